@@ -1,0 +1,10 @@
+/** Tidegate's manager, formats, channels and blocks, and the interfaces that transports implement. */
+module io.tidegate {
+    requires static transitive org.jspecify;
+    requires transitive io.tidegate.attr;
+    requires io.tidegate.schedule;
+    requires com.fasterxml.jackson.core;
+    requires org.slf4j;
+
+    exports io.tidegate;
+}
