@@ -7,4 +7,9 @@ module io.tidegate {
     requires org.slf4j;
 
     exports io.tidegate;
+    exports io.tidegate.spi;
+
+    uses io.tidegate.spi.Connector;
+    uses io.tidegate.spi.MemorySupplier;
+    uses io.tidegate.spi.Transport;
 }

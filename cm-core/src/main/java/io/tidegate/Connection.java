@@ -1,0 +1,21 @@
+package io.tidegate;
+
+import java.util.List;
+
+/** What joins this manager to one peer, for all their streams in both directions. Thread-safe; the manager owns it. */
+public interface Connection {
+    /** {@return the manager at the other end} */
+    Peer peer();
+
+    /** {@return the transport that carries the events, then its provider if it has any, as in {@code fabric/local}} */
+    String transport();
+
+    /** {@return the size in bytes of the largest event that is sent inline} */
+    int piggybackLimit();
+
+    /** {@return the other candidates, each with the reason why it was not chosen} */
+    List<TransportStatus> rejected();
+
+    /** {@return whether the connection still works} */
+    boolean isOpen();
+}

@@ -1,0 +1,86 @@
+package io.tidegate;
+
+import io.tidegate.attr.AttrList;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * One process's end of every stream: it listens, dials, publishes and subscribes. A process usually has one.
+ *
+ * <p>Settings come from the call, then the manager, then the variable {@code TIDEGATE_ATTRS}, then the defaults. An
+ * unknown or ill-typed one is an {@link io.tidegate.attr.AttrException}.
+ *
+ * <p><b>Threads.</b> Any thread may call any method. A call that would have to wait throws {@link
+ * IllegalStateException} inside an {@linkplain SubscriptionBuilder#inline(Handler) inline handler}.
+ *
+ * <p><b>Ownership.</b> Closing the manager closes everything that it made. Its threads do not keep the JVM alive.
+ */
+public interface ConnectionManager extends AutoCloseable {
+    /** {@return a new manager with default settings} */
+    static ConnectionManager open() {
+        return open(AttrList.empty());
+    }
+
+    /** {@return a new manager with these settings} */
+    static ConnectionManager open(AttrList settings) {
+        throw new UnsupportedOperationException("the engine is not part of this build");
+    }
+
+    /** Listens where the manager's settings say, by default on any loopback port, and returns the contact. */
+    default Contact listen() {
+        return listen(AttrList.empty());
+    }
+
+    /** Listens on one port ({@code address}, {@code advertise}, {@code contact-file}), and returns the contact. */
+    Contact listen(AttrList settings);
+
+    /**
+     * Returns the connection to a peer, dialling until {@code connect-timeout} if there is none. Publications and
+     * subscriptions dial by themselves; this is for a program that wants to see what it would get.
+     */
+    Connection connect(Contact peer);
+
+    /** Publishes a stream of a record type, or of {@link DynamicEvent}. */
+    default <T> Publication<T> publish(String stream, Class<T> type) {
+        return publish(stream, type, AttrList.empty());
+    }
+
+    /** Publishes a stream, with settings that also apply to the connections that it dials. */
+    <T> Publication<T> publish(String stream, Class<T> type, AttrList settings);
+
+    /** Starts to describe a subscription to a stream, read as a record type or as {@link DynamicEvent}. */
+    default <T> SubscriptionBuilder<T> subscribe(String stream, Class<T> type) {
+        return subscribe(stream, type, AttrList.empty());
+    }
+
+    /** Starts to describe a subscription, with settings that also apply to the connections that it dials. */
+    <T> SubscriptionBuilder<T> subscribe(String stream, Class<T> type, AttrList settings);
+
+    /**
+     * Leases a block, waiting up to {@code submit-timeout} for room under {@code memory.send}. Its bytes are whatever
+     * an earlier block of this manager left there.
+     */
+    Block allocate(long length);
+
+    /** Leases a block, and throws {@link DeadlineException} if there is no room within {@code timeout}. */
+    Block allocate(long length, Duration timeout);
+
+    /** Replaces all {@code pull.*} settings, for running pulls too. An empty list removes the schedule. */
+    void reschedule(AttrList schedule);
+
+    /** {@return the connections that are open now, whichever end dialled} */
+    List<Connection> connections();
+
+    /** {@return every transport and provider that is installed, best first, and whether it works here} */
+    List<TransportStatus> transports();
+
+    /**
+     * Closes the subscriptions, sends what the publications still hold, and disconnects. A stream that was not
+     * {@linkplain Publication#end() ended} is seen by its subscribers as a publisher that left. Closing twice is
+     * harmless.
+     *
+     * @throws TidegateException if events were not delivered, with their count; everything is closed all the same
+     */
+    @Override
+    void close();
+}

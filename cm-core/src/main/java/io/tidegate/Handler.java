@@ -1,0 +1,23 @@
+package io.tidegate;
+
+/**
+ * Takes a subscription's events, one at a time. What it throws is reported at both ends, and delivery goes on.
+ *
+ * @param <T> the event type
+ */
+@FunctionalInterface
+public interface Handler<T> {
+    /** Handles one event. Its blocks are closed when this returns, unless {@linkplain Block#retain() retained}. */
+    void handle(T event) throws Exception;
+
+    /**
+     * A handler that also wants each event's details.
+     *
+     * @param <T> the event type
+     */
+    @FunctionalInterface
+    interface WithInfo<T> {
+        /** Handles one event. {@code info} is valid until this returns. */
+        void handle(T event, EventInfo info) throws Exception;
+    }
+}

@@ -1,0 +1,13 @@
+package io.tidegate;
+
+/** One run of another manager. A program that restarts is a different peer. Thread-safe. */
+public interface Peer {
+    /** {@return the identity of that run, which no other shares} */
+    String id();
+
+    /** {@return a name for people: the process id and the host, as in {@code 4711@node7}} */
+    String name();
+
+    /** {@return the address of the socket's other end} */
+    String address();
+}

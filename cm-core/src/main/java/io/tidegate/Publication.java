@@ -1,0 +1,70 @@
+package io.tidegate;
+
+import io.tidegate.attr.AttrList;
+import java.time.Duration;
+
+/**
+ * The sending end of a stream. Each event is encoded once, and goes to every subscriber in the order of submission.
+ *
+ * <p><b>Threads.</b> Any threads may call any method at once.
+ *
+ * @param <T> the event type
+ */
+public interface Publication<T> extends AutoCloseable {
+    /** {@return the stream's name} */
+    String stream();
+
+    /**
+     * Dials a subscriber that listens, and returns once it is subscribed. Either may start first.
+     *
+     * @throws DeadlineException if that takes more than {@code connect-timeout}
+     * @throws FormatException if the subscriber cannot read this type
+     */
+    Connection connect(Contact subscriber);
+
+    /** {@return how many subscribers there are now} */
+    int subscribers();
+
+    /**
+     * Waits until there are at least {@code count} subscribers. Whatever is submitted afterwards reaches them.
+     *
+     * @throws DeadlineException if they do not come in time
+     * @throws FormatException if one came and could not read this type; the call may be repeated
+     */
+    void awaitSubscribers(int count, Duration timeout);
+
+    /**
+     * Sends an event, and returns its sequence number, counted from 1. Arrays are copied before this returns; blocks
+     * are sealed and read later. It waits, up to {@code submit-timeout}, only while a lossless subscriber is full.
+     *
+     * @throws DeadlineException if no room came; the event was sent to nobody
+     * @throws PeerLostException if a subscriber that this publication dialled is gone
+     */
+    long submit(T event);
+
+    /** Sends an event with free-form attributes, which subscribers find in {@link EventInfo#attributes()}. */
+    long submit(T event, AttrList attributes);
+
+    /**
+     * Waits until the handler of every lossless subscriber has returned from all events up to {@code sequence}. Time
+     * spent waiting for a subscriber's pull window does not count. Each failure below is thrown once.
+     *
+     * @throws HandlerException if a handler threw on one of them
+     * @throws PeerLostException if a subscriber was lost before it had handled them
+     * @throws FormatException if a subscriber could not read them
+     * @throws DeadlineException if the time ran out; the message names the subscriber
+     */
+    void awaitHandled(long sequence, Duration timeout);
+
+    /** Ends the stream, after the events submitted so far. It does not wait. Ending twice is harmless. */
+    void end();
+
+    /**
+     * Waits, up to {@code close-timeout}, until the subscribers have received what was submitted. Unless {@link
+     * #end()} came first, they then see a publisher that left. Closing twice is harmless.
+     *
+     * @throws TidegateException if events were not delivered, with their count
+     */
+    @Override
+    void close();
+}

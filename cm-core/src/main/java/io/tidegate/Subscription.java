@@ -1,0 +1,61 @@
+package io.tidegate;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The receiving end of a stream, from one publisher or many. Each publisher's events arrive whole and in order.
+ *
+ * <p>A failure (a lost publisher, an event that cannot be read, a handler that threw) is thrown once, by the wait
+ * that meets it. A subscription that still has a publisher, or can get one, goes on, and may be waited for again.
+ *
+ * <p><b>Threads.</b> One thread at a time may call {@link #next} and {@link #info}; any thread may call the rest.
+ *
+ * @param <T> the event type
+ */
+public interface Subscription<T> extends AutoCloseable {
+    /** {@return the stream's name} */
+    String stream();
+
+    /**
+     * Takes the next event of a subscription that has no handler. The call also tells the publisher that the previous
+     * event is handled, and closes that event's blocks.
+     *
+     * @return the event, or null at the end: once all dialled publishers have ended the stream, or, where publishers
+     *     dial in, once for each that ends it
+     * @throws DeadlineException if nothing came in time
+     * @throws PeerLostException if a publisher was lost, or left without ending the stream
+     * @throws FormatException if an event could not be read
+     */
+    @Nullable
+    T next(Duration timeout);
+
+    /** {@return the details of the event that {@link #next} returned last, valid until it is called again} */
+    EventInfo info();
+
+    /**
+     * Waits until all dialled publishers, or one that dialled in, have ended the stream and their events are handled.
+     *
+     * @throws PeerLostException if a publisher was lost, or left without ending the stream
+     * @throws HandlerException if the handler threw
+     * @throws FormatException if an event could not be read
+     * @throws ClosedException if the subscription was closed first
+     */
+    void awaitEnd();
+
+    /** As {@link #awaitEnd()}, but throws {@link DeadlineException} after {@code timeout}. */
+    void awaitEnd(Duration timeout);
+
+    /** As {@link #awaitEnd()}, until this many publishers in all have ended the stream. */
+    void awaitEnd(int publishers);
+
+    /** As {@link #awaitEnd(int)}, but throws {@link DeadlineException} after {@code timeout}. */
+    void awaitEnd(int publishers, Duration timeout);
+
+    /**
+     * Stops delivery, and tells the publishers how far it came. A handler that is running finishes its event, and
+     * may itself call this. Closing twice is harmless.
+     */
+    @Override
+    void close();
+}

@@ -1,0 +1,69 @@
+package io.tidegate.spi;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries one connection's {@linkplain Frames frames}, whole and in order, in both directions, and moves the bodies
+ * of its large events.
+ *
+ * <p>{@link #claim}, {@link #commit} and {@link #flush} are called from any thread, under the connection's write lock.
+ * They are the hot path, and never wait. The rest is called by the loop, without that lock. An exception from any of
+ * them ends the connection, with its message as the reason.
+ */
+public interface Link {
+    /**
+     * Returns the size of the largest event to send inline. The link must carry frames of {@link
+     * Frames#longest(int)} bytes for it.
+     */
+    int piggybackLimit();
+
+    /**
+     * Finds room for one frame. The caller writes its payload by absolute index, after the {@link Frames#HEADER} bytes
+     * at the buffer's position, and then commits; or it gives up, leaving anything there.
+     *
+     * @param bytes the least room needed, header included: a multiple of 8
+     * @return a direct little-endian buffer whose position and limit, both multiples of 8, enclose the room; or null if
+     *     there is none, and then the link calls {@link LinkHost#writable} once there is
+     */
+    @Nullable
+    ByteBuffer claim(int bytes) throws IOException;
+
+    /**
+     * Writes the header of the claimed frame, and sends it: now, or by itself with others soon, for which see {@link
+     * LinkHost#requestFlush}.
+     */
+    void commit(long header) throws IOException;
+
+    /**
+     * Sends what is committed, as far as it can without waiting. The loop calls this after {@link
+     * LinkHost#requestFlush}, and when a wire that it was asked to watch becomes writable.
+     */
+    default void flush() throws IOException {}
+
+    /**
+     * Announces a large event to the peer's {@link LinkHost#announce}, in order with the frames sent before and after,
+     * so through {@link LinkHost#send}.
+     */
+    void offer(Offer offer) throws IOException;
+
+    /** Withdraws an offer. Its {@link Offer#finish} still follows, once the peer has let go. */
+    void cancel(Offer offer) throws IOException;
+
+    /**
+     * Hands on what has arrived. The loop calls this for a link that {@linkplain LinkHost#takeWire took its wire}
+     * whenever that may be readable, and for any other link to drain it after the lifeline has ended.
+     *
+     * @return whether anything had arrived
+     * @throws java.io.EOFException at the end of a wire
+     */
+    boolean poll() throws IOException;
+
+    /**
+     * Frees everything but the wire. No other call is running or follows. Offers and pulls that are still unfinished
+     * need nothing more: the core never reuses their memory. A chunk that was handed out must still be {@linkplain
+     * Chunk#done done}.
+     */
+    void close();
+}

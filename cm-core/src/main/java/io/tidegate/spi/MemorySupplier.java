@@ -1,0 +1,14 @@
+package io.tidegate.spi;
+
+import java.io.IOException;
+
+/** Supplies the memory behind blocks. Called from any thread but the loop. */
+public interface MemorySupplier extends Plugin {
+    /**
+     * Maps a slab of exactly this size, at most 1 GiB, whose pages can be touched without a fault that kills.
+     *
+     * @param outgoing true for a block that the program fills, false for the target of pulls
+     * @throws IOException if there is no room: the reason is reported, and the next supplier is asked
+     */
+    Slab allocate(int bytes, boolean outgoing) throws IOException;
+}

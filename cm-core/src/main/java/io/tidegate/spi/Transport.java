@@ -1,0 +1,7 @@
+package io.tidegate.spi;
+
+/** A way to carry events, chosen by its name in the {@code transport} setting. */
+public interface Transport extends Plugin {
+    /** Makes this transport's part of one manager. It must be quick: native code and threads wait until needed. */
+    Carrier open(CarrierHost host);
+}
