@@ -1,0 +1,13 @@
+package io.tidegate.fabric.provider;
+
+/** One segment that a peer may read. It belongs to the loop. */
+public interface Exposure {
+    /** {@return what the peer's provider calls the first byte; the protocol adds offsets to it} */
+    long address();
+
+    /** {@return the key that goes with the address} */
+    long key();
+
+    /** The request has been answered, or the lane is about to close. Called exactly once. */
+    void release();
+}
