@@ -1,0 +1,107 @@
+package io.tidegate.schedule;
+
+import io.tidegate.attr.AttrException;
+import io.tidegate.attr.AttrList;
+import io.tidegate.attr.Key;
+import io.tidegate.attr.Units;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A receiver's rules for when, and in what pieces, it pulls. Immutable, and so safe to share between threads. */
+public final class Schedule {
+    /** Keeps every sum of a wall-clock time and a few periods far from overflow. */
+    private static final Duration LONGEST_PERIOD = Duration.ofDays(366);
+
+    private static final Key<Duration> PERIOD = Key.of("pull.period", Schedule::parsePeriod);
+    private static final Key<List<Window>> WINDOWS =
+            Key.of("pull.windows", Window::parse).list();
+    private static final Key<Instant> BASE =
+            Key.of("pull.base", Schedule::parseBase).withDefault(Instant.EPOCH);
+    private static final Key<Long> CHUNK =
+            Key.of("pull.chunk", Schedule::parseChunk).withDefault(Long.MAX_VALUE);
+
+    /** The attributes that {@link #from} reads. */
+    public static final List<Key<?>> KEYS = List.of(PERIOD, WINDOWS, BASE, CHUNK);
+
+    private final @Nullable Windows windows;
+    private final long largestChunk;
+
+    private Schedule(@Nullable Windows windows, long largestChunk) {
+        this.windows = windows;
+        this.largestChunk = largestChunk;
+    }
+
+    /**
+     * Reads a schedule from the attributes in {@link #KEYS}, and ignores all others. Windows that touch act as one, also
+     * across the end of the period.
+     *
+     * @throws AttrException if a value is bad, or the values do not fit together
+     */
+    public static Schedule from(AttrList attributes) {
+        return new Schedule(readWindows(attributes), attributes.get(CHUNK));
+    }
+
+    /** Tells whether this schedule ever delays or splits a pull. */
+    public boolean restricts() {
+        return windows != null || largestChunk != Long.MAX_VALUE;
+    }
+
+    /** Returns null if pulls may start at any time. */
+    @Nullable
+    Windows windows() {
+        return windows;
+    }
+
+    long largestChunk() {
+        return largestChunk;
+    }
+
+    private static @Nullable Windows readWindows(AttrList attributes) {
+        if (!attributes.has(WINDOWS)) {
+            for (Key<?> key : List.of(PERIOD, BASE)) {
+                if (attributes.has(key)) {
+                    throw new AttrException(key.name() + " needs pull.windows, such as pull.windows=0ms..200ms");
+                }
+            }
+            return null;
+        }
+        List<Window> given = attributes.get(WINDOWS);
+        if (given.isEmpty()) {
+            throw new AttrException("pull.windows is empty, so nothing could ever be pulled; give a window such as"
+                    + " 0ms..200ms, or leave it out to pull at any time");
+        }
+        if (!attributes.has(PERIOD)) {
+            throw new AttrException(
+                    "pull.windows needs pull.period to say how often they repeat, such as pull.period=1s");
+        }
+        var periodic = new PeriodicWindows(attributes.get(PERIOD), given, attributes.get(BASE));
+        return periodic.isAlwaysOpen() ? null : periodic;
+    }
+
+    private static Duration parsePeriod(String text) {
+        Duration period = Units.parseDuration(text);
+        if (period.isZero() || period.compareTo(LONGEST_PERIOD) > 0) {
+            throw new AttrException("expected more than 0 and at most " + Units.formatDuration(LONGEST_PERIOD));
+        }
+        return period;
+    }
+
+    private static Instant parseBase(String text) {
+        try {
+            return Instant.parse(text);
+        } catch (DateTimeParseException e) {
+            throw new AttrException("expected an instant such as 2030-01-31T22:00:00Z");
+        }
+    }
+
+    private static long parseChunk(String text) {
+        long bytes = Units.parseSize(text);
+        if (bytes == 0) {
+            throw new AttrException("expected at least one byte, such as 1MiB");
+        }
+        return bytes;
+    }
+}

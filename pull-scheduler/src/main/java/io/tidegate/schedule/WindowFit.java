@@ -1,0 +1,61 @@
+package io.tidegate.schedule;
+
+/**
+ * Sizes chunks so that they end before their window shuts.
+ *
+ * <p>All peers together may have in flight what the link carries in half the time left, and one peer what it delivers
+ * in a quarter. So a link can halve its speed without an overrun, and a peer that stalls leaves room for the others.
+ * Chunks shrink as the end nears, down to the smallest, and those go one by one for as long as they fit.
+ */
+final class WindowFit {
+    static final long SMALLEST_CHUNK = 4096;
+
+    /** However long the window, plan no further ahead than this, so that a new schedule soon takes hold. */
+    private static final long HORIZON_NANOS = 4_000_000_000L;
+
+    /** Beyond this many, peers wait their turn rather than cut the link's room into ever smaller chunks. */
+    private static final int MOST_SHARES = 8;
+
+    private WindowFit() {}
+
+    /** Returns how much of {@code wanted} the peer itself can deliver in good time, which may be 0. */
+    static long forPeer(Peer<?> peer, long wanted, long nanosLeft) {
+        long budget = peerBudget(peer, nanosLeft);
+        // Two chunks in flight hide the round trip between them.
+        long share = budget / Math.min(peer.oldest().depth, 2);
+        long length = cut(wanted, share, budget - peer.bytesInFlight);
+        return length == 0 && peer.bytesInFlight == 0 ? lastChunk(peer, wanted, nanosLeft) : length;
+    }
+
+    /**
+     * Returns how much of {@code wanted} the link has room for, which may be 0.
+     *
+     * @param rivals how many other lanes are waiting for room. They cannot see when it comes free, so some is left
+     */
+    static long forLink(Link<?> link, Peer<?> peer, long wanted, long nanosLeft, int rivals) {
+        // The link is at least as fast as any one peer, even if slower peers gave its latest samples.
+        long half = Math.min(nanosLeft, HORIZON_NANOS) / 2;
+        long budget = Math.max(link.meter.bytesIn(half), peer.meter.isKnown() ? peer.meter.bytesIn(half) : 0);
+        long room = Math.min(budget - link.bytesInFlight(), budget / (rivals + 1) - peer.lane.bytesOnLink);
+        long length = cut(wanted, budget / Math.min(peer.lane.queued(), MOST_SHARES), room);
+        return length == 0 && link.bytesInFlight() == 0 ? smallest(wanted) : length;
+    }
+
+    static long smallest(long wanted) {
+        return Math.min(wanted, SMALLEST_CHUNK);
+    }
+
+    private static long peerBudget(Peer<?> peer, long nanosLeft) {
+        return peer.meter.bytesIn(Math.min(nanosLeft, HORIZON_NANOS) / 4);
+    }
+
+    private static long lastChunk(Peer<?> peer, long wanted, long nanosLeft) {
+        return peer.meter.nanosFor(smallest(wanted)) <= nanosLeft ? smallest(wanted) : 0;
+    }
+
+    /** Refuses to fill a sliver of room, since each sliver would free another as small when it finished. */
+    private static long cut(long wanted, long share, long room) {
+        long length = Math.min(wanted, Math.max(SMALLEST_CHUNK, share));
+        return room >= Math.max(smallest(wanted), length / 4) ? Math.min(length, room) : 0;
+    }
+}
