@@ -28,7 +28,7 @@ final class Lane<T> {
     private final NavigableSet<Peer<T>> queue = new TreeSet<>(
             Comparator.<Peer<T>>comparingDouble(peer -> peer.served).thenComparingLong(peer -> peer.ticket));
 
-    /** Peers that get no more in this window, unless one of their chunks finishes. */
+    /** Peers whose own rate allows them no more in this window, until one of their chunks finishes. */
     private final Set<Peer<T>> resting = new LinkedHashSet<>();
 
     private Windows.@Nullable Span window;
@@ -37,7 +37,7 @@ final class Lane<T> {
     private long tickets;
 
     Peer<T> peer(Object key) {
-        return peers.computeIfAbsent(key, unused -> new Peer<>(this));
+        return peers.computeIfAbsent(key, unused -> new Peer<>(this, tickets++));
     }
 
     void forget(Object key) {
@@ -74,7 +74,6 @@ final class Lane<T> {
         } else if (!peer.queued) {
             // Time away earns no credit, or a newcomer would shut the others out until it had caught up.
             peer.served = Math.max(peer.served, lastServed);
-            peer.ticket = tickets++;
             peer.queued = queue.add(peer);
         }
     }
@@ -83,6 +82,7 @@ final class Lane<T> {
         dequeue(peer);
         lastServed = peer.served;
         peer.served += (double) bytes;
+        peer.ticket = tickets++;
         admittedInWindow = true;
         update(peer);
     }
@@ -90,6 +90,18 @@ final class Lane<T> {
     void rest(Peer<T> peer) {
         dequeue(peer);
         resting.add(peer);
+    }
+
+    /** Puts back in the queue, and returns, the longest-resting peer that has nothing in flight. */
+    @Nullable
+    Peer<T> recall() {
+        for (Peer<T> peer : resting) {
+            if (peer.chunksInFlight == 0) {
+                update(peer);
+                return peer;
+            }
+        }
+        return null;
     }
 
     /** Notes which window is open, or null for no windows at all. A change gives every peer a fresh chance. */

@@ -20,8 +20,9 @@ final class Peer<T> {
     long ticket;
     boolean queued;
 
-    Peer(Lane<T> lane) {
+    Peer(Lane<T> lane, long ticket) {
         this.lane = lane;
+        this.ticket = ticket;
     }
 
     Transfer<T> oldest() {

@@ -214,7 +214,8 @@ public final class PullScheduler<T> {
             }
             lane.rest(peer);
         }
-        return 0;
+        Peer<T> spare = WindowFit.isLinkSpare(link, nanosLeft) ? lane.recall() : null;
+        return spare == null ? 0 : WindowFit.smallest(wanted(spare));
     }
 
     private long wanted(Peer<T> peer) {

@@ -41,6 +41,14 @@ final class WindowFit {
         return length == 0 && link.bytesInFlight() == 0 ? smallest(wanted) : length;
     }
 
+    /**
+     * Tells whether the link is idle with time for one more smallest chunk. A peer's rate was measured while it shared
+     * the link, so alone it may well be fast enough; if not, only that one chunk is late.
+     */
+    static boolean isLinkSpare(Link<?> link, long nanosLeft) {
+        return link.bytesInFlight() == 0 && link.meter.nanosFor(SMALLEST_CHUNK) <= nanosLeft;
+    }
+
     static long smallest(long wanted) {
         return Math.min(wanted, SMALLEST_CHUNK);
     }
