@@ -1,0 +1,161 @@
+package io.tidegate.internal.memory;
+
+import io.tidegate.ClosedException;
+import io.tidegate.TidegateException;
+import io.tidegate.spi.MemorySupplier;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Blocks under one cap. Bytes are first reserved, which never waits, and then leased, which may map memory. A block
+ * is not cleared: it may hold what an earlier block of this pool held. Thread-safe.
+ */
+public final class BlockPool {
+    /** Every segment of a block but the last has this size. */
+    static final int SEGMENT = 1 << 30;
+
+    private final String setting;
+    private final long cap;
+    private final Runnable onRelease;
+    private final SlabSource source;
+    private final FreeLists free;
+    private final AtomicLong reserved = new AtomicLong();
+    private final AtomicBoolean leakReported = new AtomicBoolean();
+
+    /**
+     * Creates a pool that has mapped nothing yet.
+     *
+     * @param setting the name of the setting that holds the cap, for messages
+     * @param outgoing true for blocks that the program fills, false for the targets of pulls
+     * @param suppliers best first; plain memory follows them
+     * @param onRelease run whenever reserved bytes fall, on any thread and under no lock of the pool's
+     */
+    public BlockPool(String setting, long cap, boolean outgoing, List<MemorySupplier> suppliers, Runnable onRelease) {
+        this.setting = setting;
+        this.cap = cap;
+        this.onRelease = onRelease;
+        source = new SlabSource(setting, outgoing, suppliers);
+        free = new FreeLists(cap);
+    }
+
+    /** {@return the most bytes that {@link #tryReserve} grants} */
+    public long cap() {
+        return cap;
+    }
+
+    /** {@return the bytes reserved, those of live blocks included} */
+    public long reserved() {
+        return reserved.get();
+    }
+
+    /** Reserves bytes if they fit under the cap, and returns whether they did. */
+    public boolean tryReserve(long bytes) {
+        requireSize(bytes);
+        long before;
+        do {
+            before = reserved.get();
+            if (bytes > 0 && bytes > cap - before) {
+                return false;
+            }
+        } while (!reserved.compareAndSet(before, before + bytes));
+        return true;
+    }
+
+    /** Reserves bytes, even past the cap. */
+    public void overdraw(long bytes) {
+        reserved.addAndGet(requireSize(bytes));
+    }
+
+    /** Gives back reserved bytes that did not become a block. */
+    public void unreserve(long bytes) {
+        if (requireSize(bytes) > 0) {
+            reserved.addAndGet(-bytes);
+            onRelease.run();
+        }
+    }
+
+    /**
+     * Turns reserved bytes into a block, whose last lease gives them back. It may map memory, so it is not for the
+     * loop.
+     *
+     * @throws TidegateException if there is no memory, or the pool is closed; the reservation stays the caller's
+     */
+    public PooledBlock lease(long length) {
+        if (free.isClosed()) {
+            throw new ClosedException("Cannot allocate a block: the manager is closed");
+        }
+        requireSize(length);
+        List<Slot> slots = new ArrayList<>(1);
+        try {
+            for (long left = length; left > 0; left -= SEGMENT) {
+                int bytes = (int) Math.min(left, SEGMENT);
+                Slot slot = free.take(bytes);
+                slots.add(slot != null ? slot : map(bytes));
+            }
+        } catch (IOException | RuntimeException e) {
+            free.giveBack(slots, true);
+            throw new TidegateException(
+                    "Cannot map memory for a block of " + length + " bytes, with " + reserved() + " of " + setting + "="
+                            + cap + " reserved: " + e.getMessage() + ". Free some memory, or lower " + setting,
+                    e);
+        }
+        return new PooledBlock(new Memory(this, slots, length));
+    }
+
+    /** As {@link #lease}, but returns null rather than map memory; the reservation then stays the caller's. */
+    public @Nullable PooledBlock leasePooled(long length) {
+        requireSize(length);
+        List<Slot> slots = new ArrayList<>(1);
+        for (long left = length; left > 0; left -= SEGMENT) {
+            Slot slot = free.take((int) Math.min(left, SEGMENT));
+            if (slot == null) {
+                free.giveBack(slots, true);
+                return null;
+            }
+            slots.add(slot);
+        }
+        return new PooledBlock(new Memory(this, slots, length));
+    }
+
+    /** Retires the free slabs. Blocks that are still leased stay valid, and their slabs are retired after them. */
+    public void close() {
+        free.close();
+    }
+
+    /** Takes back a block's memory before its reservation, so that whoever is woken finds the memory free. */
+    void release(List<Slot> slots, long length, boolean reusable) {
+        free.giveBack(slots, reusable);
+        unreserve(length);
+    }
+
+    void reportLeak(long length) {
+        if (!free.isClosed() && leakReported.compareAndSet(false, true)) {
+            LoggerFactory.getLogger(BlockPool.class)
+                    .warn(
+                            "A block of {} bytes was never closed, and counted against {} until it was garbage"
+                                    + " collected. Close each block that you allocate or retain. This is reported once.",
+                            length,
+                            setting);
+        }
+    }
+
+    private Slot map(int bytes) throws IOException {
+        int slotSize = SizeClasses.slotSize(bytes);
+        int slabSize = SizeClasses.slabSize(slotSize);
+        free.makeRoom(slabSize);
+        RetiredSlabs.collectIfOver(cap / 2);
+        return free.add(new Arena(source.allocate(slabSize), slabSize, slotSize));
+    }
+
+    private static long requireSize(long bytes) {
+        if (bytes < 0) {
+            throw new IllegalArgumentException("A block's length cannot be negative: " + bytes);
+        }
+        return bytes;
+    }
+}

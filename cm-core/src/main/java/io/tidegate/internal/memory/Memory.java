@@ -1,0 +1,136 @@
+package io.tidegate.internal.memory;
+
+import io.tidegate.spi.Segment;
+import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * What the leases on one block share. Each lease holds it, and so does each call that touches it, so that a racing
+ * close cannot recycle it under that call. Once let go it is never held again. Thread-safe.
+ */
+final class Memory {
+    private static final Cleaner CLEANER = Cleaner.create();
+
+    private final long length;
+    private final List<Segment> segments;
+    private final AtomicInteger holders = new AtomicInteger(1);
+    private final Return toPool;
+    private final Cleaner.Cleanable cleanable;
+    private volatile boolean sealed;
+    private volatile boolean quarantined;
+
+    /** Copies between a view and {@code count} elements of an array, from element {@code index}. */
+    interface Copier {
+        void copy(ByteBuffer view, int index, int count);
+    }
+
+    Memory(BlockPool pool, List<Slot> slots, long length) {
+        this.length = length;
+        Segment[] parts = new Segment[slots.size()];
+        for (int i = 0; i < parts.length; i++) {
+            Slot slot = slots.get(i);
+            int bytes = (int) Math.min(BlockPool.SEGMENT, length - (long) i * BlockPool.SEGMENT);
+            parts[i] = new Segment(slot.arena().slab, slot.offset(), bytes);
+        }
+        segments = List.of(parts);
+        toPool = new Return(pool, slots, length);
+        cleanable = CLEANER.register(this, toPool);
+    }
+
+    long length() {
+        return length;
+    }
+
+    List<Segment> segments() {
+        return segments;
+    }
+
+    /** {@return false if the last holder has already let go} */
+    boolean tryHold() {
+        return holders.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
+    }
+
+    void letGo() {
+        if (holders.decrementAndGet() == 0) {
+            toPool.closed = true;
+            toPool.reusable = !quarantined;
+            cleanable.clean();
+        }
+        Reference.reachabilityFence(this);
+    }
+
+    void seal() {
+        sealed = true;
+    }
+
+    boolean isSealed() {
+        return sealed;
+    }
+
+    void quarantine() {
+        quarantined = true;
+    }
+
+    /** Copies {@code count} elements of {@code width} bytes, at an offset that the caller has checked. */
+    void copy(long offset, int count, int width, boolean writing, Copier copier) {
+        for (int done = 0; done < count; ) {
+            long at = offset + (long) done * width;
+            ByteBuffer view = viewFrom(at);
+            int whole = Math.min(count - done, view.remaining() / width);
+            if (whole > 0) {
+                copier.copy(view, done, whole);
+                done += whole;
+            } else {
+                copyAcrossSegments(at, done++, width, writing, copier);
+            }
+        }
+    }
+
+    private void copyAcrossSegments(long at, int index, int width, boolean writing, Copier copier) {
+        ByteBuffer element = ByteBuffer.allocate(width).order(ByteOrder.LITTLE_ENDIAN);
+        if (writing) {
+            copier.copy(element, index, 1);
+            copy(at, width, 1, true, (view, from, count) -> view.put(element.array(), from, count));
+        } else {
+            copy(at, width, 1, false, (view, from, count) -> view.get(element.array(), from, count));
+            copier.copy(element, index, 1);
+        }
+    }
+
+    private ByteBuffer viewFrom(long at) {
+        return segments.get((int) (at / BlockPool.SEGMENT))
+                .view()
+                .position((int) (at % BlockPool.SEGMENT))
+                .order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    /**
+     * Runs once: after the last holder, or else on the cleaner's thread. The memory of a block that was dropped is
+     * not reused, because the program may still be working with a view of it.
+     */
+    private static final class Return implements Runnable {
+        private final BlockPool pool;
+        private final List<Slot> slots;
+        private final long length;
+        private boolean closed;
+        private boolean reusable;
+
+        Return(BlockPool pool, List<Slot> slots, long length) {
+            this.pool = pool;
+            this.slots = slots;
+            this.length = length;
+        }
+
+        @Override
+        public void run() {
+            if (!closed) {
+                pool.reportLeak(length);
+            }
+            pool.release(slots, length, reusable);
+        }
+    }
+}
