@@ -18,6 +18,10 @@ final class RateMeter {
     private final long firstTrust;
     private double trusted;
     private double bytesPerNano;
+
+    /** The shortest sample so far, which is about what a read costs however small it is. */
+    private long roundTrip;
+
     private long weightNanos;
     private long arrivedBytes;
     private long lastArrival;
@@ -41,6 +45,12 @@ final class RateMeter {
         lastArrival = now;
         double sampleBytes = (double) (arrivedBytes - mark.bytes());
         long nanos = Math.max(1, now - mark.nanos());
+        roundTrip = isKnown() ? Math.min(roundTrip, nanos) : nanos;
+        // A sample that is mostly round trip understates the rate. Believing it would shrink the next chunk, whose
+        // sample would be lower still.
+        if (nanos < 2 * roundTrip && sampleBytes < bytesPerNano * nanos) {
+            return;
+        }
         // A long sample stands alone, and the next replaces it: a peer that paused once is not thought slow for long.
         boolean alone = nanos > MEMORY_NANOS;
         long weight = alone ? 0 : weightNanos;
@@ -53,13 +63,14 @@ final class RateMeter {
         return bytesPerNano > 0;
     }
 
-    /** Returns how many bytes can be relied on to arrive in this time. */
-    long bytesIn(long nanos) {
+    /** Returns how many bytes can be relied on to arrive in one of so many equal parts of the time left. */
+    long bytesIn(long nanosLeft, int parts) {
+        long nanos = Math.max(0, nanosLeft - roundTrip) / parts;
         return (long) (isKnown() ? Math.min(trusted, bytesPerNano * nanos) : trusted);
     }
 
     /** Returns how long these bytes should take, or 0 if the rate is unknown. */
     long nanosFor(long bytes) {
-        return isKnown() ? (long) (bytes / bytesPerNano) : 0;
+        return isKnown() ? Math.max(roundTrip, (long) (bytes / bytesPerNano)) : 0;
     }
 }

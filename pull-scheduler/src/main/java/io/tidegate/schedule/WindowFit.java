@@ -34,8 +34,8 @@ final class WindowFit {
      */
     static long forLink(Link<?> link, Peer<?> peer, long wanted, long nanosLeft, int rivals) {
         // The link is at least as fast as any one peer, even if slower peers gave its latest samples.
-        long half = Math.min(nanosLeft, HORIZON_NANOS) / 2;
-        long budget = Math.max(link.meter.bytesIn(half), peer.meter.isKnown() ? peer.meter.bytesIn(half) : 0);
+        long ahead = Math.min(nanosLeft, HORIZON_NANOS);
+        long budget = Math.max(link.meter.bytesIn(ahead, 2), peer.meter.isKnown() ? peer.meter.bytesIn(ahead, 2) : 0);
         long room = Math.min(budget - link.bytesInFlight(), budget / (rivals + 1) - peer.lane.bytesOnLink);
         long length = cut(wanted, budget / Math.min(peer.lane.queued(), MOST_SHARES), room);
         return length == 0 && link.bytesInFlight() == 0 ? smallest(wanted) : length;
@@ -54,7 +54,7 @@ final class WindowFit {
     }
 
     private static long peerBudget(Peer<?> peer, long nanosLeft) {
-        return peer.meter.bytesIn(Math.min(nanosLeft, HORIZON_NANOS) / 4);
+        return peer.meter.bytesIn(Math.min(nanosLeft, HORIZON_NANOS), 4);
     }
 
     private static long lastChunk(Peer<?> peer, long wanted, long nanosLeft) {

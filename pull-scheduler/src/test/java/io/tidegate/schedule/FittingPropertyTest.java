@@ -86,6 +86,18 @@ class FittingPropertyTest {
         }
     }
 
+    @Property(seed = "6")
+    void aLongRoundTripDoesNotShrinkChunksToNothing(
+            @ForAll @IntRange(min = 1, max = 20) int millis, @ForAll @IntRange(min = 2, max = 4) int depth) {
+        var simulation = new Simulation(200 * MS, 1, millis * MS);
+        simulation.add(0, ALL, depth);
+        simulation.runUntil(10 * SECOND);
+        simulation.resetCounts();
+        simulation.runUntil(13 * SECOND);
+        assertThat(simulation.shareInside()).isGreaterThan(0.98);
+        assertThat(simulation.bytesInside / 600e6).isGreaterThan(0.4);
+    }
+
     @Example
     void aThousandPeersShareTheWindowsFairly() {
         var simulation = gigabytePerSecond(1000);
