@@ -1,0 +1,103 @@
+package io.tidegate.socket;
+
+import java.io.IOException;
+import java.net.Inet4Address;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.regex.Pattern;
+
+/** Turns the host part of an address into IP addresses, and a wildcard into those that peers can dial. */
+final class Hosts {
+    /** Bridges for containers and virtual machines have the same address on many hosts. */
+    private static final Pattern LOCAL_BRIDGE = Pattern.compile("(docker|virbr|br-|veth|cni|podman|lxcbr|lxdbr).*");
+
+    private final NameService names;
+
+    /** Looks up host names and parses literals. */
+    interface NameService {
+        InetAddress[] lookUp(String host) throws UnknownHostException;
+    }
+
+    Hosts(NameService names) {
+        this.names = names;
+    }
+
+    /** {@return at least one address, best first} An interface wins over a host of the same name. */
+    List<InetAddress> resolve(String host) throws IOException {
+        if (host.isEmpty()) {
+            return List.of(InetAddress.getLoopbackAddress());
+        }
+        if (host.equals("*")) {
+            return List.of(InetAddress.getByName("::"), InetAddress.getByName("0.0.0.0"));
+        }
+        NetworkInterface device = NetworkInterface.getByName(host);
+        if (device != null && !addressesOf(device).isEmpty()) {
+            if (!device.isUp()) {
+                throw new IOException("The interface '" + host + "' is down. " + describeInterfaces());
+            }
+            return addressesOf(device);
+        }
+        try {
+            return List.of(names.lookUp(host));
+        } catch (UnknownHostException e) {
+            throw new IOException(
+                    "'" + host + "' is neither a known host nor an interface with an address. " + describeInterfaces(),
+                    e);
+        }
+    }
+
+    /** {@return what peers can dial to reach a socket that is bound here, best first} */
+    static List<String> dialable(InetAddress bound, int port) throws SocketException {
+        List<InetAddress> found = new ArrayList<>();
+        if (bound.isAnyLocalAddress()) {
+            for (NetworkInterface device : interfaces()) {
+                found.addAll(addressesOf(device));
+            }
+            found.removeIf(address ->
+                    address instanceof Inet6Address && (bound instanceof Inet4Address || address.isLinkLocalAddress()));
+            found.sort(Comparator.comparing(InetAddress::isLoopbackAddress));
+        } else {
+            found.add(bound);
+        }
+        return found.stream()
+                .map(address -> TcpAddress.format(new InetSocketAddress(address, port)))
+                .distinct()
+                .toList();
+    }
+
+    static String describeInterfaces() throws SocketException {
+        StringJoiner text = new StringJoiner(", ", "This host's interfaces are ", "");
+        for (NetworkInterface device : interfaces()) {
+            text.add(device.getName() + " (" + addressesOf(device).get(0).getHostAddress() + ")");
+        }
+        return text.toString();
+    }
+
+    private static List<NetworkInterface> interfaces() throws SocketException {
+        List<NetworkInterface> usable = new ArrayList<>();
+        for (NetworkInterface device : NetworkInterface.networkInterfaces().toList()) {
+            if (device.isUp() && !addressesOf(device).isEmpty()) {
+                usable.add(device);
+            }
+        }
+        usable.sort(Comparator.comparing((NetworkInterface device) ->
+                        LOCAL_BRIDGE.matcher(device.getName()).matches())
+                .thenComparingInt(NetworkInterface::getIndex));
+        return usable;
+    }
+
+    private static List<InetAddress> addressesOf(NetworkInterface device) {
+        return device.inetAddresses()
+                .sorted(Comparator.comparing(InetAddress::isLinkLocalAddress)
+                        .thenComparing(address -> address instanceof Inet6Address))
+                .toList();
+    }
+}
