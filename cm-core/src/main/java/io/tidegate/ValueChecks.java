@@ -1,0 +1,173 @@
+package io.tidegate;
+
+import io.tidegate.Format.Kind;
+import java.lang.reflect.Array;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Checks a caller's values against their types, and copies them into the one form that a dynamic event holds. */
+final class ValueChecks {
+    // A receiver refuses an `any` beyond these two, so no event may be built with one.
+    static final int MAX_ANY_DEPTH = 256;
+    private static final int MAX_NUMBER_BYTES = 8192;
+
+    private ValueChecks() {}
+
+    static @Nullable Object adopt(Format.Type type, @Nullable Object value, String path) {
+        if (value == null && type.isNullable()) {
+            return null;
+        }
+        Object adopted = value == null ? null : convert(type, value, path);
+        if (adopted == null) {
+            throw unsuitable(path, type.toString(), value);
+        }
+        return adopted;
+    }
+
+    /** Returns null if the value does not suit the type. */
+    private static @Nullable Object convert(Format.Type type, Object value, String path) {
+        return switch (type.kind()) {
+            case BOOLEAN -> only(Boolean.class, value);
+            case BYTE -> only(Byte.class, value);
+            case SHORT -> value instanceof Byte small ? Short.valueOf(small.shortValue()) : only(Short.class, value);
+            case CHAR -> only(Character.class, value);
+            case INT -> isInt(value) ? Integer.valueOf(((Number) value).intValue()) : null;
+            case LONG -> isInt(value) ? Long.valueOf(((Number) value).longValue()) : only(Long.class, value);
+            case FLOAT -> only(Float.class, value);
+            case DOUBLE ->
+                isInt(value) || value instanceof Float
+                        ? Double.valueOf(((Number) value).doubleValue())
+                        : only(Double.class, value);
+            case STRING -> value instanceof Enum<?> constant ? constant.name() : only(String.class, value);
+            case INSTANT -> only(Instant.class, value);
+            case DURATION -> only(Duration.class, value);
+            case UUID -> only(UUID.class, value);
+            case BLOCK -> only(Block.class, value);
+            case LIST -> list(type.element(), value, path + "[]");
+            case MAP -> value instanceof Map<?, ?> map ? map(type, map, path) : null;
+            case RECORD -> value instanceof DynamicEvent event && event.format().equals(type.format()) ? value : null;
+            case ANY -> any(value, path, 0);
+        };
+    }
+
+    private static @Nullable Object only(Class<?> type, Object value) {
+        return type.isInstance(value) ? value : null;
+    }
+
+    private static boolean isInt(Object value) {
+        return value instanceof Integer || value instanceof Short || value instanceof Byte;
+    }
+
+    private static @Nullable Object list(Format.Type element, Object value, String path) {
+        Class<?> primitive = element.isNullable() ? null : primitive(element.kind());
+        if (primitive != null && value.getClass().getComponentType() == primitive) {
+            return Values.copyArray(value);
+        }
+        if (!((value.getClass().isArray() ? Values.elements(value) : value) instanceof List<?> given)) {
+            return null;
+        }
+        List<@Nullable Object> copy = new ArrayList<>(given.size());
+        for (Object each : given) {
+            copy.add(adopt(element, each, path));
+        }
+        if (primitive == null) {
+            return Collections.unmodifiableList(copy);
+        }
+        Object array = Array.newInstance(primitive, copy.size());
+        for (int i = 0; i < copy.size(); i++) {
+            Array.set(array, i, copy.get(i));
+        }
+        return array;
+    }
+
+    private static Class<?> primitive(Kind kind) {
+        return switch (kind) {
+            case BOOLEAN -> boolean.class;
+            case BYTE -> byte.class;
+            case SHORT -> short.class;
+            case CHAR -> char.class;
+            case INT -> int.class;
+            case LONG -> long.class;
+            case FLOAT -> float.class;
+            case DOUBLE -> double.class;
+            default -> throw new IllegalArgumentException(kind + " is not primitive");
+        };
+    }
+
+    private static Object map(Format.Type type, Map<?, ?> map, String path) {
+        Map<@Nullable Object, @Nullable Object> copy = new LinkedHashMap<>();
+        for (Map.Entry<?, ?> entry : map.entrySet()) {
+            Object key = adopt(type.key(), entry.getKey(), path + "[key]");
+            if (copy.containsKey(key)) {
+                throw new FormatException("field '" + path + "' has the key " + key + " twice");
+            }
+            copy.put(key, adopt(type.element(), entry.getValue(), path + "[]"));
+        }
+        return Collections.unmodifiableMap(copy);
+    }
+
+    /** Copies a value as an {@code any}, in which a nested event is a map and every array is a list. */
+    static @Nullable Object any(@Nullable Object value, String path, int depth) {
+        if (value == null
+                || value instanceof String
+                || value instanceof Long
+                || value instanceof Double
+                || value instanceof Boolean) {
+            return value;
+        } else if (isInt(value)) {
+            return ((Number) value).longValue();
+        } else if (value instanceof Float number) {
+            return number.doubleValue();
+        } else if (value instanceof BigInteger || value instanceof BigDecimal) {
+            BigInteger digits = value instanceof BigDecimal decimal ? decimal.unscaledValue() : (BigInteger) value;
+            if (digits.bitLength() / Byte.SIZE >= MAX_NUMBER_BYTES) {
+                throw new FormatException("field '" + path + "' has a number of over " + MAX_NUMBER_BYTES + " bytes");
+            }
+            return value;
+        } else if (depth == MAX_ANY_DEPTH) {
+            throw new FormatException("field '" + path + "' nests more than " + MAX_ANY_DEPTH + " levels deep");
+        } else if ((value.getClass().isArray() ? Values.elements(value) : value) instanceof List<?> list) {
+            List<@Nullable Object> copy = new ArrayList<>(list.size());
+            for (Object element : list) {
+                copy.add(any(element, path, depth + 1));
+            }
+            return Collections.unmodifiableList(copy);
+        }
+        return anyObject(value, path, depth + 1);
+    }
+
+    private static Object anyObject(Object value, String path, int depth) {
+        Map<String, @Nullable Object> copy = new LinkedHashMap<>();
+        if (value instanceof DynamicEvent event) {
+            for (int i = 0; i < event.format().size(); i++) {
+                copy.put(event.format().name(i), any(event.value(i), path, depth));
+            }
+        } else if (value instanceof Map<?, ?> map) {
+            for (Map.Entry<?, ?> entry : map.entrySet()) {
+                if (!(entry.getKey() instanceof String key)) {
+                    throw unsuitable(path + "[key]", "string", entry.getKey());
+                }
+                copy.put(key, any(entry.getValue(), path, depth));
+            }
+        } else {
+            throw unsuitable(path, "any JSON value", value);
+        }
+        return Collections.unmodifiableMap(copy);
+    }
+
+    private static FormatException unsuitable(String path, String wanted, @Nullable Object value) {
+        String given = value instanceof DynamicEvent event
+                ? event.format().toString()
+                : value == null ? "null" : "a " + value.getClass().getTypeName();
+        return new FormatException("field '" + path + "' takes " + wanted + ", but was given " + given);
+    }
+}

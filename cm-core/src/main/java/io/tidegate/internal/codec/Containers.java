@@ -1,0 +1,147 @@
+package io.tidegate.internal.codec;
+
+import io.tidegate.FormatException;
+import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.RandomAccess;
+import org.jspecify.annotations.Nullable;
+
+/** The layouts of values that hold others: a presence byte and then the value, or a count and then the parts. */
+final class Containers {
+    /** Nested lists could each claim all the bytes that remain, so a count alone reserves no more than this. */
+    private static final int MAX_INITIAL_CAPACITY = 1024;
+
+    private Containers() {}
+
+    record OptionalWriter(ValueWriter present) implements ValueWriter {
+        @Override
+        public void write(Sink sink, ByteBuffer out, @Nullable Object value) {
+            sink.putByte(out, value == null ? 0 : 1);
+            if (value != null) {
+                present.write(sink, out, value);
+            }
+        }
+    }
+
+    record OptionalReader(ValueReader present) implements ValueReader {
+        @Override
+        public @Nullable Object read(Source source, ByteBuffer in) {
+            return source.getBoolean(in) ? present.read(source, in) : null;
+        }
+    }
+
+    /** Writes a list, or an array of references. */
+    record ListWriter(ValueWriter elements) implements ValueWriter {
+        @Override
+        public void write(Sink sink, ByteBuffer out, @Nullable Object value) {
+            int at = sink.reserve(Integer.BYTES);
+            int count = 0;
+            if (value == null) {
+                count = Layout.NULL;
+            } else if (value instanceof Object[] array) {
+                while (count < array.length) {
+                    elements.write(sink, out, array[count++]);
+                }
+            } else if (value instanceof RandomAccess) {
+                var list = (List<?>) value;
+                while (count < list.size()) {
+                    elements.write(sink, out, list.get(count++));
+                }
+            } else {
+                for (Object element : (List<?>) value) {
+                    elements.write(sink, out, element);
+                    count++;
+                }
+            }
+            if (at >= 0) {
+                out.putInt(at, count);
+            }
+        }
+    }
+
+    record ListReader(ValueReader elements, int minSize) implements ValueReader {
+        @Override
+        public @Nullable Object read(Source source, ByteBuffer in) {
+            int count = source.getCount(in, minSize);
+            if (count == Layout.NULL) {
+                return null;
+            }
+            List<@Nullable Object> list = new ArrayList<>(Math.min(count, MAX_INITIAL_CAPACITY));
+            for (int i = 0; i < count; i++) {
+                list.add(elements.read(source, in));
+            }
+            return Collections.unmodifiableList(list);
+        }
+    }
+
+    record ArrayReader(ValueReader elements, int minSize, Class<?> component) implements ValueReader {
+        @Override
+        public @Nullable Object read(Source source, ByteBuffer in) {
+            int count = source.getCount(in, minSize);
+            if (count == Layout.NULL) {
+                return null;
+            }
+            Object array = Array.newInstance(component, count);
+            for (int i = 0; i < count; i++) {
+                store(array, i, elements.read(source, in));
+            }
+            return array;
+        }
+
+        /** Array.set is a native call, so the arrays that numbers widen into are stored to directly. */
+        private static void store(Object array, int index, @Nullable Object value) {
+            if (value == null) {
+                return;
+            }
+            if (array instanceof Object[] objects) {
+                objects[index] = value;
+            } else if (array instanceof double[] doubles) {
+                doubles[index] = (Double) value;
+            } else if (array instanceof long[] longs) {
+                longs[index] = (Long) value;
+            } else if (array instanceof float[] floats) {
+                floats[index] = (Float) value;
+            } else if (array instanceof int[] ints) {
+                ints[index] = (Integer) value;
+            } else {
+                Array.set(array, index, value);
+            }
+        }
+    }
+
+    record MapWriter(ValueWriter keys, ValueWriter values) implements ValueWriter {
+        @Override
+        public void write(Sink sink, ByteBuffer out, @Nullable Object value) {
+            int at = sink.reserve(Integer.BYTES);
+            int count = value == null ? Layout.NULL : sink.borrowEntries().write((Map<?, ?>) value, out, keys, values);
+            if (at >= 0) {
+                out.putInt(at, count);
+            }
+        }
+    }
+
+    record MapReader(ValueReader keys, ValueReader values, int minSize, String path) implements ValueReader {
+        @Override
+        public @Nullable Object read(Source source, ByteBuffer in) {
+            int count = source.getCount(in, minSize);
+            if (count == Layout.NULL) {
+                return null;
+            }
+            Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
+            for (int i = 0; i < count; i++) {
+                Object key = keys.read(source, in);
+                map.put(key, values.read(source, in));
+                if (map.size() == i) {
+                    throw new FormatException("field '" + path + "' has two keys that both read as "
+                            + Conversion.brief(key) + "; use the publisher's key type");
+                }
+            }
+            return Collections.unmodifiableMap(map);
+        }
+    }
+}

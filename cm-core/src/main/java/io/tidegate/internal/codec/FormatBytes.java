@@ -1,0 +1,116 @@
+package io.tidegate.internal.codec;
+
+import io.tidegate.Format;
+import io.tidegate.Format.Kind;
+import io.tidegate.FormatException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+
+/** The layout of a format: a count of fields, then each one's name and type. */
+final class FormatBytes {
+    /** No format within the limits of {@link Format} is longer. */
+    private static final int MAX_BYTES = 1 << 20;
+
+    /** A kind's code is its index here plus one, so this list only ever grows at its end. */
+    private static final List<Kind> KINDS = List.of(
+            Kind.BOOLEAN,
+            Kind.BYTE,
+            Kind.SHORT,
+            Kind.CHAR,
+            Kind.INT,
+            Kind.LONG,
+            Kind.FLOAT,
+            Kind.DOUBLE,
+            Kind.STRING,
+            Kind.INSTANT,
+            Kind.DURATION,
+            Kind.UUID,
+            Kind.BLOCK,
+            Kind.LIST,
+            Kind.MAP,
+            Kind.RECORD,
+            Kind.ANY);
+
+    private static final int NULLABLE = 0x80;
+    private static final int MAX_FIELDS = 16_384;
+
+    private FormatBytes() {}
+
+    static byte[] write(Format format) {
+        var sink = new Sink();
+        sink.start(0, -1, null);
+        write(format, sink, ByteBuffer.allocate(0));
+        byte[] bytes = new byte[(int) sink.position()];
+        sink.start(0, bytes.length, null);
+        write(format, sink, ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN));
+        return bytes;
+    }
+
+    private static void write(Format format, Sink sink, ByteBuffer out) {
+        sink.putInt(out, format.size());
+        for (int i = 0; i < format.size(); i++) {
+            Text.CODEC.write(sink, out, format.name(i));
+            write(format.type(i), sink, out);
+        }
+    }
+
+    private static void write(Format.Type type, Sink sink, ByteBuffer out) {
+        sink.putByte(out, (KINDS.indexOf(type.kind()) + 1) | (type.isNullable() ? NULLABLE : 0));
+        if (type.kind() == Kind.RECORD) {
+            write(type.format(), sink, out);
+        } else if (type.kind() == Kind.MAP) {
+            write(type.key(), sink, out);
+            write(type.element(), sink, out);
+        } else if (type.kind() == Kind.LIST) {
+            write(type.element(), sink, out);
+        }
+    }
+
+    static Format read(ByteBuffer in, int at, int end) {
+        if (end - at > MAX_BYTES) {
+            throw new MalformedException("a format has " + (end - at) + " bytes, and may have " + MAX_BYTES);
+        }
+        var source = new Source();
+        source.start(at, end, List.of());
+        try {
+            Format format = readFormat(source, in);
+            source.finish();
+            return format;
+        } catch (FormatException e) {
+            throw new MalformedException("a format is not valid: " + Conversion.brief(e.getMessage()));
+        }
+    }
+
+    private static Format readFormat(Source source, ByteBuffer in) {
+        int count = source.getCount(in, Integer.BYTES + 1);
+        if (count < 0 || count > MAX_FIELDS) {
+            throw new MalformedException("a format has " + count + " fields, and may have 0 to " + MAX_FIELDS);
+        }
+        Format.Builder format = Format.builder();
+        for (int i = 0; i < count; i++) {
+            format.add(Any.getKey(source, in), readType(source, in));
+        }
+        return format.build();
+    }
+
+    private static Format.Type readType(Source source, ByteBuffer in) {
+        int code = source.getByte(in) & 0xFF;
+        int index = (code & ~NULLABLE) - 1;
+        if (index < 0 || index >= KINDS.size()) {
+            throw new MalformedException("a format has the unknown type code " + code + "; the peer may be newer");
+        }
+        source.descend();
+        Format.Type type = switch (KINDS.get(index)) {
+            case RECORD -> Format.Type.recordOf(readFormat(source, in));
+            case MAP -> Format.Type.mapOf(readType(source, in), readType(source, in));
+            case LIST -> Format.Type.listOf(readType(source, in));
+            default -> Format.Type.of(KINDS.get(index));
+        };
+        source.ascend();
+        if (code < NULLABLE && type.isNullable()) {
+            throw new MalformedException("a format has the type code " + code + ", which lacks its nullable bit");
+        }
+        return code < NULLABLE ? type : type.orNull();
+    }
+}

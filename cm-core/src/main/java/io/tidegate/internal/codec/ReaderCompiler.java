@@ -1,0 +1,188 @@
+package io.tidegate.internal.codec;
+
+import static java.lang.invoke.MethodType.methodType;
+
+import io.tidegate.Format;
+import io.tidegate.FormatException;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.RecordComponent;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compiles the reader of one format as one record class: it reads the fields that they share into local variables, in
+ * the format's order, and calls the constructor. An instance compiles one reader, on one thread.
+ */
+final class ReaderCompiler {
+    private static final MethodType READ = methodType(Object.class, Source.class, ByteBuffer.class);
+    private static final int SOURCE = 1;
+    private static final int IN = 2;
+    private static final int AT = 3;
+
+    private final HiddenClass code = new HiddenClass("RecordReader");
+    private final Format wire;
+    private final Format target;
+    private final RecordComponent[] components;
+    private final String path;
+
+    private ReaderCompiler(Format wire, Class<?> type, String path) {
+        this.wire = wire;
+        this.target = Records.format(type);
+        this.components = type.getRecordComponents();
+        this.path = path;
+    }
+
+    static ValueReader compile(Format wire, Class<?> type, String path) {
+        return new Guarded(new ReaderCompiler(wire, type, path).compile(Records.constructor(type)), type, path);
+    }
+
+    private ValueReader compile(MethodHandle constructor) {
+        int next = 0;
+        int shared = 0;
+        while (next < wire.size()) {
+            int end = endOfRun(next);
+            if (end > next) {
+                readRun(next, end);
+            } else if (componentOf(next) >= 0) {
+                readField(end++);
+            } else {
+                while (end < wire.size() && componentOf(end) < 0) {
+                    end++;
+                }
+                read(new Skipper(wire, next, end)).op(HiddenClass.POP);
+            }
+            next = end;
+        }
+        code.constant(MethodHandle.class, constructor);
+        for (int i = 0; i < components.length; i++) {
+            if (wire.indexOf(target.name(i)) >= 0) {
+                code.load(components[i].getType(), local(i));
+                shared++;
+            } else {
+                code.pushZero(components[i].getType());
+            }
+        }
+        if (shared == 0 && wire.size() > 0) {
+            throw nothingInCommon(wire, target, path);
+        }
+        code.call(MethodHandle.class, "invokeExact", constructor.type()).op(HiddenClass.ARETURN);
+        int locals = local(components.length);
+        return code.instantiate(ValueReader.class, "read", READ, locals, locals);
+    }
+
+    static FormatException nothingInCommon(Object wire, Format target, String path) {
+        return new FormatException("'" + path + "' " + Conversion.brief(target) + " has no field in common with the "
+                + Conversion.brief(wire) + " that was sent; fields are matched by name");
+    }
+
+    private int componentOf(int field) {
+        return target.indexOf(wire.name(field));
+    }
+
+    private static int local(int component) {
+        return AT + 1 + 2 * component;
+    }
+
+    /** A run is of primitives that are skipped, or that reach their component with no check. */
+    private int endOfRun(int from) {
+        int end = from;
+        while (end < wire.size() && !wire.type(end).isNullable()) {
+            int component = componentOf(end);
+            if (component >= 0 && !widens(primitive(end), components[component].getType())) {
+                break;
+            }
+            end++;
+        }
+        return end;
+    }
+
+    private Class<?> primitive(int field) {
+        return Scalar.of(wire.type(field).kind()).javaType();
+    }
+
+    private static boolean widens(Class<?> from, Class<?> to) {
+        String wider = switch (from.descriptorString()) {
+            case "B" -> "SIJFD";
+            case "S" -> "IJFD";
+            case "I" -> "JD";
+            case "F" -> "D";
+            default -> "";
+        };
+        return from == to || wider.contains(to.descriptorString());
+    }
+
+    private void readRun(int from, int to) {
+        int size = 0;
+        for (int i = from; i < to; i++) {
+            size += Layout.minSize(wire.type(i));
+        }
+        code.load(Source.class, SOURCE).push(size);
+        code.call(Source.class, "take", methodType(int.class, int.class)).store(int.class, AT);
+        int offset = 0;
+        for (int i = from; i < to; i++) {
+            if (componentOf(i) >= 0) {
+                readPrimitive(primitive(i), offset, componentOf(i));
+            }
+            offset += Layout.minSize(wire.type(i));
+        }
+    }
+
+    private void readPrimitive(Class<?> from, int offset, int component) {
+        Class<?> stored = from == boolean.class ? byte.class : from;
+        Class<?> to = components[component].getType();
+        code.load(ByteBuffer.class, IN).load(int.class, AT).push(offset).op(HiddenClass.IADD);
+        code.call(ByteBuffer.class, WriterCompiler.bufferMethod("get", stored), methodType(stored, int.class));
+        if (from == boolean.class) {
+            code.callStatic(Source.class, "toBoolean", methodType(boolean.class, byte.class));
+        } else if (from != to && to == long.class) {
+            code.op(HiddenClass.I2L);
+        } else if (from != to && to == float.class) {
+            code.op(HiddenClass.I2F);
+        } else if (from != to && to == double.class) {
+            code.op(from == float.class ? HiddenClass.F2D : HiddenClass.I2D);
+        }
+        code.store(to, local(component));
+    }
+
+    private void readField(int field) {
+        int component = componentOf(field);
+        Class<?> to = components[component].getType();
+        var goal = new Target(
+                target.type(component), components[component].getGenericType(), path + "." + wire.name(field));
+        read(Bridge.reader(wire.type(field), goal));
+        if (to.isPrimitive()) {
+            Class<?> box = Records.box(to);
+            code.cast(box).call(box, to.getName().concat("Value"), methodType(to));
+        }
+        code.store(to, local(component));
+    }
+
+    private HiddenClass read(ValueReader reader) {
+        code.constant(ValueReader.class, reader).load(Source.class, SOURCE).load(ByteBuffer.class, IN);
+        return code.call(ValueReader.class, "read", READ);
+    }
+
+    private record Skipper(Format format, int from, int to) implements ValueReader {
+        @Override
+        public @Nullable Object read(Source source, ByteBuffer in) {
+            Layout.skipFields(format, from, to, source, in);
+            return null;
+        }
+    }
+
+    /** Readers throw only the two exceptions that pass through here, so any other is from the record's own code. */
+    record Guarded(ValueReader reader, Class<?> type, String path) implements ValueReader {
+        @Override
+        public @Nullable Object read(Source source, ByteBuffer in) {
+            try {
+                return reader.read(source, in);
+            } catch (MalformedException | FormatException e) {
+                throw e;
+            } catch (RuntimeException | AssertionError e) {
+                throw new FormatException(
+                        "cannot read '" + path + "': the constructor of " + type.getSimpleName() + " threw " + e, e);
+            }
+        }
+    }
+}
