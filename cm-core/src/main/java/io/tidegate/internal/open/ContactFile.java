@@ -1,0 +1,223 @@
+package io.tidegate.internal.open;
+
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.tidegate.Contact;
+import io.tidegate.TidegateException;
+import io.tidegate.attr.AttrException;
+import io.tidegate.attr.AttrList;
+import io.tidegate.attr.Key;
+import io.tidegate.internal.open.OpenFailure.Kind;
+import io.tidegate.internal.text.Text;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** The contact file's format, and one file that this run has written. Thread-safe; it may block on a disk. */
+final class ContactFile {
+    static final Key<List<String>> ADDRESS = Key.text("address").list();
+    static final Key<String> RUN = Key.text("run");
+    static final Key<String> HOST = Key.text("host");
+
+    private static final Key<String> MARK = Key.text("tidegate-contact");
+    private static final int VERSION = 1;
+    private static final Set<String> FIELDS = Set.of(MARK.name(), ADDRESS.name(), RUN.name(), HOST.name());
+    private static final String LINE_START = "tidegate:";
+    private static final int MAX_BYTES = 64 << 10;
+
+    private final Path path;
+    private final Contact contact;
+    private final Thread hook = new Thread(this::deleteIfOurs, "tidegate-contact-file");
+
+    private ContactFile(Path path, Contact contact) {
+        this.path = path;
+        this.contact = contact;
+    }
+
+    /** Writes the file in one step, to stay until {@link #remove} or the JVM's end. The contact names a run. */
+    static ContactFile write(Path file, Contact contact) {
+        Path path = file.toAbsolutePath();
+        refuseToOverwriteData(path);
+        String json = AttrList.empty()
+                .with(MARK.name(), VERSION)
+                .merge(contact.attributes())
+                .toJson();
+        Path draft = path.resolveSibling(".tidegate-" + contact.attributes().get(RUN) + ".tmp");
+        try {
+            if (!Files.isDirectory(path.resolveSibling(""))) {
+                Files.createDirectories(path.resolveSibling(""));
+            }
+            try {
+                Files.writeString(draft, json + "\n", StandardOpenOption.CREATE_NEW);
+                Files.move(draft, path, StandardCopyOption.ATOMIC_MOVE);
+            } finally {
+                Files.deleteIfExists(draft);
+            }
+        } catch (IOException e) {
+            throw new TidegateException(
+                    "cannot write the contact file " + path + ": " + Faults.describe(e)
+                            + "; set contact-file to a path that can be written",
+                    e);
+        }
+        var written = new ContactFile(path, contact);
+        try {
+            Runtime.getRuntime().addShutdownHook(written.hook);
+        } catch (IllegalStateException e) {
+            Faults.LOG.debug("The JVM is already stopping, so only closing removes {}", path);
+        }
+        return written;
+    }
+
+    /** Deletes the file, unless a later run has replaced it. */
+    void remove() {
+        deleteIfOurs();
+        try {
+            Runtime.getRuntime().removeShutdownHook(hook);
+        } catch (IllegalStateException e) {
+            Faults.LOG.debug("The JVM is already stopping");
+        }
+    }
+
+    /** Reads a contact. A file that is missing, or may be half-written, is a passing failure. */
+    static Contact read(Path path) throws OpenFailure {
+        String text = readText(path);
+        // A network file system can show zeros in place of bytes that have not arrived.
+        if (LINE_START.startsWith(text) || text.charAt(0) == 0) {
+            throw incomplete(path);
+        }
+        if (text.startsWith("{")) {
+            return fromJson(path, text);
+        }
+        try {
+            Contact contact = Contact.parse(text);
+            if (contact.file().isEmpty()) {
+                return contact;
+            }
+        } catch (AttrException e) {
+            if (text.startsWith(LINE_START)) {
+                throw new OpenFailure(Kind.PASSING, "in the contact file " + path + ", " + Faults.describe(e));
+            }
+        }
+        throw notAContact(path, "it holds neither JSON, nor a contact string, nor an address");
+    }
+
+    private void deleteIfOurs() {
+        try {
+            if (read(path).equals(contact)) {
+                Files.deleteIfExists(path);
+            }
+        } catch (OpenFailure e) {
+            Faults.LOG.debug("Nothing to remove: {}", e.reason());
+        } catch (IOException e) {
+            Faults.LOG.warn("Cannot remove the contact file {}: {}", path, Faults.describe(e));
+        }
+    }
+
+    private static void refuseToOverwriteData(Path path) {
+        try {
+            read(path);
+        } catch (OpenFailure e) {
+            if (e.kind() == Kind.FINAL) {
+                throw new TidegateException(
+                        "cannot write the contact file: " + e.reason() + "; remove it, or set another contact-file");
+            }
+        }
+    }
+
+    private static String readText(Path path) throws OpenFailure {
+        byte[] bytes;
+        try {
+            BasicFileAttributes kind = Files.readAttributes(path, BasicFileAttributes.class);
+            if (!kind.isRegularFile()) {
+                throw notAContact(path, kind.isDirectory() ? "it is a folder" : "it is not a regular file");
+            }
+            try (InputStream in = Files.newInputStream(path)) {
+                bytes = in.readNBytes(MAX_BYTES + 1);
+            }
+        } catch (NoSuchFileException e) {
+            throw new OpenFailure(Kind.PASSING, "the contact file " + path + " does not exist");
+        } catch (IOException e) {
+            throw new OpenFailure(
+                    e instanceof AccessDeniedException ? Kind.FINAL : Kind.PASSING,
+                    "cannot read the contact file " + path + ": " + Faults.describe(e));
+        }
+        if (bytes.length > MAX_BYTES) {
+            throw notAContact(path, "it is over 64 KiB");
+        }
+        // Windows PowerShell redirects output as UTF-16, with a byte order mark of FF FE.
+        boolean wide = bytes.length >= 2 && bytes[0] == (byte) 0xff && bytes[1] == (byte) 0xfe;
+        String text = new String(bytes, wide ? UTF_16 : UTF_8);
+        return (text.startsWith("\ufeff") ? text.substring(1) : text).strip();
+    }
+
+    private static Contact fromJson(Path path, String json) throws OpenFailure {
+        try {
+            AttrList fields = knownFields(json);
+            String version =
+                    fields.find(MARK).orElseThrow(() -> notAContact(path, "its JSON has no \"" + MARK + "\" field"));
+            if (!version.equals(String.valueOf(VERSION))) {
+                throw new OpenFailure(
+                        Kind.FINAL,
+                        "the contact file " + path + " has version " + Text.printable(version)
+                                + ", and this Tidegate reads only version " + VERSION);
+            }
+            return Contact.of(fields);
+        } catch (IOException e) {
+            throw incomplete(path);
+        } catch (AttrException e) {
+            throw notAContact(path, Faults.describe(e));
+        }
+    }
+
+    /** Unknown fields may hold any JSON, such as nulls, which an attribute list would refuse. */
+    private static AttrList knownFields(String json) throws IOException {
+        AttrList fields = AttrList.empty();
+        try (JsonParser in = new JsonFactory().createParser(json)) {
+            in.nextToken();
+            while (in.nextToken() == JsonToken.FIELD_NAME) {
+                String name = in.currentName();
+                JsonToken first = in.nextToken();
+                if (!FIELDS.contains(name) || first == JsonToken.VALUE_NULL) {
+                    in.skipChildren();
+                } else if (first == JsonToken.START_ARRAY) {
+                    List<String> items = new ArrayList<>();
+                    while (in.nextToken() != JsonToken.END_ARRAY) {
+                        items.add(scalar(in, name));
+                    }
+                    fields = fields.with(name, items);
+                } else {
+                    fields = fields.with(name, scalar(in, name));
+                }
+            }
+        }
+        return fields;
+    }
+
+    private static String scalar(JsonParser in, String name) throws IOException {
+        if (!in.currentToken().isScalarValue()) {
+            throw new AttrException("its field \"" + name + "\" should hold text");
+        }
+        return in.getText();
+    }
+
+    private static OpenFailure incomplete(Path path) {
+        return new OpenFailure(Kind.PASSING, "the contact file " + path + " is empty, half-written or damaged");
+    }
+
+    private static OpenFailure notAContact(Path path, String why) {
+        return new OpenFailure(Kind.FINAL, path + " is not a contact file: " + why);
+    }
+}

@@ -1,0 +1,285 @@
+package io.tidegate.internal.open;
+
+import io.tidegate.attr.AttrList;
+import io.tidegate.internal.open.OpenFailure.Kind;
+import io.tidegate.spi.Wire;
+import java.io.IOException;
+import java.nio.channels.SelectionKey;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Drives one {@link Handshake} and its {@link Negotiation} over one wire, in either role. It belongs to the opener's
+ * thread, which lends the negotiation to a worker for each message.
+ */
+final class Exchange {
+    /** Hears how it goes. After {@link #cancel} it hears nothing. */
+    interface Owner {
+        /** The other end is the Tidegate that was expected, though it has proved nothing yet. */
+        default void greeted(Exchange exchange) {}
+
+        void opened(Exchange exchange, Opened opened);
+
+        void failed(Exchange exchange, OpenFailure failure);
+    }
+
+    private static final long PROOF_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final long TOTAL_NANOS = TimeUnit.SECONDS.toNanos(60);
+
+    private final Context context;
+    private final Reactor reactor;
+    private final Wire wire;
+    private final boolean dialler;
+    private final AttrList settings;
+    private final Handshake handshake;
+    private final Owner owner;
+    private final Reactor.Timer timer;
+    private final long started;
+
+    private long limit;
+    private @Nullable SelectionKey key;
+    private @Nullable Negotiation negotiation;
+    private boolean connected;
+    /** Whether a worker has the negotiation. Guarded by this, as is {@link #ended} where a worker reads it. */
+    private boolean lent;
+    /** Whether a worker's reply is still to come. */
+    private boolean waiting;
+
+    private boolean ended;
+
+    Exchange(
+            Context context,
+            Reactor reactor,
+            Wire wire,
+            boolean dialler,
+            AttrList settings,
+            Handshake handshake,
+            Owner owner) {
+        this.context = context;
+        this.reactor = reactor;
+        this.wire = wire;
+        this.dialler = dialler;
+        this.settings = settings;
+        this.handshake = handshake;
+        this.owner = owner;
+        this.timer = reactor.timer(this::expire);
+        this.started = reactor.now();
+    }
+
+    void start(long limitNanos) {
+        limit(limitNanos);
+        pump();
+    }
+
+    /** Sets the time allowed since the start, which applies if it is tighter than the built-in limits. */
+    void limit(long nanos) {
+        limit = nanos;
+        timer.after(Math.min(nanos, isProved() ? TOTAL_NANOS : PROOF_NANOS) - age());
+    }
+
+    void cancel() {
+        if (end()) {
+            Faults.close(wire);
+        }
+    }
+
+    String step() {
+        if (!connected) {
+            return "connecting";
+        }
+        return waiting ? "preparing a transport" : handshake.step();
+    }
+
+    boolean isProved() {
+        return handshake.isProved();
+    }
+
+    long age() {
+        return reactor.now() - started;
+    }
+
+    String peerRun() {
+        return handshake.peerRun();
+    }
+
+    private void expire() {
+        fail(new OpenFailure(Kind.PASSING, "timed out while " + step()));
+    }
+
+    private void pump() {
+        try {
+            if (!connected) {
+                connected = wire.finishConnect();
+            }
+            if (connected) {
+                converse();
+            } else {
+                watch(SelectionKey.OP_CONNECT);
+            }
+        } catch (OpenFailure e) {
+            sendLastWords();
+            fail(e);
+        } catch (IOException e) {
+            fail(new OpenFailure(Kind.PASSING, Faults.describe(e) + (connected ? " while " + step() : "")));
+        } catch (RuntimeException | LinkageError e) {
+            fail(new OpenFailure(Kind.FINAL, Faults.describe(e) + " while " + step()));
+        }
+    }
+
+    private void converse() throws IOException, OpenFailure {
+        while (!ended) {
+            if (!flush()) {
+                watch(SelectionKey.OP_WRITE);
+                return;
+            }
+            if (waiting) {
+                watch(0);
+                return;
+            }
+            if (negotiation != null && isSettled(negotiation)) {
+                return;
+            }
+            int count = wire.read(handshake.input());
+            if (count < 0) {
+                throw new IOException("the other end closed the connection");
+            }
+            if (count == 0) {
+                watch(SelectionKey.OP_READ);
+                return;
+            }
+            react(handshake.advance());
+        }
+    }
+
+    private void react(Handshake.Progress progress) {
+        switch (progress) {
+            case NOTHING -> {}
+            case GREETED -> owner.greeted(this);
+            case PROVED -> {
+                limit(limit);
+                var fresh =
+                        new Negotiation(context.carriers(), dialler, settings, wire.localAddress(), handshake.secret());
+                negotiation = fresh;
+                lend(fresh, () -> fresh.start(context.identity().name()));
+            }
+            case MESSAGE -> {
+                Negotiation current = Objects.requireNonNull(negotiation);
+                AttrList message = handshake.message();
+                lend(current, () -> current.receive(message));
+            }
+        }
+    }
+
+    private boolean isSettled(Negotiation current) throws IOException, OpenFailure {
+        OpenFailure failure = current.failure();
+        if (failure != null) {
+            throw failure;
+        }
+        if (current.isAgreed()) {
+            SelectionKey registration = watch(0);
+            Opened opened = current.finish(wire, handshake.peerRun());
+            negotiation = null;
+            timer.cancel();
+            reactor.release(registration, () -> {
+                if (end()) {
+                    owner.opened(this, opened);
+                } else {
+                    opened.discard();
+                }
+            });
+        }
+        return current.isAgreed();
+    }
+
+    private void lend(Negotiation current, Supplier<@Nullable AttrList> work) {
+        waiting = true;
+        reactor.callPlugin(() -> {
+            if (!borrow()) {
+                return;
+            }
+            Runnable next;
+            try {
+                AttrList reply = work.get();
+                next = () -> resume(reply);
+            } catch (RuntimeException | Error e) {
+                next = () -> fail(new OpenFailure(Kind.FINAL, Faults.describe(e) + " while " + step()));
+            }
+            if (giveBack()) {
+                reactor.execute(next);
+            } else {
+                current.abandon();
+            }
+        });
+    }
+
+    private synchronized boolean borrow() {
+        lent = !ended;
+        return lent;
+    }
+
+    private synchronized boolean giveBack() {
+        lent = false;
+        return !ended;
+    }
+
+    private void resume(@Nullable AttrList reply) {
+        if (ended) {
+            return;
+        }
+        waiting = false;
+        try {
+            if (reply != null) {
+                handshake.send(reply);
+            }
+            pump();
+        } catch (OpenFailure e) {
+            fail(e);
+        }
+    }
+
+    private boolean flush() throws IOException {
+        while (handshake.output().hasRemaining()) {
+            if (wire.write(handshake.output()) == 0) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void sendLastWords() {
+        try {
+            flush();
+        } catch (IOException e) {
+            Faults.LOG.debug("The other end left before it could be told why it is refused", e);
+        }
+    }
+
+    private SelectionKey watch(int operations) throws IOException {
+        if (key == null) {
+            key = reactor.watch(wire.channel(), operations, this::pump);
+        }
+        return key.interestOps(operations);
+    }
+
+    private void fail(OpenFailure failure) {
+        if (end()) {
+            Faults.close(wire);
+            owner.failed(this, failure);
+        }
+    }
+
+    /** Returns whether this call was the one that ended it. A worker that has the negotiation frees it itself. */
+    private synchronized boolean end() {
+        if (ended) {
+            return false;
+        }
+        ended = true;
+        timer.cancel();
+        if (negotiation != null && !lent) {
+            reactor.callPlugin(negotiation::abandon);
+        }
+        return true;
+    }
+}

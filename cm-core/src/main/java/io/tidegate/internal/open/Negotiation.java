@@ -1,0 +1,251 @@
+package io.tidegate.internal.open;
+
+import io.tidegate.Peer;
+import io.tidegate.TransportStatus;
+import io.tidegate.attr.AttrException;
+import io.tidegate.attr.AttrList;
+import io.tidegate.attr.Key;
+import io.tidegate.internal.open.OpenFailure.Kind;
+import io.tidegate.internal.text.Text;
+import io.tidegate.spi.LinkSetup;
+import io.tidegate.spi.Terms;
+import io.tidegate.spi.UnavailableException;
+import io.tidegate.spi.Wire;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One end of the choice of a transport: it takes messages and returns replies. The dialler proposes candidates in
+ * turn, and has the last word. It does no I/O, but calls plugins, which may block. One thread at a time uses it.
+ */
+final class Negotiation {
+    private static final Key<String> TYPE = Key.text("type");
+    private static final Key<String> TRANSPORT = Key.text("transport");
+    private static final Key<String> PROVIDER = Key.text("provider");
+    private static final Key<AttrList> OFFER = Key.nested("offer");
+    private static final Key<String> REASON = Key.text("reason");
+    private static final Key<List<AttrList>> REJECTED = Key.nested("rejected").list();
+    private static final int MAX_OFFER_BYTES = Handshake.MAX_MESSAGE_BYTES / 2;
+
+    private final Carriers carriers;
+    private final boolean dialler;
+    private final AttrList settings;
+    private final String localAddress;
+    private final byte[] secret;
+
+    private @Nullable Hello own;
+    private @Nullable Hello peer;
+    private @Nullable Ballot ballot;
+    private @Nullable Trial trial;
+    private @Nullable OpenFailure failure;
+    private boolean agreed;
+
+    Negotiation(Carriers carriers, boolean dialler, AttrList settings, String localAddress, byte[] secret) {
+        this.carriers = carriers;
+        this.dialler = dialler;
+        this.settings = settings;
+        this.localAddress = localAddress;
+        this.secret = secret;
+    }
+
+    /** Returns this end's first message. */
+    AttrList start(String name) {
+        own = carriers.hello(name, settings);
+        return message("hello").merge(own.encode());
+    }
+
+    /** Takes the peer's next message, and returns the reply if there is one. Send that even after a failure. */
+    @Nullable
+    AttrList receive(AttrList message) {
+        try {
+            String type = message.get(TYPE);
+            if (ballot != null) {
+                return dialler ? continueDialler(type, message, ballot) : continueListener(type, message, ballot);
+            }
+            if (!type.equals("hello")) {
+                throw unexpected(type);
+            }
+            Hello mine = Objects.requireNonNull(own);
+            peer = Hello.decode(message);
+            ballot = dialler ? new Ballot(mine, peer, carriers, true) : new Ballot(peer, mine, carriers, false);
+            return dialler ? proposeNext(ballot) : null;
+        } catch (AttrException e) {
+            failure = Handshake.malformed(Faults.describe(e));
+            return null;
+        }
+    }
+
+    boolean isAgreed() {
+        return agreed;
+    }
+
+    @Nullable
+    OpenFailure failure() {
+        return failure;
+    }
+
+    /** Hands over the agreed link, and warns if it is not the one that this end's user preferred. */
+    Opened finish(Wire wire, String peerRun) {
+        Trial winner = Objects.requireNonNull(trial);
+        Hello other = Objects.requireNonNull(peer);
+        Ballot result = Objects.requireNonNull(ballot);
+        Candidate chosen = winner.candidate();
+        var who = new KnownPeer(peerRun, other.name(), Text.printable(wire.peerAddress()));
+        List<TransportStatus> passedOver = result.fallbacks(chosen, settings, Objects.requireNonNull(own));
+        if (!passedOver.isEmpty()) {
+            Faults.LOG.warn("The connection with {} fell back to {}: {}", who, chosen.name(), passedOver);
+        }
+        trial = null;
+        return new Opened(
+                wire,
+                winner.setup(),
+                carriers.get(chosen.transport()),
+                chosen.name(),
+                who,
+                result.rejections(),
+                dialler,
+                settings,
+                other.peerTimeout());
+    }
+
+    /** Frees the link that is being tried, if any. */
+    void abandon() {
+        if (trial != null) {
+            Faults.abandon(trial.setup());
+            trial = null;
+        }
+    }
+
+    private AttrList continueDialler(String type, AttrList message, Ballot ballot) {
+        Trial current = Objects.requireNonNull(trial);
+        switch (type) {
+            case "refuse" -> ballot.reject(current.candidate(), false, Text.printable(message.get(REASON)));
+            case "answer" -> {
+                AttrList offer = message.get(OFFER);
+                try {
+                    current.setup().attach(offer);
+                    ballot.elect(current.candidate());
+                    agreed = true;
+                    return message("confirm").with(REJECTED, ballot.encodeRejections());
+                } catch (UnavailableException | RuntimeException | LinkageError e) {
+                    ballot.reject(current.candidate(), true, Faults.describe(e));
+                }
+            }
+            default -> throw unexpected(type);
+        }
+        return proposeNext(ballot);
+    }
+
+    private AttrList proposeNext(Ballot ballot) {
+        abandon();
+        for (Candidate next = ballot.next(); next != null; next = ballot.next()) {
+            try {
+                return message("propose")
+                        .with(TRANSPORT, next.transport())
+                        .with(PROVIDER, next.provider())
+                        .with(OFFER, offerOf(prepare(next)));
+            } catch (UnavailableException | RuntimeException | LinkageError e) {
+                abandon();
+                ballot.reject(next, true, Faults.describe(e));
+            }
+        }
+        failure = new OpenFailure(Kind.FINAL, ballot.explainFailure());
+        return message("give-up").with(REJECTED, ballot.encodeRejections());
+    }
+
+    private @Nullable AttrList continueListener(String type, AttrList message, Ballot ballot) {
+        if (type.equals("propose")) {
+            return answer(new Candidate(message.get(TRANSPORT), message.get(PROVIDER)), message.get(OFFER), ballot);
+        }
+        if (type.equals("confirm") && trial != null) {
+            ballot.adoptRejections(message.get(REJECTED));
+            agreed = true;
+        } else if (type.equals("give-up")) {
+            ballot.adoptRejections(message.get(REJECTED));
+            failure = new OpenFailure(Kind.FINAL, ballot.explainFailure());
+        } else {
+            throw unexpected(type);
+        }
+        return null;
+    }
+
+    private AttrList answer(Candidate proposed, AttrList offer, Ballot ballot) {
+        abandon();
+        try {
+            ballot.take(proposed);
+            LinkSetup setup = prepare(proposed);
+            setup.attach(offer);
+            return message("answer").with(OFFER, offerOf(setup));
+        } catch (UnavailableException | RuntimeException | LinkageError e) {
+            abandon();
+            return message("refuse").with(REASON, Faults.describe(e));
+        }
+    }
+
+    private LinkSetup prepare(Candidate candidate) throws UnavailableException {
+        LinkSetup setup = carriers.get(candidate.transport()).prepare(candidate.provider(), new AgreedTerms());
+        trial = new Trial(candidate, Objects.requireNonNull(setup, "prepare returned null"));
+        return setup;
+    }
+
+    private static AttrList offerOf(LinkSetup setup) throws UnavailableException {
+        AttrList offer = setup.offer();
+        int bytes = offer.toBytes().length;
+        if (bytes > MAX_OFFER_BYTES) {
+            throw new UnavailableException("its offer of " + bytes + " bytes is over the limit of " + MAX_OFFER_BYTES);
+        }
+        return offer;
+    }
+
+    private static AttrList message(String type) {
+        return AttrList.empty().with(TYPE, type);
+    }
+
+    private static AttrException unexpected(String type) {
+        return new AttrException("'" + type + "' is out of turn");
+    }
+
+    private record Trial(Candidate candidate, LinkSetup setup) {}
+
+    private record KnownPeer(String id, String name, String address) implements Peer {
+        @Override
+        public String toString() {
+            return name + " at " + address;
+        }
+    }
+
+    private final class AgreedTerms implements Terms {
+        private final OptionalInt piggybackLimit = Stream.of(Objects.requireNonNull(own), Objects.requireNonNull(peer))
+                .flatMap(hello -> hello.piggybackLimit().stream())
+                .mapToInt(Long::intValue)
+                .min();
+
+        @Override
+        public boolean dialler() {
+            return dialler;
+        }
+
+        @Override
+        public AttrList settings() {
+            return settings;
+        }
+
+        @Override
+        public OptionalInt piggybackLimit() {
+            return piggybackLimit;
+        }
+
+        @Override
+        public String localAddress() {
+            return localAddress;
+        }
+
+        @Override
+        public byte[] secret() {
+            return secret.clone();
+        }
+    }
+}
