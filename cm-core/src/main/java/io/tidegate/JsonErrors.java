@@ -54,6 +54,8 @@ final class JsonErrors {
             return "expected ',' or '" + (message.contains("Array") ? ']' : '}') + "', but found " + found;
         } else if (message.contains("Illegal unquoted character")) {
             return "a string holds " + found + ", which must be escaped";
+        } else if (message.contains("surrogate")) {
+            return "a key holds half of a surrogate pair";
         } else if (message.contains("character escape")) {
             return "a backslash starts an escape that JSON does not have; a backslash itself is written \\\\";
         } else if (message.contains("numeric value")) {

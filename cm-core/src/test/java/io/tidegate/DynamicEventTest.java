@@ -42,7 +42,7 @@ class DynamicEventTest {
                 "{\"a\":9223372036854775807,\"b\":9223372036854775808,\"c\":-123456789012345678901234567890}",
                 "{\"a\":0.1,\"b\":0.10000000000000001,\"c\":1E+400,\"d\":1E-400,\"e\":-0.0,\"f\":2.0E23}",
                 "{\"a\":1700000000.123,\"b\":0.00001,\"c\":20000000.0}",
-                "{\"é€😀\":\"é€😀\\\"\\\\\\n\\u0000\",\"\\ud800\":\"\\udc00x\\ud800\"}"
+                "{\"é€😀\":\"é€😀\\\"\\\\\\n\\u0000\",\"lone\":\"\\udc00x\\ud800\"}"
             })
     void jsonComesOutAsItWentIn(String json) {
         assertThat(acrossTheWire(json)).isEqualTo(json);
@@ -76,10 +76,7 @@ class DynamicEventTest {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            quoteCharacter = '`',
-            textBlock = """
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             ``               | 1  | the text is empty
             [1]              | 1  | an event is an object
             {"a":1} x        | 9  | there is more text after the object
@@ -100,6 +97,7 @@ class DynamicEventTest {
             {"a":True}       | 6  | 'True' is not a JSON value
             {"a":007}        | 7  | a number is malformed
             {"a":"\\q"}      | 8  | a backslash starts an escape
+            {"\\ud800":1}    | 9  | a key holds half of a surrogate pair
             {"a":1e9999999999} | 6 | a number's exponent is too large
             """)
     void badJsonIsExplainedWithItsColumn(String json, int column, String cause) {
@@ -136,9 +134,11 @@ class DynamicEventTest {
 
     @Test
     void eventsOfOneShapeShareAFormat() {
-        Format first = DynamicEvent.fromJson("{\"a\":1,\"b\":{\"c\":[\"x\"]},\"d\":null}").format();
+        Format first = DynamicEvent.fromJson("{\"a\":1,\"b\":{\"c\":[\"x\"]},\"d\":null}")
+                .format();
         DynamicEvent.fromJson("{\"other\":1}");
-        assertThat(DynamicEvent.fromJson("{\"a\":2,\"b\":{\"c\":[\"y\",\"z\"]},\"d\":null}").format())
+        assertThat(DynamicEvent.fromJson("{\"a\":2,\"b\":{\"c\":[\"y\",\"z\"]},\"d\":null}")
+                        .format())
                 .isSameAs(first)
                 .hasToString("{a: long, b: {c: string[]}, d: any}");
     }
@@ -154,7 +154,8 @@ class DynamicEventTest {
                 (self, method, arguments) -> arguments == null
                         ? (Object) (long) data.length
                         : ByteBuffer.wrap(data).get(((Long) arguments[0]).intValue(), (byte[]) arguments[1]));
-        var odd = new Odd(Double.NaN, Float.NEGATIVE_INFINITY, data, block, '"', Duration.ofMillis(1500), Map.of(1, .1f));
+        var odd =
+                new Odd(Double.NaN, Float.NEGATIVE_INFINITY, data, block, '"', Duration.ofMillis(1500), Map.of(1, .1f));
         var out = new ByteArrayOutputStream();
         Wire.send(odd, DynamicEvent.class).writeJson(out);
         String base64 = Base64.getEncoder().encodeToString(data);

@@ -24,7 +24,10 @@ class CodecsTest {
     private record Eight(long a, long b, long c, long d, long e, long f, long g, long h) {}
 
     private static void assertSameValues(Object actual, Object expected) {
-        assertThat(actual).usingRecursiveComparison().withEqualsForType((a, b) -> a == b, Block.class).isEqualTo(expected);
+        assertThat(actual)
+                .usingRecursiveComparison()
+                .withEqualsForType((a, b) -> a == b, Block.class)
+                .isEqualTo(expected);
     }
 
     @Test
@@ -39,9 +42,11 @@ class CodecsTest {
     @Test
     void everyReferenceMayBeNull() {
         var event = new Everything(
-                false, (byte) 0, (short) 0, 'a', null, 0, 0, 0, 0, null, null, null, null, null, null, null, null, null, 1);
+                false, (byte) 0, (short) 0, 'a', null, 0, 0, 0, 0, null, null, null, null, null, null, null, null, null,
+                1);
         assertThat(Wire.send(event, Everything.class)).isEqualTo(event);
-        assertThat(Wire.send(Wire.send(event, DynamicEvent.class), Everything.class)).isEqualTo(event);
+        assertThat(Wire.send(Wire.send(event, DynamicEvent.class), Everything.class))
+                .isEqualTo(event);
     }
 
     @Test
@@ -84,7 +89,8 @@ class CodecsTest {
         var event = new Rows(Collections.nCopies(5000, new long[1 << 17]));
         Encoder<Rows> encoder = Codecs.encoder(Rows.class);
         assertThat(encoder.sizeOf(event)).isEqualTo(4 + 5000 * (4 + (1L << 20)));
-        assertThat(encoder.encode(event, Wire.buffer(new byte[64]), 0, 64, List.of())).isEqualTo(-1);
+        assertThat(encoder.encode(event, Wire.buffer(new byte[64]), 0, 64, List.of()))
+                .isEqualTo(-1);
     }
 
     @Test
@@ -118,7 +124,8 @@ class CodecsTest {
         var threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         ByteBuffer out = Wire.buffer(new byte[1024]);
         List<Block> blocks = new ArrayList<>();
-        for (Object event : List.of(Everything.sample(), DynamicEvent.fromJson("{\"a\":[1,\"é\"],\"b\":{\"c\":[2]}}"))) {
+        for (Object event :
+                List.of(Everything.sample(), DynamicEvent.fromJson("{\"a\":[1,\"é\"],\"b\":{\"c\":[2]}}"))) {
             Encoder<Object> encoder = Wire.encoder(event);
             long least = Long.MAX_VALUE;
             // The first rounds link method handles, and the JIT may allocate in any one of them.

@@ -45,7 +45,8 @@ record Everything(
 
     record Boxes(Boolean flag, Byte b, Short s, Character c, Integer i, Long l, Float f, Double d) {}
 
-    record Grids(boolean[] flags, byte[] b, short[] s, char[] c, int[][] i, long[] l, float[] f, double[] d, String[] t) {}
+    record Grids(
+            boolean[] flags, byte[] b, short[] s, char[] c, int[][] i, long[] l, float[] f, double[] d, String[] t) {}
 
     static Everything sample() {
         return new Everything(

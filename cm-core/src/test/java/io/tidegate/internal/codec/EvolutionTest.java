@@ -37,7 +37,8 @@ class EvolutionTest {
         record Old(int a, String gone, float b, short c, byte d, int e) {}
         record New(double b, boolean flag, long a, String name, float c, int d, double e, long l, float f, double g) {}
         var widened = new New(1.5, false, -1, null, -2, -3, 4, 0, 0, 0);
-        assertThat(Wire.send(new Old(-1, "x", 1.5f, (short) -2, (byte) -3, 4), New.class)).isEqualTo(widened);
+        assertThat(Wire.send(new Old(-1, "x", 1.5f, (short) -2, (byte) -3, 4), New.class))
+                .isEqualTo(widened);
         record Older(int a, String gone, float b, byte d) {}
         assertThat(Wire.send(widened, Older.class)).isEqualTo(new Older(-1, null, 1.5f, (byte) -3));
     }
@@ -46,7 +47,8 @@ class EvolutionTest {
     void fieldsOfEveryTypeCanBeSkipped() {
         record Last(long last) {}
         assertThat(Wire.send(Everything.sample(), Last.class)).isEqualTo(new Last(42));
-        var json = DynamicEvent.fromJson("{\"a\":[null,true,1,1.5,\"x\",[1],{\"k\":1e999},99999999999999999999],\"last\":7}");
+        var json = DynamicEvent.fromJson(
+                "{\"a\":[null,true,1,1.5,\"x\",[1],{\"k\":1e999},99999999999999999999],\"last\":7}");
         assertThat(Wire.send(json, Last.class)).isEqualTo(new Last(7));
     }
 

@@ -33,16 +33,20 @@ class ForeignRecordsTest {
     static void compileAModule() throws Exception {
         String fields = IntStream.range(0, WIDE).mapToObj(i -> "int f" + i).collect(Collectors.joining(", "));
         Path module = Files.writeString(classes.resolve("module-info.java"), "module lab {}");
-        Path record = Files.writeString(classes.resolve("Wide.java"), "package lab.events; record Wide(" + fields + ") {}");
+        Path record =
+                Files.writeString(classes.resolve("Wide.java"), "package lab.events; record Wide(" + fields + ") {}");
         String[] arguments = {"-proc:none", "-d", classes.toString(), module.toString(), record.toString()};
-        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments)).isZero();
+        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments))
+                .isZero();
     }
 
     @Test
     void aClosedPackageIsReportedWithTheLineThatOpensIt() throws Exception {
         ModuleLayer boot = ModuleLayer.boot();
-        Configuration modules = boot.configuration().resolve(ModuleFinder.of(classes), ModuleFinder.of(), Set.of("lab"));
-        Class<?> type = boot.defineModulesWithOneLoader(modules, null).findLoader("lab").loadClass("lab.events.Wide");
+        Configuration modules =
+                boot.configuration().resolve(ModuleFinder.of(classes), ModuleFinder.of(), Set.of("lab"));
+        Class<?> type =
+                boot.defineModulesWithOneLoader(modules, null).findLoader("lab").loadClass("lab.events.Wide");
         assertThatThrownBy(() -> Codecs.check(type))
                 .isInstanceOf(FormatException.class)
                 .hasMessageContaining("module-info.java of lab: opens lab.events");

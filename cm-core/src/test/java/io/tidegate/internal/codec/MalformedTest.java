@@ -59,7 +59,8 @@ class MalformedTest {
                 ByteBuffer damaged = i % 10 == 0 ? described : in;
                 damaged.put(random.nextInt(damaged.limit()), (byte) random.nextInt(i % 3 == 0 ? 256 : 9));
                 try {
-                    Codecs.decoder(Codecs.readFormat(described, 0, format.length), as).decode(in, 0, good.length, blocks);
+                    Codecs.decoder(Codecs.readFormat(described, 0, format.length), as)
+                            .decode(in, 0, good.length, blocks);
                 } catch (MalformedException e) {
                     malformed++;
                 } catch (FormatException e) {

@@ -40,13 +40,17 @@ public final class Wire {
     }
 
     static ByteBuffer buffer(byte[] content) {
-        return ByteBuffer.allocateDirect(content.length).order(ByteOrder.LITTLE_ENDIAN).put(0, content);
+        return ByteBuffer.allocateDirect(content.length)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .put(0, content);
     }
 
     /** A codec only passes blocks along, so this one has an identity and nothing else. */
     static Block block() {
         return (Block) Proxy.newProxyInstance(
-                Block.class.getClassLoader(), new Class<?>[] {Block.class}, (self, method, arguments) -> switch (method.getName()) {
+                Block.class.getClassLoader(),
+                new Class<?>[] {Block.class},
+                (self, method, arguments) -> switch (method.getName()) {
                     case "equals" -> self == arguments[0];
                     case "hashCode" -> System.identityHashCode(self);
                     case "toString" -> "block";
