@@ -118,7 +118,7 @@ enum Scalar implements ValueWriter, ValueReader {
         @Override
         void put(ByteBuffer out, int at, Object value) {
             var duration = (Duration) value;
-            out.putLong(at, duration.getSeconds()).putInt(at + 8, duration.toNanosPart());
+            out.putLong(at, duration.toSeconds()).putInt(at + 8, duration.toNanosPart());
         }
 
         @Override
