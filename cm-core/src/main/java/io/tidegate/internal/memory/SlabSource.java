@@ -21,7 +21,9 @@ final class SlabSource {
     SlabSource(String setting, boolean outgoing, List<MemorySupplier> suppliers) {
         this.setting = setting;
         this.outgoing = outgoing;
-        this.suppliers = List.copyOf(suppliers);
+        this.suppliers = suppliers.stream()
+                .filter(supplier -> supplier.supplies(outgoing))
+                .toList();
     }
 
     Slab allocate(int bytes) throws IOException {
