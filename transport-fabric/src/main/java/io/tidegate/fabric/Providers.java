@@ -1,0 +1,61 @@
+package io.tidegate.fabric;
+
+import io.tidegate.attr.Key;
+import io.tidegate.fabric.local.LocalProvider;
+import io.tidegate.fabric.provider.Provider;
+import io.tidegate.spi.CarrierHost;
+import io.tidegate.spi.UnavailableException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** One manager's providers by name, each made at its first use. Only this class knows which there are. Thread-safe. */
+final class Providers {
+    private final CarrierHost host;
+    private final Map<String, Provider> made = new HashMap<>();
+    private boolean closed;
+
+    Providers(CarrierHost host) {
+        this.host = host;
+    }
+
+    /** Returns the settings that providers read. */
+    static List<Key<?>> keys() {
+        return LocalProvider.KEYS;
+    }
+
+    /** Returns the names worth showing to a user, best first. */
+    List<String> names() {
+        return List.of(LocalProvider.NAME);
+    }
+
+    /** Returns those to try when none is named, best first: {@code local}, and hardware that has a device here. */
+    List<String> defaults() {
+        return List.of(LocalProvider.NAME);
+    }
+
+    synchronized Provider get(String name) throws UnavailableException {
+        if (closed) {
+            throw new UnavailableException("the manager is closed");
+        }
+        Provider provider = made.get(name);
+        if (provider == null) {
+            provider = make(name);
+            made.put(name, provider);
+        }
+        return provider;
+    }
+
+    synchronized void close() {
+        closed = true;
+        made.values().forEach(Provider::close);
+        made.clear();
+    }
+
+    private Provider make(String name) throws UnavailableException {
+        if (name.equals(LocalProvider.NAME)) {
+            return new LocalProvider(host);
+        }
+        throw new UnavailableException("there is no provider '" + name + "'; set fabric.provider to one of " + names());
+    }
+}

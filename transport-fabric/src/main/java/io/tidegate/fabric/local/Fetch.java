@@ -1,0 +1,35 @@
+package io.tidegate.fabric.local;
+
+import io.tidegate.fabric.provider.LaneHost;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** The payload of a FETCH frame, which asks for exposed bytes. DATA frames bring them, in order and with nothing else. */
+record Fetch(long address, long key, int length) {
+    static final int TYPE = LaneHost.FIRST_PROVIDER_TYPE;
+    static final int DATA_TYPE = TYPE + 1;
+    static final int MOST = 128 * 1024;
+
+    private static final int BYTES = 20;
+
+    ByteBuffer encode() {
+        return ByteBuffer.allocate(BYTES)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putLong(address)
+                .putLong(key)
+                .putInt(length)
+                .flip();
+    }
+
+    static Fetch decode(ByteBuffer in) throws IOException {
+        if (in.remaining() < BYTES) {
+            throw new IOException("a FETCH of only " + in.remaining() + " bytes");
+        }
+        Fetch fetch = new Fetch(in.getLong(), in.getLong(), in.getInt());
+        if (fetch.length() <= 0 || fetch.length() > MOST) {
+            throw new IOException("a FETCH for " + fetch.length() + " bytes");
+        }
+        return fetch;
+    }
+}

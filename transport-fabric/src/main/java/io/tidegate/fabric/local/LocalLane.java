@@ -1,0 +1,149 @@
+package io.tidegate.fabric.local;
+
+import io.tidegate.fabric.provider.Exposure;
+import io.tidegate.fabric.provider.Lane;
+import io.tidegate.fabric.provider.LaneHost;
+import io.tidegate.fabric.provider.Outbox;
+import io.tidegate.fabric.provider.Read;
+import io.tidegate.fabric.ring.Ring;
+import io.tidegate.fabric.ring.RingReader;
+import io.tidegate.fabric.ring.RingWriter;
+import io.tidegate.fabric.ring.RoomWatch;
+import io.tidegate.fabric.shm.DroppedMappings;
+import io.tidegate.spi.Segment;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** Two rings, and the memory that is read across them. Its threads are those of {@link Lane}. */
+final class LocalLane implements Lane {
+    private static final long CHUNK = 1 << 20;
+
+    /** A copy needs only one; the second keeps the ring busy where bytes are fetched through it. */
+    private static final int DEPTH = 2;
+
+    private final LocalProvider provider;
+    private final LaneHost host;
+    private final int piggybackLimit;
+    private final ByteBuffer outgoingMemory;
+    private final ByteBuffer incomingMemory;
+    private final Ring outgoing;
+    private final RoomWatch roomWatch;
+    private final RingReader reader;
+    private final Exposures exposures;
+    private final PeerMemory peer;
+    private boolean corrupt;
+
+    LocalLane(
+            LocalProvider provider,
+            LaneHost host,
+            int piggybackLimit,
+            ByteBuffer outgoingMemory,
+            ByteBuffer incomingMemory,
+            Exposures exposures,
+            PeerMemory peer) {
+        this.provider = provider;
+        this.host = host;
+        this.piggybackLimit = piggybackLimit;
+        this.outgoingMemory = outgoingMemory;
+        this.incomingMemory = incomingMemory;
+        this.exposures = exposures;
+        this.peer = peer;
+        outgoing = new Ring(outgoingMemory);
+        roomWatch = new RoomWatch(outgoing, provider::wakeLoop);
+        reader = new RingReader(new Ring(incomingMemory), host);
+    }
+
+    @Override
+    public int piggybackLimit() {
+        return piggybackLimit;
+    }
+
+    @Override
+    public long chunkSize() {
+        return CHUNK;
+    }
+
+    @Override
+    public int depth() {
+        return DEPTH;
+    }
+
+    @Override
+    public Outbox outbox() {
+        return new RingWriter(outgoing, roomWatch, host::ringDoorbell);
+    }
+
+    @Override
+    public boolean drain() {
+        try {
+            return !corrupt && reader.drain();
+        } catch (IOException e) {
+            return giveUp(e);
+        }
+    }
+
+    @Override
+    public Exposure register(Segment segment) {
+        return exposures.register(segment);
+    }
+
+    @Override
+    public void read(Read read) {
+        peer.read(read);
+    }
+
+    @Override
+    public boolean readsProveLife() {
+        return true;
+    }
+
+    @Override
+    public boolean accept(int type, ByteBuffer payload) throws IOException {
+        switch (type) {
+            case Fetch.TYPE -> exposures.serve(Fetch.decode(payload));
+            case Fetch.DATA_TYPE -> peer.acceptData(payload);
+            case Retire.TYPE -> peer.accept(Retire.decode(payload));
+            default -> {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public void close() {
+        outgoing.close();
+        provider.remove(this);
+        exposures.close();
+        peer.close();
+        DroppedMappings.add(outgoingMemory);
+        DroppedMappings.add(incomingMemory);
+    }
+
+    boolean poll() {
+        boolean room = roomWatch.poll();
+        if (room) {
+            host.writable();
+        }
+        try {
+            return (!corrupt && reader.poll()) || room;
+        } catch (IOException e) {
+            return giveUp(e);
+        }
+    }
+
+    boolean prepareToSleep() {
+        return corrupt || (reader.prepareToSleep() && roomWatch.prepareToSleep());
+    }
+
+    void awake() {
+        reader.awake();
+        roomWatch.awake();
+    }
+
+    private boolean giveUp(IOException cause) {
+        corrupt = true;
+        host.fail(String.valueOf(cause.getMessage()));
+        return true;
+    }
+}

@@ -1,0 +1,58 @@
+package io.tidegate.fabric.local;
+
+import io.tidegate.fabric.provider.LaneHost;
+import io.tidegate.fabric.provider.Read;
+import io.tidegate.fabric.ring.Ring;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a peer's memory in the fastest way that works: from its shared slab, from its process, or through the ring.
+ * The pull thread reads, and the loop does the rest.
+ */
+final class PeerMemory {
+    private final PeerSlabs slabs;
+    private final @Nullable PeerProcess process;
+    private final Ring peerRing;
+    private final Fetcher fetcher;
+
+    PeerMemory(PeerSlabs slabs, @Nullable PeerProcess process, Ring peerRing, LaneHost host) {
+        this.slabs = slabs;
+        this.process = process;
+        this.peerRing = peerRing;
+        fetcher = new Fetcher(host);
+    }
+
+    void read(Read read) {
+        // The ring also settles what is in doubt: the sender checks a fetch, and one that has died never answers.
+        if (!copy(read)) {
+            fetcher.fetch(read);
+        } else if (peerRing.isClosed()) {
+            read.complete("the sender went away before the event had been read");
+        } else {
+            read.complete(null);
+        }
+    }
+
+    void acceptData(ByteBuffer data) throws IOException {
+        fetcher.accept(data);
+    }
+
+    void accept(Retire retire) {
+        slabs.drop(retire.slab());
+    }
+
+    void close() {
+        fetcher.close();
+        slabs.close();
+    }
+
+    private boolean copy(Read read) {
+        int place = Keys.place(read.key());
+        if (place == Keys.IN_PROCESS) {
+            return process != null && process.copy(read.address(), read.target());
+        }
+        return place > 0 && slabs.copy(place, read.address(), read.target());
+    }
+}

@@ -1,0 +1,89 @@
+package io.tidegate.fabric.local;
+
+import io.tidegate.fabric.shm.DroppedMappings;
+import io.tidegate.fabric.shm.SharedFile;
+import io.tidegate.fabric.shm.SharedFolder;
+import io.tidegate.fabric.shm.SharedName;
+import io.tidegate.fabric.shm.SharedName.Kind;
+import io.tidegate.spi.Segment;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The mappings of one peer's shared slabs. A peer gives only a slab's number: the rest of the file's name, and its
+ * user, must be those of the ring that the peer proved its own. The pull thread copies and the loop drops; the lock
+ * covers only the table.
+ */
+final class PeerSlabs {
+    private static final int MOST_MAPPINGS = 256;
+
+    /** Stands for a slab that could not be mapped, so that it is not tried for every chunk. */
+    private static final ByteBuffer UNMAPPABLE = ByteBuffer.allocate(0);
+
+    private final SharedFolder folder;
+    private final SharedFile peerRing;
+    private final Map<Integer, ByteBuffer> mappings = new LinkedHashMap<>(16, 0.75f, true);
+    private boolean closed;
+
+    PeerSlabs(SharedFolder folder, SharedFile peerRing) {
+        this.folder = folder;
+        this.peerRing = peerRing;
+    }
+
+    /** Returns whether the slab could be mapped, and held those bytes. */
+    boolean copy(int slab, long offset, Segment target) {
+        ByteBuffer source = find(slab);
+        if (source == null) {
+            source = map(slab);
+            keep(slab, source);
+        }
+        if (offset < 0 || offset > source.capacity() - target.length()) {
+            return false;
+        }
+        target.slab().buffer().put(target.offset(), source, (int) offset, target.length());
+        return true;
+    }
+
+    synchronized void drop(int slab) {
+        ByteBuffer mapping = mappings.remove(slab);
+        if (mapping != null && mapping.isDirect()) {
+            DroppedMappings.add(mapping);
+        }
+    }
+
+    synchronized void close() {
+        closed = true;
+        trimTo(0);
+    }
+
+    private synchronized @Nullable ByteBuffer find(int slab) {
+        return mappings.get(slab);
+    }
+
+    private synchronized void keep(int slab, ByteBuffer mapping) {
+        mappings.put(slab, mapping);
+        trimTo(closed ? 0 : MOST_MAPPINGS);
+    }
+
+    private void trimTo(int count) {
+        while (mappings.size() > count) {
+            drop(mappings.keySet().iterator().next());
+        }
+    }
+
+    private ByteBuffer map(int slab) {
+        SharedName name = new SharedName(peerRing.name().owner(), Kind.SLAB, slab);
+        try {
+            SharedFile file = folder.open(name);
+            return file.user().equals(peerRing.user()) ? file.memory() : UNMAPPABLE;
+        } catch (IOException e) {
+            LoggerFactory.getLogger(PeerSlabs.class)
+                    .info("Reading {} through the ring, which is slower: {}", name, e.toString());
+            return UNMAPPABLE;
+        }
+    }
+}

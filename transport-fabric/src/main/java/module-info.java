@@ -1,0 +1,15 @@
+/** Shared memory and RDMA fabrics, for carrying events. It has no API of its own. */
+@SuppressWarnings({"requires-automatic", "module"})
+module io.tidegate.fabric {
+    requires io.tidegate;
+    // Every connection opens on a socket.
+    requires io.tidegate.socket;
+    requires com.lmax.disruptor;
+    requires jffi;
+    requires org.slf4j;
+
+    provides io.tidegate.spi.MemorySupplier with
+            io.tidegate.fabric.local.SharedMemory;
+    provides io.tidegate.spi.Transport with
+            io.tidegate.fabric.FabricTransport;
+}
