@@ -4,4 +4,6 @@ module io.tidegate.socket {
 
     provides io.tidegate.spi.Connector with
             io.tidegate.socket.SocketConnector;
+    provides io.tidegate.spi.Transport with
+            io.tidegate.socket.SocketTransport;
 }
