@@ -1,0 +1,76 @@
+package io.tidegate.tests.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.tidegate.DynamicEvent;
+import io.tidegate.tests.support.Child;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class InfoTest extends CommandFixture {
+    @Test
+    void theTransportsOfThisHostAreListed() {
+        assertThat(tidegate("info").awaitSuccess().out())
+                .containsPattern("fabric/local +available")
+                .containsPattern("socket\\S* +available");
+        assertThat(tidegate("info --json").awaitSuccess().out())
+                .startsWith("{\"transports\":[{\"name\":\"fabric/local\",\"reason\":null}");
+    }
+
+    @Test
+    void aConnectionIsShownWithTheCandidatesThatLost() {
+        Child pub = tidegate("pub s --contact-file c");
+        assertThat(tidegate("info c").awaitSuccess().out())
+                .contains(pub.pid() + "@")
+                .containsPattern("Transport: +fabric/local")
+                .containsPattern("(?s)Not chosen:.*socket");
+    }
+
+    @Test
+    void attributesOnTheCommandLineOverrideTheConfigFileInOrder() throws IOException {
+        write("config.json", "\uFEFF{\r\n  \"transport\": \"socket\"\r\n}\r\n");
+        tidegate("pub s --contact-file c");
+
+        assertThat(transport("--config config.json")).startsWith("socket");
+        assertThat(transport("--attrs transport=socket --attrs transport=fabric --config config.json"))
+                .isEqualTo("fabric/local");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"demo", "pub", "sub", "info"})
+    void helpShowsAnExample(String command) {
+        assertThat(tidegate(command + " --help").awaitSuccess().out())
+                .containsPattern("Examples:\n  tidegate " + command);
+    }
+
+    @Test
+    void nativeCodeLoadsWithNoWarningOnTheBuildsJdk() {
+        assertLoadsQuietly(System.getProperty("java.home"));
+    }
+
+    @Test
+    void nativeCodeLoadsWithNoWarningOnJdk25() {
+        String home = System.getenv("TIDEGATE_TEST_JDK25");
+        assumeTrue(home != null && !home.isEmpty(), "TIDEGATE_TEST_JDK25 does not name the home of a JDK 25");
+        assertLoadsQuietly(home);
+    }
+
+    private void assertLoadsQuietly(String javaHome) {
+        String launch = "JAVA_HOME='" + javaHome + "' TIDEGATE_JAVA_OPTS=-Xlog:library:file=libraries tidegate ";
+        Child info = shell(launch + "info").awaitSuccess();
+        assertThat(info.err()).isEmpty();
+        assertThat(folder.resolve("libraries")).content().containsPattern("Loaded library .*jffi");
+
+        Child demo = shell(launch + "demo").awaitSuccess();
+        assertThat(demo.err()).isEmpty();
+        assertThat(demo.out()).contains("fabric/local");
+    }
+
+    private String transport(String options) {
+        String json = tidegate("info c --json " + options).awaitSuccess().out();
+        return (String) DynamicEvent.fromJson(json).get("transport");
+    }
+}

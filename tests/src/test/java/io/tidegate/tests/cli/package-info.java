@@ -1,0 +1,2 @@
+/** The packaged command, run through its launcher as real processes. */
+package io.tidegate.tests.cli;

@@ -1,0 +1,2 @@
+/** The example programs, run as separate JVMs. */
+package io.tidegate.tests.examples;
