@@ -19,6 +19,8 @@ final class Hosts {
     /** Bridges for containers and virtual machines have the same address on many hosts. */
     private static final Pattern LOCAL_BRIDGE = Pattern.compile("(docker|virbr|br-|veth|cni|podman|lxcbr|lxdbr).*");
 
+    private static final Pattern LOOPBACK_V4 = Pattern.compile("127(\\.\\d{1,3}){3}");
+
     private final NameService names;
 
     /** Looks up host names and parses literals. */
@@ -52,6 +54,20 @@ final class Hosts {
                     "'" + host + "' is neither a known host nor an interface with an address. " + describeInterfaces(),
                     e);
         }
+    }
+
+    /** Asks no name server, so it never waits. */
+    static boolean isLoopback(String host) throws IOException {
+        if (host.isEmpty()
+                || host.equalsIgnoreCase("localhost")
+                || LOOPBACK_V4.matcher(host).matches()) {
+            return true;
+        }
+        if (host.contains(":")) {
+            return InetAddress.getByName("[" + host + "]").isLoopbackAddress();
+        }
+        NetworkInterface device = NetworkInterface.getByName(host);
+        return device != null && device.isLoopback();
     }
 
     /** {@return what peers can dial to reach a socket that is bound here, best first} */

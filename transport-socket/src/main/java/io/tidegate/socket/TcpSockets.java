@@ -65,7 +65,7 @@ final class TcpSockets {
 
     boolean isHostOnly(String text) {
         try {
-            return hosts.resolve(TcpAddress.parse(text).host()).stream().allMatch(InetAddress::isLoopbackAddress);
+            return Hosts.isLoopback(TcpAddress.parse(text).host());
         } catch (IOException explainedByDial) {
             return false;
         }

@@ -85,6 +85,20 @@ class SocketConnectorTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "localhost:1,true",
+        "127.0.1.1:1,true",
+        "[::1]:1,true",
+        "7,true",
+        "unix:s,true",
+        "both:1,false",
+        "[fd00::1]:1,false"
+    })
+    void hostOnlyAddressesAreKnownWithoutALookUp(String address, boolean hostOnly) {
+        assertThat(connector.isHostOnly(address)).isEqualTo(hostOnly);
+    }
+
     @Test
     void anInterfaceStandsForItsAddress() throws IOException {
         try (Acceptor acceptor = listen(loopbackName() + ":0")) {
