@@ -65,6 +65,14 @@ public final class Libc {
         return stringAt(call("strerror", Math.abs(errno)));
     }
 
+    /** Returns how many bytes this process may lock, or {@link Long#MAX_VALUE} if there is no limit. */
+    public static long lockedMemoryLimit() {
+        var limits = new Scratch(16);
+        call("getrlimit", Abi.RLIMIT_MEMLOCK, limits.address);
+        long soft = limits.bytes.getLong(0);
+        return soft < 0 ? Long.MAX_VALUE : soft;
+    }
+
     /** Sets a variable in the environment that native code sees, unless it is set already. */
     static void setDefault(String variable, String value) {
         ByteBuffer name = string(variable);

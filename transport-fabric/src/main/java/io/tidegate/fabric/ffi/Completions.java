@@ -1,0 +1,86 @@
+package io.tidegate.fabric.ffi;
+
+import io.tidegate.fabric.ffi.Abi.FiCqErrEntry;
+import io.tidegate.fabric.ffi.Abi.FiCqMsgEntry;
+import io.tidegate.fabric.ffi.Abi.FiOpsCq;
+import io.tidegate.fabric.ffi.Abi.FiOpsFabric;
+import io.tidegate.fabric.ffi.Abi.FidCq;
+import io.tidegate.fabric.ffi.Abi.FidFabric;
+
+/** An endpoint's one completion queue, for both directions. It is used under the same lock as its endpoint. */
+public final class Completions {
+    private static final int BATCH = 64;
+
+    /** Longer than {@code struct fi_cq_err_entry} in any version. */
+    private static final int ERROR_BYTES = 256;
+
+    private final Libfabric library;
+    private final long fabric;
+    private final long queue;
+    private final long read;
+    private final long tryWait;
+    private final Scratch entries = new Scratch(BATCH * FiCqMsgEntry.BYTES);
+    private final Scratch error = new Scratch(ERROR_BYTES);
+    private final Scratch waitList = new Scratch(8);
+
+    /** Takes the ends of operations. */
+    public interface Sink {
+        /** An operation succeeded; {@code length} has a meaning only for a receive. */
+        void completed(long context, long length);
+
+        /** An operation failed; {@code context} is 0 where the provider does not say which. */
+        void failed(long context, String cause);
+    }
+
+    Completions(Libfabric library, long fabric, long queue) {
+        this.library = library;
+        this.fabric = fabric;
+        this.queue = queue;
+        read = Fids.function(queue, FidCq.OPS, FiOpsCq.READ);
+        tryWait = Fids.function(fabric, FidFabric.OPS, FiOpsFabric.TRYWAIT);
+        waitList.bytes.putLong(0, queue);
+    }
+
+    /** Lets the provider make progress, hands on a batch of completions, and returns their number. */
+    public int poll(Sink sink) throws FabricException {
+        int count = (int) Native.call(read, queue, entries.address, BATCH);
+        if (count == -Abi.FI_EAGAIN) {
+            return 0;
+        }
+        if (count == -Abi.FI_EAVAIL) {
+            return pollError(sink);
+        }
+        library.check("fi_cq_read", count);
+        for (int i = 0; i < count; i++) {
+            int entry = i * FiCqMsgEntry.BYTES;
+            sink.completed(
+                    entries.bytes.getLong(entry + FiCqMsgEntry.OP_CONTEXT),
+                    entries.bytes.getLong(entry + FiCqMsgEntry.LEN));
+        }
+        return count;
+    }
+
+    /** Tells whether it is safe to block on the endpoint's descriptor: if not, poll first. */
+    public boolean mayWait() {
+        return (int) Native.call(tryWait, fabric, waitList.address, 1) == 0;
+    }
+
+    private int pollError(Sink sink) throws FabricException {
+        // The entry is an input too: what is left in it would be taken for a buffer of ours.
+        for (int i = 0; i < ERROR_BYTES; i += Long.BYTES) {
+            error.bytes.putLong(i, 0);
+        }
+        int count = (int) Native.call(Fids.function(queue, FidCq.OPS, FiOpsCq.READERR), queue, error.address, 0);
+        if (count == 0 || count == -Abi.FI_EAGAIN) {
+            return 0;
+        }
+        library.check("fi_cq_readerr", count);
+        int code = error.bytes.getInt(FiCqErrEntry.ERR);
+        int own = error.bytes.getInt(FiCqErrEntry.PROV_ERRNO);
+        boolean saysMore = own != 0 && own != code && own != -code;
+        sink.failed(
+                error.bytes.getLong(FiCqErrEntry.OP_CONTEXT),
+                library.describe(code) + (saysMore ? " (provider code " + own + ")" : ""));
+        return 1;
+    }
+}

@@ -1,0 +1,12 @@
+package io.tidegate.fabric.ffi;
+
+import java.io.IOException;
+
+/** A call into libfabric failed. The message names the call and the cause. */
+public final class FabricException extends IOException {
+    private static final long serialVersionUID = 1L;
+
+    FabricException(String message) {
+        super(message);
+    }
+}
