@@ -20,6 +20,13 @@
     </dependency>
     <dependency>
       <groupId>io.tidegate</groupId>
+      <artifactId>transport-fabric</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.tidegate</groupId>
       <artifactId>cli</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
