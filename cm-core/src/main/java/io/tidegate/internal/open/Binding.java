@@ -27,10 +27,8 @@ record Binding(Acceptor acceptor, Contact contact, Optional<ContactFile> file) {
         try {
             acceptor = connector.listen(address, settings);
         } catch (IOException e) {
-            String why = Faults.describe(e);
             String where = address.isEmpty() ? "" : " on " + address;
-            throw new TidegateException(
-                    why.startsWith("cannot listen") ? why : "cannot listen" + where + ": " + why, e);
+            throw new TidegateException("cannot listen" + where + ": " + Faults.describe(e), e);
         }
         try {
             Contact contact = contactOf(context, acceptor.addresses(), settings);

@@ -52,7 +52,7 @@ final class Carriers {
             route = route.with(OpenKeys.TRANSPORT, settings.get(OpenKeys.TRANSPORT));
         }
         if (settings.has(OpenKeys.PIGGYBACK_LIMIT)) {
-            route = route.with(OpenKeys.PIGGYBACK_LIMIT, settings.get(OpenKeys.PIGGYBACK_LIMIT));
+            route = route.with(OpenKeys.PIGGYBACK_LIMIT.name(), settings.get(OpenKeys.PIGGYBACK_LIMIT));
         }
         return route;
     }
