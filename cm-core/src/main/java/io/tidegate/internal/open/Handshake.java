@@ -43,7 +43,8 @@ final class Handshake {
     private final @Nullable String expectedRun;
 
     private Piece awaited = Piece.GREETING;
-    private ByteBuffer input = allocate(Greeting.BYTES);
+    private byte[] piece = new byte[Greeting.BYTES];
+    private ByteBuffer input = ByteBuffer.wrap(piece);
     private ByteBuffer output;
     private @Nullable Greeting peer;
     private byte[] peerBytes = new byte[0];
@@ -72,7 +73,7 @@ final class Handshake {
     /** Takes in whatever has been put in the input. */
     Progress advance() throws OpenFailure {
         if (awaited == Piece.GREETING) {
-            Greeting.checkMagic(input.array(), input.position());
+            Greeting.checkMagic(piece, input.position());
         }
         if (input.hasRemaining()) {
             return Progress.NOTHING;
@@ -127,7 +128,7 @@ final class Handshake {
     }
 
     private Progress takeGreeting() throws OpenFailure {
-        peerBytes = input.array();
+        peerBytes = piece;
         peer = Greeting.decode(peerBytes);
         check(Objects.requireNonNull(peer));
         // The dialler goes first, so that a stranger cannot collect a listener's proof and guess at the key offline.
@@ -165,7 +166,7 @@ final class Handshake {
     }
 
     private Progress takeProof() throws OpenFailure {
-        boolean right = MessageDigest.isEqual(proof(!own.dialler()), input.array());
+        boolean right = MessageDigest.isEqual(proof(!own.dialler()), piece);
         if (!own.dialler()) {
             // Zeros tell the dialler that the key is wrong, which a bare close would not.
             write(right ? proof(false) : new byte[Crypto.MAC_BYTES]);
@@ -190,9 +191,9 @@ final class Handshake {
     }
 
     private Progress takeBody() throws OpenFailure {
-        int length = input.capacity() - Crypto.MAC_BYTES;
-        byte[] body = Arrays.copyOf(input.array(), length);
-        byte[] claimed = Arrays.copyOfRange(input.array(), length, input.capacity());
+        int length = piece.length - Crypto.MAC_BYTES;
+        byte[] body = Arrays.copyOf(piece, length);
+        byte[] claimed = Arrays.copyOfRange(piece, length, piece.length);
         if (!MessageDigest.isEqual(mac(!own.dialler(), received++, body), claimed)) {
             throw new OpenFailure(
                     Kind.FINAL, "a handshake message failed its check: something between the two ends altered it");
@@ -231,7 +232,8 @@ final class Handshake {
 
     private void await(Piece next, int bytes) {
         awaited = next;
-        input = allocate(bytes);
+        piece = new byte[bytes];
+        input = ByteBuffer.wrap(piece).order(ByteOrder.LITTLE_ENDIAN);
     }
 
     private void write(byte[] bytes) {
