@@ -1,6 +1,7 @@
 package io.tidegate;
 
 import io.tidegate.attr.AttrList;
+import io.tidegate.internal.manager.Manager;
 import java.time.Duration;
 import java.util.List;
 
@@ -23,7 +24,7 @@ public interface ConnectionManager extends AutoCloseable {
 
     /** {@return a new manager with these settings} */
     static ConnectionManager open(AttrList settings) {
-        throw new UnsupportedOperationException("the engine is not part of this build");
+        return Manager.open(settings);
     }
 
     /** Listens where the manager's settings say, by default on any loopback port, and returns the contact. */

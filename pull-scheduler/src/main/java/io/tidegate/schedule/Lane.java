@@ -31,7 +31,7 @@ final class Lane<T> {
     /** Peers whose own rate allows them no more in this window, until one of their chunks finishes. */
     private final Set<Peer<T>> resting = new LinkedHashSet<>();
 
-    private Windows.@Nullable Span window;
+    private @Nullable Span window;
     private boolean admittedInWindow;
     private double lastServed;
     private long tickets;
@@ -105,7 +105,7 @@ final class Lane<T> {
     }
 
     /** Notes which window is open, or null for no windows at all. A change gives every peer a fresh chance. */
-    void enter(Windows.@Nullable Span current) {
+    void enter(@Nullable Span current) {
         if (!Objects.equals(current, window)) {
             window = current;
             admittedInWindow = false;

@@ -101,7 +101,7 @@ public final class PullScheduler<T> {
         if (windows == null || nextLength(asking) > 0) {
             return 0;
         }
-        Windows.Span window = windows.atOrAfter(wall);
+        Span window = windows.atOrAfter(wall);
         long opens = window.opens() > wall
                 ? window.opens()
                 : windows.atOrAfter(window.shuts()).opens();
@@ -195,7 +195,7 @@ public final class PullScheduler<T> {
             Peer<T> peer = lane.first();
             return peer == null ? 0 : wanted(peer);
         }
-        Windows.Span window = windows.atOrAfter(wall);
+        Span window = windows.atOrAfter(wall);
         if (window.opens() > wall) {
             return 0;
         }

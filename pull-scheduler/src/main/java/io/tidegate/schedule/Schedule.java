@@ -49,6 +49,11 @@ public final class Schedule {
         return windows != null || largestChunk != Long.MAX_VALUE;
     }
 
+    /** Returns the window that holds this wall-clock time, or else the next; or null if pulls may start at any time. */
+    public @Nullable Span windowAtOrAfter(long wall) {
+        return windows == null ? null : windows.atOrAfter(wall);
+    }
+
     /** Returns null if pulls may start at any time. */
     @Nullable
     Windows windows() {

@@ -2,9 +2,6 @@ package io.tidegate.schedule;
 
 /** The times at which pulls may start. Immutable. Times are wall-clock nanoseconds since the epoch. */
 interface Windows {
-    /** One window, from {@code opens} up to but not including {@code shuts}. */
-    record Span(long opens, long shuts) {}
-
     /** Returns the window that holds this time, or else the next one. */
     Span atOrAfter(long wall);
 

@@ -60,6 +60,6 @@ class ScheduleTest {
             """)
     void windowsRepeatFromTheBaseAndJoinWhereTheyTouch(String windows, long at, long opens, long shuts) {
         var schedule = Schedule.from(AttrList.parse("pull.period=1s, pull.windows=" + windows));
-        assertThat(schedule.windows().atOrAfter(at * MS)).isEqualTo(new Windows.Span(opens * MS, shuts * MS));
+        assertThat(schedule.windows().atOrAfter(at * MS)).isEqualTo(new Span(opens * MS, shuts * MS));
     }
 }

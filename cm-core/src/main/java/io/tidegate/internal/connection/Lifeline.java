@@ -1,0 +1,67 @@
+package io.tidegate.internal.connection;
+
+import io.tidegate.internal.loop.Deadline;
+import io.tidegate.spi.Wire;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+
+/**
+ * A connection's socket, and its proof of life. It belongs to the loop, but for {@link #ring}.
+ *
+ * <p>Unless the link has taken the socket, any byte on it is both a heartbeat and a doorbell. Silence is counted in
+ * beats that really ran, so that a pause of this process is never blamed on the peer.
+ */
+final class Lifeline {
+    private static final int BEATS_PER_TIMEOUT = 8;
+    private static final long SHORTEST_BEAT_NANOS = 1_000_000;
+    private static final long LONGEST_BEAT_NANOS = 5_000_000_000L;
+
+    private final Wire wire;
+    private final long timeoutNanos;
+    private final long beatNanos;
+    private final ByteBuffer in = ByteBuffer.allocateDirect(256);
+    private final ByteBuffer bell = ByteBuffer.allocateDirect(1);
+    private boolean heard;
+    private long silentNanos;
+
+    Lifeline(Wire wire, Duration ownTimeout, Duration peersTimeout) {
+        this.wire = wire;
+        this.timeoutNanos = Deadline.nanos(ownTimeout);
+        long shorter = Math.min(timeoutNanos, Deadline.nanos(peersTimeout));
+        this.beatNanos = Math.max(SHORTEST_BEAT_NANOS, Math.min(shorter / BEATS_PER_TIMEOUT, LONGEST_BEAT_NANOS));
+    }
+
+    long beatNanos() {
+        return beatNanos;
+    }
+
+    void heard() {
+        heard = true;
+    }
+
+    /** Counts one beat, and returns whether the peer has been silent for too long. */
+    boolean beatFindsSilence() {
+        silentNanos = heard ? 0 : silentNanos + beatNanos;
+        heard = false;
+        return silentNanos >= timeoutNanos;
+    }
+
+    void read() throws IOException {
+        int count = wire.read(in.clear());
+        if (count < 0) {
+            throw new EOFException();
+        }
+        heard |= count > 0;
+    }
+
+    /** From any thread. A full socket needs no more ringing, and a broken one is noticed by reading. */
+    synchronized void ring() {
+        try {
+            wire.write(bell.clear());
+        } catch (IOException e) {
+            return;
+        }
+    }
+}

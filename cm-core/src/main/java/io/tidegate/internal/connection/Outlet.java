@@ -1,0 +1,294 @@
+package io.tidegate.internal.connection;
+
+import io.tidegate.attr.Units;
+import io.tidegate.internal.loop.Handles;
+import io.tidegate.internal.loop.Loop;
+import io.tidegate.internal.loop.SpinLock;
+import io.tidegate.internal.wire.EventFrame;
+import io.tidegate.internal.wire.FrameType;
+import io.tidegate.internal.wire.Messages;
+import io.tidegate.internal.wire.WireFormat;
+import io.tidegate.spi.Frames;
+import io.tidegate.spi.Link;
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayDeque;
+import java.util.BitSet;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The writing side of a connection, for any thread: it holds the write lock over the link.
+ *
+ * <p>Control frames are never refused: without room they wait in a backlog, and nothing passes them. Events are
+ * refused, and their channels then take turns, so that a busy one cannot keep the others off a full link.
+ */
+public final class Outlet {
+    private static final VarHandle COMMITS = Handles.find(MethodHandles.lookup(), "commits", int.class);
+    private static final long BACKLOG_LIMIT = 128L << 20;
+
+    private final SpinLock lock = new SpinLock();
+    private final Loop loop;
+    private final Consumer<String> onBroken;
+    private final ArrayDeque<ByteBuffer> backlog = new ArrayDeque<>();
+    private final ArrayDeque<Turn> line = new ArrayDeque<>();
+    private final BitSet formatsSent = new BitSet();
+    private @Nullable Link link;
+    private boolean closed;
+    private long backlogBytes;
+
+    /** Whether there is a backlog or a line. */
+    private boolean congested;
+
+    private int commits;
+
+    Outlet(Loop loop, Consumer<String> onBroken) {
+        this.loop = loop;
+        this.onBroken = onBroken;
+    }
+
+    /**
+     * Finds room for an event, as {@link Link#claim} does. With room, the lock is held until {@link #commit} or {@link
+     * #abandon}. Without, the channel is in line until it {@linkplain #leave leaves}.
+     */
+    public @Nullable ByteBuffer claim(int bytes, Turn turn) {
+        lock.lock();
+        ByteBuffer room = null;
+        try {
+            if (!congested || (sendBacklog() && (line.isEmpty() || line.peek() == turn))) {
+                room = claimLink(bytes);
+            }
+            if (room == null && !turn.inLine && !closed) {
+                turn.inLine = true;
+                line.add(turn);
+                congested = true;
+                loop.wake(); // so that the link can prepare to be told of room
+            }
+            return room;
+        } finally {
+            if (room == null) {
+                lock.unlock();
+            }
+        }
+    }
+
+    public void commit(long header) {
+        try {
+            commitLink(header);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    public void abandon() {
+        lock.unlock();
+    }
+
+    /** Takes a channel out of the line, or with {@code more} to its back, and lets the next one try. */
+    public void leave(Turn turn, boolean more) {
+        lock.lock();
+        try {
+            if (turn.inLine) {
+                line.remove(turn);
+            }
+            turn.inLine = more && !closed;
+            if (turn.inLine) {
+                line.add(turn);
+            }
+            callNext();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    public void send(int channel, Messages.Message message) {
+        send(message.type(), 0, channel, ByteBuffer.wrap(message.fields().toBytes()));
+    }
+
+    /** Sends a control frame with no payload. */
+    public void send(int type, int flags, int channel) {
+        send(type, flags, channel, 0, 0, 0, 0);
+    }
+
+    public void sendNumbers(int type, int channel, long first, long second, long third) {
+        send(type, 0, channel, 3, first, second, third);
+    }
+
+    public void sendNumber(int type, int channel, long number) {
+        send(type, 0, channel, 1, number, 0, 0);
+    }
+
+    /** Describes a format to the peer, unless that has been done. */
+    public void describe(WireFormat format) {
+        lock.lock();
+        try {
+            if (!formatsSent.get(format.id)) {
+                formatsSent.set(format.id);
+                format.pieces().forEach(piece -> put(FrameType.FORMAT, 0, 0, piece));
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    void send(int type, int flags, int channel, ByteBuffer payload) {
+        lock.lock();
+        try {
+            put(type, flags, channel, payload);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Returns a number that changes with each frame sent. */
+    int commits() {
+        return (int) COMMITS.getOpaque(this);
+    }
+
+    void open(Link started) {
+        lock.lock();
+        link = started;
+        lock.unlock();
+        resume();
+    }
+
+    /** The link has room again. */
+    void resume() {
+        lock.lock();
+        try {
+            if (sendBacklog()) {
+                callNext();
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    void flush() {
+        lock.lock();
+        try {
+            if (link != null) {
+                link.flush();
+            }
+        } catch (IOException | RuntimeException e) {
+            broke(e);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Makes sure that the link is never written again. */
+    void close() {
+        lock.lock();
+        shut();
+        lock.unlock();
+    }
+
+    private void send(int type, int flags, int channel, int numbers, long first, long second, long third) {
+        int length = Frames.HEADER + numbers * Long.BYTES;
+        long header = Frames.header(length, type, flags, channel);
+        lock.lock();
+        try {
+            ByteBuffer room = claimControl(header);
+            for (int i = 0; i < numbers; i++) {
+                room.putLong(
+                        room.position() + Frames.HEADER + i * Long.BYTES, i == 0 ? first : i == 1 ? second : third);
+            }
+            commitControl(room, header);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void put(int type, int flags, int channel, ByteBuffer payload) {
+        int length = Frames.HEADER + payload.remaining();
+        if (length > Frames.CONTROL_LIMIT) {
+            throw new IllegalArgumentException("a control frame of " + length + " bytes is too long");
+        }
+        long header = Frames.header(length, type, flags, channel);
+        ByteBuffer room = claimControl(header);
+        room.put(room.position() + Frames.HEADER, payload, payload.position(), payload.remaining());
+        EventFrame.pad(room, room.position() + length);
+        commitControl(room, header);
+    }
+
+    /** Returns room in the link, or else a heap buffer that will join the backlog. */
+    private ByteBuffer claimControl(long header) {
+        int bytes = Frames.padded(Frames.length(header));
+        ByteBuffer room = sendBacklog() ? claimLink(bytes) : null;
+        return room != null ? room : ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    private void commitControl(ByteBuffer room, long header) {
+        if (room.isDirect()) {
+            commitLink(header);
+        } else if (!closed) {
+            backlog.add(room.putLong(0, header));
+            backlogBytes += room.capacity();
+            congested = true;
+            loop.wake();
+            if (backlogBytes > BACKLOG_LIMIT) {
+                broke(new IOException("it has left " + Units.formatSize(backlogBytes) + " of replies unread"));
+            }
+        }
+    }
+
+    private boolean sendBacklog() {
+        for (ByteBuffer frame = backlog.peek(); frame != null; frame = backlog.peek()) {
+            ByteBuffer room = claimLink(frame.capacity());
+            if (room == null) {
+                return false;
+            }
+            backlog.remove();
+            backlogBytes -= frame.capacity();
+            room.put(room.position() + Frames.HEADER, frame, Frames.HEADER, frame.capacity() - Frames.HEADER);
+            commitLink(frame.getLong(0));
+            if (backlog.isEmpty()) {
+                callNext();
+            }
+        }
+        return true;
+    }
+
+    private void callNext() {
+        Turn first = line.peek();
+        congested = first != null || !backlog.isEmpty();
+        if (first != null) {
+            loop.schedule(first.job);
+        }
+    }
+
+    private @Nullable ByteBuffer claimLink(int bytes) {
+        try {
+            return link == null ? null : link.claim(bytes);
+        } catch (IOException | RuntimeException e) {
+            broke(e);
+            return null;
+        }
+    }
+
+    private void commitLink(long header) {
+        try {
+            COMMITS.setOpaque(this, commits + 1);
+            Objects.requireNonNull(link).commit(header);
+        } catch (IOException | RuntimeException e) {
+            broke(e);
+        }
+    }
+
+    private void broke(Exception cause) {
+        shut();
+        onBroken.accept(Session.describe(cause));
+    }
+
+    private void shut() {
+        closed = true;
+        link = null;
+        backlog.clear();
+        line.clear();
+    }
+}

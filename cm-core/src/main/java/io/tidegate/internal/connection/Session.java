@@ -1,0 +1,397 @@
+package io.tidegate.internal.connection;
+
+import io.tidegate.Connection;
+import io.tidegate.Peer;
+import io.tidegate.TransportStatus;
+import io.tidegate.attr.Units;
+import io.tidegate.internal.loop.Job;
+import io.tidegate.internal.loop.Loop;
+import io.tidegate.internal.loop.Timer;
+import io.tidegate.internal.loop.Watcher;
+import io.tidegate.internal.open.OpenKeys;
+import io.tidegate.internal.open.Opened;
+import io.tidegate.internal.text.Text;
+import io.tidegate.internal.wire.Frame;
+import io.tidegate.internal.wire.FrameType;
+import io.tidegate.internal.wire.Messages;
+import io.tidegate.internal.wire.ProtocolException;
+import io.tidegate.spi.Carrier;
+import io.tidegate.spi.Frames;
+import io.tidegate.spi.Link;
+import io.tidegate.spi.LinkHost;
+import io.tidegate.spi.Offer;
+import io.tidegate.spi.Pull;
+import io.tidegate.spi.PullSource;
+import io.tidegate.spi.Wire;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One open connection. It belongs to the loop, apart from its {@link Outlet}, the methods of {@link Connection}, and
+ * those that say otherwise. However it ends, it is taken down by a job of its own, never inside a call from its link.
+ */
+public final class Session implements Connection, LinkHost, Watcher {
+    private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+
+    /** A link that keeps yielding after its lifeline has ended is not followed for ever. */
+    private static final int DRAIN_LIMIT = 100_000;
+
+    private final Loop loop;
+    private final Opened opened;
+    private final Outlet outlet;
+    private final Lifeline lifeline;
+    private final Flusher.Entry flusher;
+    private final Timer beat;
+    private final Job resume;
+    private final Job awaitRoom = new Job(this::awaitRoom);
+    private final Frame frame = new Frame();
+    private final Consumer<Session> onClosed;
+    private final AtomicReference<@Nullable String> endReason = new AtomicReference<>();
+
+    private final Link link;
+    private final int piggybackLimit;
+    private final Sides.Outbound outbound;
+    private final Sides.Inbound inbound;
+    private @Nullable SelectionKey key;
+    private boolean wireTaken;
+
+    /** Set once frames can no longer be trusted, or the peer has said that none follow. */
+    private volatile boolean deaf;
+
+    private volatile boolean peerScheduled;
+    private volatile boolean peerShut;
+    private int scheduleSent = -1;
+
+    /** Starts the link. If that throws, the caller closes the wire. */
+    @SuppressWarnings("NullAway") // the link and the sides keep their host, and call it only once this has returned
+    public Session(Loop loop, Flusher flushers, Opened opened, Sides sides, Consumer<Session> onClosed) {
+        this.loop = loop;
+        this.opened = opened;
+        this.onClosed = onClosed;
+        outlet = new Outlet(loop, this::lose);
+        flusher = flushers.new Entry(outlet);
+        resume = new Job(outlet::resume);
+        beat = loop.timer(this::beat);
+        lifeline = new Lifeline(opened.wire(), opened.settings().get(OpenKeys.PEER_TIMEOUT), opened.peersTimeout());
+        link = opened.setup().start(this);
+        piggybackLimit = link.piggybackLimit();
+        outbound = sides.outbound(this);
+        inbound = sides.inbound(this);
+        outlet.open(link);
+        beat.set(lifeline.beatNanos());
+        try {
+            key = loop.sockets().watch(opened.wire().channel(), this, wireTaken);
+        } catch (IOException e) {
+            lose(describe(e));
+        }
+    }
+
+    @Override
+    public Peer peer() {
+        return opened.peer();
+    }
+
+    @Override
+    public String transport() {
+        return opened.transport();
+    }
+
+    @Override
+    public int piggybackLimit() {
+        return piggybackLimit;
+    }
+
+    @Override
+    public List<TransportStatus> rejected() {
+        return opened.rejected();
+    }
+
+    @Override
+    public boolean isOpen() {
+        return endReason.get() == null;
+    }
+
+    /** Returns why a connection that is not open has ended. */
+    public String endReason() {
+        return Objects.requireNonNull(endReason.get());
+    }
+
+    /** Names the peer, for messages. */
+    public String who() {
+        return peer().name() + " (" + peer().address() + ")";
+    }
+
+    @Override
+    public String toString() {
+        return transport() + " to " + who();
+    }
+
+    public Outlet outlet() {
+        return outlet;
+    }
+
+    public Carrier carrier() {
+        return opened.carrier();
+    }
+
+    public Sides.Outbound outbound() {
+        return outbound;
+    }
+
+    public Sides.Inbound inbound() {
+        return inbound;
+    }
+
+    /** Returns whether the peer pulls under a schedule. From any thread. */
+    public boolean isPeerScheduled() {
+        return peerScheduled;
+    }
+
+    /** Returns whether events for the peer are waiting for its window. From any thread. */
+    public boolean isPeerShut() {
+        return peerShut;
+    }
+
+    /** Tells the peer of this end's schedule, if that is news. */
+    public void tellSchedule(boolean scheduled, boolean shut) {
+        int flags = (scheduled ? FrameType.SCHEDULED : 0) | (shut ? FrameType.SHUT : 0);
+        if (flags != scheduleSent) {
+            scheduleSent = flags;
+            outlet.send(FrameType.SCHEDULE, flags, 0);
+        }
+    }
+
+    public void offer(Offer offer) {
+        try {
+            link.offer(offer);
+        } catch (IOException | RuntimeException e) {
+            lose(describe(e));
+        }
+    }
+
+    public void cancel(Offer offer) {
+        try {
+            link.cancel(offer);
+        } catch (IOException | RuntimeException e) {
+            lose(describe(e));
+        }
+    }
+
+    /** Asks the peer to close. It does so once it has read everything before, so nothing is cut off by a reset. */
+    public void sayGoodbye() {
+        outlet.send(0, new Messages.Goodbye(""));
+        outlet.flush();
+    }
+
+    /** Ends the connection, after handling what has already arrived. From any thread. */
+    public void lose(String reason) {
+        if (endReason.compareAndSet(null, reason)) {
+            loop.execute(this::takeDown);
+        }
+    }
+
+    @Override
+    public void fail(String reason) {
+        deaf = true;
+        if (endReason.compareAndSet(null, reason)) {
+            loop.execute(() -> {
+                LOG.warn("closing the connection to {}: {}", who(), reason);
+                outlet.send(0, new Messages.Goodbye(reason));
+                outlet.flush();
+                takeDown();
+            });
+        }
+    }
+
+    @Override
+    public Wire takeWire() {
+        wireTaken = true;
+        return opened.wire();
+    }
+
+    @Override
+    public int receive(ByteBuffer frames, int from, int to) {
+        lifeline.heard();
+        int at = from;
+        try {
+            while (!deaf && to - at >= Frames.HEADER) {
+                long header = frames.getLong(at);
+                int type = Frames.type(header);
+                if (type >= Frames.FIRST_TRANSPORT_TYPE) {
+                    return at;
+                }
+                int room = checkedRoom(header);
+                if (room > to - at) {
+                    return at;
+                }
+                if (type == FrameType.EVENT) {
+                    at = inbound.events(frames, at, to, header);
+                    loop.expectMore();
+                } else {
+                    control(frame.wrap(frames, at, header));
+                    at += room;
+                }
+            }
+        } catch (RuntimeException e) {
+            violated(e);
+        }
+        return deaf ? to : at;
+    }
+
+    @Override
+    public @Nullable Pull announce(ByteBuffer head, int from, int to, long length, PullSource source) {
+        try {
+            return deaf ? null : inbound.announce(head, from, to, length, source);
+        } catch (RuntimeException e) {
+            violated(e);
+            return null;
+        }
+    }
+
+    @Override
+    public void send(int type, int flags, ByteBuffer payload) {
+        outlet.send(type, flags, 0, payload);
+    }
+
+    @Override
+    public void requestFlush() {
+        flusher.request();
+    }
+
+    @Override
+    public void flushWhenWritable() {
+        loop.schedule(awaitRoom);
+    }
+
+    @Override
+    public void writable() {
+        loop.schedule(resume);
+    }
+
+    @Override
+    public void ringDoorbell() {
+        if (!wireTaken) {
+            lifeline.ring();
+        }
+    }
+
+    @Override
+    public boolean readable() {
+        try {
+            if (!wireTaken) {
+                lifeline.read();
+            } else if (link.poll()) {
+                lifeline.heard();
+                return true;
+            }
+        } catch (IOException | RuntimeException e) {
+            lose(describe(e));
+        }
+        return false;
+    }
+
+    @Override
+    public void roomOnSocket() {
+        outlet.flush();
+    }
+
+    /** Ends the connection because of what the peer sent. From any thread. */
+    public void violated(RuntimeException fault) {
+        LOG.debug("a frame from {} was refused", who(), fault);
+        fail("protocol error: " + describe(fault));
+    }
+
+    static String describe(Exception cause) {
+        if (cause instanceof EOFException) {
+            return "its connection closed without a goodbye, as when a process is killed";
+        }
+        return Text.printable(cause.getMessage() != null ? cause.getMessage() : cause.toString());
+    }
+
+    private int checkedRoom(long header) {
+        int length = Frames.length(header);
+        if (length < Frames.HEADER || length > Frames.longest(piggybackLimit)) {
+            throw new ProtocolException("a frame of type " + Frames.type(header) + " claims " + length + " bytes");
+        }
+        return Frames.padded(length);
+    }
+
+    private void control(Frame received) {
+        int type = received.type();
+        if (FrameType.isFromPublisher(type)) {
+            inbound.control(received);
+        } else if (FrameType.isFromSubscriber(type)) {
+            outbound.control(received);
+        } else if (type == FrameType.SCHEDULE) {
+            peerScheduled = received.has(FrameType.SCHEDULED);
+            peerShut = received.has(FrameType.SHUT);
+            outbound.windowChanged();
+        } else if (type == FrameType.GOODBYE) {
+            String reason = Messages.Goodbye.read(received.attributes()).reason();
+            String told = reason.isEmpty() ? "it closed its manager" : "it closed the connection: " + reason;
+            deaf = true;
+            lose(told);
+            endReason.set(told); // the lifeline may have ended first, and knows less
+        } else if (type != FrameType.HEARTBEAT) {
+            received.skip();
+        }
+    }
+
+    private void beat() {
+        if (lifeline.beatFindsSilence()) {
+            Duration timeout = opened.settings().get(OpenKeys.PEER_TIMEOUT);
+            lose("it was silent for " + Units.formatDuration(timeout) + " (peer-timeout)");
+            return;
+        }
+        if (wireTaken) {
+            outlet.send(FrameType.HEARTBEAT, 0, 0);
+        } else {
+            lifeline.ring();
+        }
+        beat.set(lifeline.beatNanos());
+    }
+
+    private void awaitRoom() {
+        if (key != null) {
+            loop.sockets().awaitWritable(key);
+        }
+    }
+
+    private void takeDown() {
+        try {
+            int polls = 0;
+            while (!deaf && polls < DRAIN_LIMIT && link.poll()) {
+                polls++;
+            }
+        } catch (IOException | RuntimeException e) {
+            LOG.debug("the link to {} is drained", who(), e);
+        }
+        deaf = true;
+        beat.cancel();
+        outlet.close();
+        if (key != null) {
+            loop.sockets().forget(key);
+        }
+        try (Wire wire = opened.wire()) {
+            LOG.debug("closing {}: {}", wire.peerAddress(), endReason.get());
+            link.close();
+        } catch (IOException | RuntimeException e) {
+            LOG.debug("closing the link to {} failed", who(), e);
+        }
+        String reason = endReason();
+        peerShut = false;
+        onClosed.accept(this);
+        outbound.closed(reason);
+        inbound.closed(reason);
+    }
+}

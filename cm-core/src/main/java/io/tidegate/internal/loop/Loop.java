@@ -1,0 +1,359 @@
+package io.tidegate.internal.loop;
+
+import io.tidegate.TidegateException;
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A manager's network loop. Whatever "belongs to the loop" is touched only by its <i>driver</i>, one thread at a time.
+ *
+ * <p>The driver is normally the network thread. But a thread that is about to wait for the loop's work (for an event,
+ * for credit) drives it as a <i>guest</i> for as long as it would spin anyway, so that an event reaches it with no
+ * hand-off and only one thread spins. When a guest leaves with what it came for, the loop has no driver: the network
+ * thread stands by, and takes over when it is nudged or no guest has come for a whole tick. Only it sleeps in the loop.
+ */
+public final class Loop {
+    private static final Logger LOG = LoggerFactory.getLogger(Loop.class);
+    private static final VarHandle DRIVER = Handles.find(MethodHandles.lookup(), "driver", Thread.class);
+    private static final VarHandle VISITS = Handles.find(MethodHandles.lookup(), "visits", int.class);
+
+    private static final long SPIN_NANOS = 100_000;
+    private static final long TICK_NANOS = 500_000;
+
+    /** After this long without work a spinner yields, in case the thread that it waits for needs its core. */
+    private static final long YIELD_AFTER_NANOS = 3_000;
+
+    /** A selector counts in milliseconds, so a shorter sleep is a nap that watches no socket. */
+    private static final long SHORTEST_SELECT_NANOS = 1_000_000;
+
+    private enum Rest {
+        AWAKE,
+        NAPPING,
+        SELECTING
+    }
+
+    private final Idle idle;
+    private final Consumer<Throwable> onFault;
+    private final Turns turns;
+    private final Thread network;
+    private final Job nothing = new Job(() -> {});
+    private final AtomicInteger inlineHandlers = new AtomicInteger();
+
+    private volatile @Nullable Thread driver;
+    private volatile Rest rest = Rest.AWAKE;
+    private volatile boolean guestWaiting;
+    private volatile boolean nudged;
+    private volatile boolean stopping;
+    private volatile boolean stopped;
+
+    @SuppressWarnings("unused") // through VISITS
+    private int visits;
+
+    private boolean expectMore;
+    private boolean needsDriver;
+
+    /** {@code onFault} runs in the loop, when something that the loop called has thrown. */
+    public Loop(Idle idle, Consumer<Throwable> onFault) {
+        this.idle = idle;
+        this.onFault = onFault;
+        this.turns = new Turns(onFault);
+        this.network = new Thread(this::run, "tidegate-network");
+        network.setDaemon(true);
+    }
+
+    public void start() {
+        network.start();
+    }
+
+    /** Stops the loop after the jobs asked for so far, and waits for that. */
+    public void stop(Duration timeout) {
+        stopping = true;
+        wake();
+        try {
+            network.join(Math.max(1, timeout.toMillis()));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    public boolean inLoop() {
+        return driver == Thread.currentThread();
+    }
+
+    // For the driver alone.
+
+    public void add(Source source) {
+        turns.add(source);
+    }
+
+    public Sockets sockets() {
+        return turns.sockets;
+    }
+
+    /** Notes that an event has just moved, so that spinning for the next one is worth while. */
+    public void expectMore() {
+        expectMore = true;
+    }
+
+    /** Says whether a source has work that cannot wait for a tick, so that a guest that leaves must be relieved. */
+    public void needDriver(boolean needed) {
+        needsDriver = needed;
+    }
+
+    // For any thread.
+
+    public Timer timer(Runnable work) {
+        return new Timer(turns.timers, work);
+    }
+
+    /** Counts inline handlers. While there is one there are no guests, so it never runs inside another's call. */
+    public void countInlineHandlers(int change) {
+        inlineHandlers.addAndGet(change);
+    }
+
+    public void wake() {
+        schedule(nothing);
+    }
+
+    public void execute(Runnable work) {
+        schedule(new Job(work));
+    }
+
+    public void schedule(Job job) {
+        // Queuing is an atomic write, so either this sees the driver's rest or departure, or the driver sees the job.
+        if (!turns.offer(job)) {
+            return;
+        }
+        Rest resting = rest;
+        if (resting == Rest.SELECTING) {
+            turns.sockets.wakeup();
+        } else if (resting == Rest.NAPPING) {
+            LockSupport.unpark(network);
+        } else if (driver == null) {
+            nudge();
+        }
+    }
+
+    /** Runs {@code work} in the loop, and waits for it, interrupted or not. What it throws is thrown here. */
+    public void call(Runnable work) {
+        if (inLoop()) {
+            work.run();
+            return;
+        }
+        var done = new CompletableFuture<Boolean>();
+        execute(() -> {
+            try {
+                work.run();
+                done.complete(true);
+            } catch (RuntimeException | Error e) {
+                done.completeExceptionally(e);
+            }
+        });
+        Calls.await(done, () -> stopped);
+    }
+
+    /** Throws if the caller runs inside the loop, which must never wait. */
+    public void checkMayWait(String what) {
+        if (inLoop()) {
+            throw new IllegalStateException(
+                    what + " would have to wait, which an inline handler must not; use onEvent for this handler");
+        }
+    }
+
+    /** Sleeps until the signal has moved on from {@code seen}, for at most {@code nanos}. It may return early. */
+    public void sleep(Signal signal, long seen, long nanos) {
+        try {
+            signal.sleep(seen, nanos);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new TidegateException("interrupted while waiting", e);
+        }
+    }
+
+    /**
+     * Waits for a signal, first as a guest. It may return early.
+     *
+     * @param excused whether the wait is for a pull window, and so does not count against the deadline
+     * @return false if the deadline had passed
+     */
+    public boolean await(Signal signal, long seen, Deadline deadline, boolean excused) {
+        long nanos = deadline.remaining();
+        if (nanos == 0) {
+            return false;
+        }
+        long start = System.nanoTime();
+        if (!drive(signal, seen, nanos)) {
+            sleep(signal, seen, excused ? Long.MAX_VALUE : deadline.remaining());
+        }
+        if (excused) {
+            deadline.excuse(System.nanoTime() - start);
+        }
+        return true;
+    }
+
+    /** Drives the loop, if that is allowed, until the signal moves or spinning stops paying. Returns whether it moved. */
+    public boolean drive(Signal signal, long seen, long nanos) {
+        if (idle == Idle.SLEEP || inlineHandlers.get() != 0 || !enter(signal, seen)) {
+            return signal.epoch() != seen;
+        }
+        boolean returning = false;
+        try {
+            returning = !stopping && spin(signal, seen, nanos);
+        } finally {
+            boolean relief = !returning || needsDriver;
+            VISITS.setOpaque(this, visits + 1);
+            driver = null;
+            if (relief || turns.hasJobs()) {
+                nudge();
+            }
+        }
+        return signal.epoch() != seen;
+    }
+
+    private boolean enter(Signal signal, long seen) {
+        Thread me = Thread.currentThread();
+        for (Thread holder = driver;
+                holder != null || !DRIVER.compareAndSet(this, (Thread) null, me);
+                holder = driver) {
+            if (holder != null && (holder != network || rest != Rest.AWAKE || signal.epoch() != seen)) {
+                guestWaiting = false;
+                return false;
+            }
+            guestWaiting = true;
+            Thread.yield();
+        }
+        if (guestWaiting) {
+            guestWaiting = false;
+        }
+        return true;
+    }
+
+    /** Returns whether the guest will be back soon: it has its signal, or it only came to look. */
+    private boolean spin(Signal signal, long seen, long nanos) {
+        long start = 0;
+        do {
+            turns.take();
+            if (signal.epoch() != seen) {
+                return true;
+            }
+            if (turns.clockWasRead()) {
+                start = start == 0 ? turns.now() : start;
+                long spun = turns.now() - start;
+                if (spun >= nanos) {
+                    return true;
+                }
+                if (idle == Idle.SPIN ? Thread.currentThread().isInterrupted() : spun > SPIN_NANOS) {
+                    return false;
+                }
+                relax(spun);
+            }
+            Thread.onSpinWait();
+        } while (nanos > 0 && !stopping && inlineHandlers.get() == 0);
+        return nanos == 0;
+    }
+
+    private void relax(long idleNanos) {
+        if (idleNanos > (idle == Idle.SPIN ? SPIN_NANOS : YIELD_AFTER_NANOS)) {
+            Thread.yield();
+        }
+    }
+
+    private void nudge() {
+        nudged = true;
+        LockSupport.unpark(network);
+    }
+
+    private void run() {
+        do {
+            standBy();
+        } while (serve());
+        turns.take();
+        stopped = true;
+        try {
+            turns.sockets.close();
+        } catch (IOException e) {
+            LOG.debug("closing the selector failed", e);
+        }
+    }
+
+    /** Returns as the driver. */
+    private void standBy() {
+        while (true) {
+            int before = (int) VISITS.getOpaque(this);
+            if (!nudged) {
+                LockSupport.parkNanos(this, TICK_NANOS);
+            }
+            boolean needed = nudged || before == (int) VISITS.getOpaque(this);
+            nudged = false;
+            if (needed && DRIVER.compareAndSet(this, (Thread) null, network)) {
+                expectMore = false;
+                turns.readClockNext();
+                return;
+            }
+        }
+    }
+
+    /** Drives until a guest wants to, and returns true; or until the loop is stopped. */
+    private boolean serve() {
+        long workedAt = turns.now() - SPIN_NANOS;
+        while (!stopping) {
+            boolean worked = turns.take();
+            if (guestWaiting) {
+                guestWaiting = false;
+                driver = null;
+                return true;
+            }
+            if (expectMore) {
+                expectMore = false;
+                workedAt = turns.now();
+            } else if (!worked) {
+                long idleNanos = turns.now() - workedAt;
+                if (idle == Idle.SLEEP || (idle == Idle.ADAPTIVE && idleNanos >= SPIN_NANOS)) {
+                    rest();
+                } else if (turns.clockWasRead()) {
+                    relax(idleNanos);
+                }
+                Thread.onSpinWait();
+            }
+        }
+        return false;
+    }
+
+    private void rest() {
+        try {
+            boolean selected = false;
+            try {
+                long nanos = turns.prepareToSleep();
+                if (nanos > 0) {
+                    rest = nanos < SHORTEST_SELECT_NANOS ? Rest.NAPPING : Rest.SELECTING;
+                    selected = !turns.hasJobs() && !stopping && sleepFor(nanos);
+                }
+            } finally {
+                rest = Rest.AWAKE;
+                turns.awake(selected);
+            }
+            turns.sockets.serveReady();
+        } catch (IOException | RuntimeException | Error e) {
+            onFault.accept(e);
+        }
+    }
+
+    private boolean sleepFor(long nanos) throws IOException {
+        Thread.interrupted(); // an inline handler may have left the flag set, and then no sleep would last
+        if (rest == Rest.NAPPING) {
+            LockSupport.parkNanos(this, nanos);
+            return false;
+        }
+        turns.sockets.sleep(nanos);
+        return true;
+    }
+}

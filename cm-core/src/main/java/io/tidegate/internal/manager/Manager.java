@@ -1,0 +1,303 @@
+package io.tidegate.internal.manager;
+
+import io.tidegate.Block;
+import io.tidegate.ClosedException;
+import io.tidegate.Connection;
+import io.tidegate.ConnectionManager;
+import io.tidegate.Contact;
+import io.tidegate.Publication;
+import io.tidegate.SubscriptionBuilder;
+import io.tidegate.TidegateException;
+import io.tidegate.TransportStatus;
+import io.tidegate.attr.AttrList;
+import io.tidegate.internal.connection.Connections;
+import io.tidegate.internal.connection.Session;
+import io.tidegate.internal.connection.Sides;
+import io.tidegate.internal.loop.Deadline;
+import io.tidegate.internal.loop.Loop;
+import io.tidegate.internal.loop.Signal;
+import io.tidegate.internal.open.OpenKeys;
+import io.tidegate.internal.open.Opened;
+import io.tidegate.internal.open.Opener;
+import io.tidegate.internal.publish.Publications;
+import io.tidegate.internal.publish.SendMemory;
+import io.tidegate.internal.pull.Pulls;
+import io.tidegate.internal.pull.Trace;
+import io.tidegate.internal.settings.Keys;
+import io.tidegate.internal.settings.Settings;
+import io.tidegate.internal.subscribe.Subscriptions;
+import io.tidegate.internal.text.FailureLog;
+import io.tidegate.internal.wire.PagePool;
+import io.tidegate.schedule.Schedule;
+import io.tidegate.spi.Carrier;
+import io.tidegate.spi.CarrierHost;
+import io.tidegate.spi.Chunk;
+import io.tidegate.spi.Transport;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A connection manager: it wires the parts together, and closes them in order. Thread-safe. */
+public final class Manager implements ConnectionManager {
+    private static final Logger LOG = LoggerFactory.getLogger(ConnectionManager.class);
+
+    /** How long peers get to close their ends, and this manager's threads to stop, once the events are settled. */
+    private static final Duration PARTING = Duration.ofSeconds(2);
+
+    private final Settings settings;
+    private final Duration submitTimeout;
+    private final Map<String, Carrier> carriers = new LinkedHashMap<>();
+    private final ThreadPoolExecutor chores;
+    private final Loop loop;
+    private final Trace trace;
+    private final Pulls pulls;
+    private final Opener opener;
+    private final Connections connections;
+    private final SendMemory memory;
+    private final Publications publications;
+    private final Subscriptions subscriptions;
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    @SuppressWarnings("NullAway") // the parts keep these callbacks, and call them only once the loop has started
+    private Manager(AttrList given) {
+        Plugins plugins = Plugins.load();
+        settings = new Settings(given, plugins.all());
+        AttrList own = settings.ofManager();
+        submitTimeout = own.get(Keys.SUBMIT_TIMEOUT);
+        Schedule schedule = Schedule.from(own);
+        plugins.suppliers().forEach(supplier -> supplier.configure(own));
+        for (Transport transport : plugins.transports()) {
+            var host = new Host();
+            host.carrier = carriers.computeIfAbsent(transport.name(), unused -> transport.open(host));
+        }
+        opener = new Opener(own, plugins.connectors(), carriers, this::accepted);
+        opener.check(own);
+        trace = new Trace(own.find(Keys.TRACE));
+        trace.schedule(own);
+        loop = new Loop(own.get(Keys.IDLE), this::fault);
+        pulls = new Pulls(loop, schedule, trace);
+        chores = new ThreadPoolExecutor(0, 1, 5, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Manager::choreThread);
+        connections = new Connections(loop, opener, new BothSides(), pulls::tell);
+        var pages = new PagePool();
+        memory = new SendMemory(loop, connections, own.get(Keys.MEMORY_SEND), plugins.suppliers());
+        publications = new Publications(loop, connections, memory, pages);
+        subscriptions = new Subscriptions(
+                loop, connections, pulls, pages, chores, own.get(Keys.MEMORY_RECEIVE), plugins.suppliers());
+    }
+
+    public static ConnectionManager open(AttrList settings) {
+        var manager = new Manager(settings);
+        manager.loop.start();
+        return manager;
+    }
+
+    @Override
+    public Contact listen(AttrList given) {
+        loop.checkMayWait("listen");
+        return opener.listen(settings(given));
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // the outcome is read from the first future
+    public Connection connect(Contact peer) {
+        AttrList own = settings(AttrList.empty());
+        loop.checkMayWait("connect");
+        Deadline deadline = Deadline.after(own.get(OpenKeys.CONNECT_TIMEOUT));
+        var result = new CompletableFuture<Session>();
+        var done = new Signal();
+        result.whenComplete((session, failure) -> done.raise());
+        loop.call(() -> connections.dial(peer, own, deadline, result::complete, result::completeExceptionally));
+        for (long seen = done.epoch(); !result.isDone(); seen = done.epoch()) {
+            loop.sleep(done, seen, Long.MAX_VALUE);
+        }
+        try {
+            return result.join();
+        } catch (CompletionException e) {
+            throw FailureLog.rethrown((TidegateException) Objects.requireNonNull(e.getCause()), 0);
+        }
+    }
+
+    @Override
+    public <T> Publication<T> publish(String stream, Class<T> type, AttrList given) {
+        return publications.publish(stream, type, settings(given));
+    }
+
+    @Override
+    public <T> SubscriptionBuilder<T> subscribe(String stream, Class<T> type, AttrList given) {
+        return subscriptions.builder(stream, type, settings(given));
+    }
+
+    @Override
+    public Block allocate(long length) {
+        return memory.allocate(length, submitTimeout, true);
+    }
+
+    @Override
+    public Block allocate(long length, Duration timeout) {
+        return memory.allocate(length, timeout, false);
+    }
+
+    @Override
+    public void reschedule(AttrList given) {
+        checkOpen();
+        given.validate(Schedule.KEYS);
+        Schedule schedule = Schedule.from(given);
+        loop.call(() -> {
+            pulls.replace(schedule, connections.all());
+            trace.schedule(given);
+        });
+    }
+
+    @Override
+    public List<Connection> connections() {
+        return connections.all().stream()
+                .filter(Session::isOpen)
+                .map(Connection.class::cast)
+                .toList();
+    }
+
+    @Override
+    public List<TransportStatus> transports() {
+        checkOpen();
+        return opener.survey();
+    }
+
+    @Override
+    public void close() {
+        if (closed.getAndSet(true)) {
+            return;
+        }
+        if (loop.inLoop()) {
+            // Closing needs the loop to run. What it would have thrown is logged as it happens.
+            new Thread(this::shutDown, "tidegate-close").start();
+            return;
+        }
+        List<TidegateException> failures = shutDown();
+        if (!failures.isEmpty()) {
+            failures.stream().skip(1).forEach(failures.get(0)::addSuppressed);
+            throw failures.get(0);
+        }
+    }
+
+    private List<TidegateException> shutDown() {
+        boolean interrupted = Thread.interrupted();
+        Deadline deadline = Deadline.after(settings.ofManager().get(Keys.CLOSE_TIMEOUT));
+        try {
+            opener.stopListening();
+            subscriptions.close(deadline);
+            memory.close();
+            return publications.close(deadline);
+        } finally {
+            interrupted |= Thread.interrupted();
+            disconnect();
+            loop.stop(PARTING);
+            carriers.values().forEach(Carrier::close);
+            chores.shutdown();
+            trace.close(PARTING);
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private void disconnect() {
+        loop.call(connections::sayGoodbye);
+        opener.close();
+        awaitNoConnections();
+        connections.all().forEach(session -> session.lose("this manager was closed"));
+        awaitNoConnections();
+    }
+
+    private void awaitNoConnections() {
+        Deadline deadline = Deadline.after(PARTING);
+        Signal changed = connections.changed();
+        try {
+            for (long seen = changed.epoch();
+                    !connections.all().isEmpty() && deadline.remaining() > 0;
+                    seen = changed.epoch()) {
+                loop.sleep(changed, seen, deadline.remaining());
+            }
+        } catch (TidegateException e) {
+            LOG.debug("closing was interrupted", e);
+        }
+    }
+
+    private AttrList settings(AttrList given) {
+        checkOpen();
+        AttrList merged = settings.of(given);
+        opener.check(merged);
+        return merged;
+    }
+
+    private void checkOpen() {
+        if (closed.get()) {
+            throw new ClosedException("the manager is closed");
+        }
+    }
+
+    private void accepted(Opened opened) {
+        loop.execute(() -> connections.adopt(opened));
+    }
+
+    /** Nobody knows what state a fault has left behind, so every connection ends, and its users are told. */
+    private void fault(Throwable fault) {
+        List<Session> open = connections.all().stream().filter(Session::isOpen).toList();
+        if (!open.isEmpty()) {
+            LOG.error("the network loop met a fault", fault);
+        }
+        open.forEach(session -> session.fail("the network loop met a fault: " + fault));
+    }
+
+    private static Thread choreThread(Runnable work) {
+        var thread = new Thread(work, "tidegate-memory");
+        thread.setDaemon(true);
+        return thread;
+    }
+
+    private final class BothSides implements Sides {
+        @Override
+        public Outbound outbound(Session session) {
+            return publications.side(session);
+        }
+
+        @Override
+        public Inbound inbound(Session session) {
+            return subscriptions.side(session);
+        }
+    }
+
+    private final class Host implements CarrierHost {
+        private volatile @Nullable Carrier carrier;
+
+        @Override
+        public AttrList settings() {
+            return settings.ofManager();
+        }
+
+        @Override
+        public void wakeLoop() {
+            loop.wake();
+        }
+
+        @Override
+        public @Nullable Chunk nextChunk() {
+            return pulls.next(Objects.requireNonNull(carrier));
+        }
+
+        @Override
+        public long nanosUntilNextChunk() {
+            return pulls.nanosUntilNext(Objects.requireNonNull(carrier));
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package io.tidegate.internal.publish;
+
+import io.tidegate.internal.wire.EventFrame;
+import io.tidegate.internal.wire.FrameQueue;
+import io.tidegate.internal.wire.FrameType;
+import io.tidegate.internal.wire.PagePool;
+import io.tidegate.spi.Frames;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/** Encoded events in order: frames as their bytes, and parcels by reference. The publication's lock guards it. */
+final class EventQueue {
+    private final FrameQueue frames;
+    private final ArrayDeque<Parcel> parcels = new ArrayDeque<>();
+    private long count;
+    private long bytes;
+
+    EventQueue(PagePool pages) {
+        frames = new FrameQueue(pages);
+    }
+
+    boolean isEmpty() {
+        return count == 0;
+    }
+
+    /** Returns the room that the events take, counted much as credit is. */
+    long bytes() {
+        return bytes;
+    }
+
+    void add(ByteBuffer frame, int at) {
+        long header = frame.getLong(at);
+        frames.append(frame, at, Frames.padded(Frames.length(header)));
+        count++;
+        bytes += EventFrame.cost(header);
+    }
+
+    void add(Parcel parcel) {
+        frames.append(FrameType.PULLED, 0, parcel.sequence());
+        parcels.add(parcel.hold());
+        count++;
+        bytes += cost(parcel);
+    }
+
+    /** Returns the first event if it is a parcel. Otherwise it is the frame at {@link #position} in {@link #buffer}. */
+    @Nullable
+    Parcel peek() {
+        return Frames.type(frames.peek()) == FrameType.PULLED ? parcels.element() : null;
+    }
+
+    ByteBuffer buffer() {
+        return frames.buffer();
+    }
+
+    int position() {
+        return frames.position();
+    }
+
+    void remove() {
+        long header = frames.peek();
+        frames.remove(header);
+        count--;
+        if (Frames.type(header) == FrameType.PULLED) {
+            Parcel parcel = parcels.remove();
+            bytes -= cost(parcel);
+            parcel.release();
+        } else {
+            bytes -= EventFrame.cost(header);
+        }
+    }
+
+    void clear() {
+        while (!isEmpty()) {
+            remove();
+        }
+    }
+
+    private static int cost(Parcel parcel) {
+        return EventFrame.cost(parcel.pulledHeader(0));
+    }
+}

@@ -1,0 +1,38 @@
+package io.tidegate.internal.publish;
+
+import io.tidegate.spi.Body;
+import io.tidegate.spi.Offer;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** A parcel that is on offer to one subscriber. It belongs to the loop. */
+final class Offered implements Offer {
+    final Parcel parcel;
+    private final OutChannel channel;
+
+    /** Whether a failure has been reported in some other way. */
+    boolean quiet;
+
+    Offered(Parcel parcel, OutChannel channel) {
+        this.parcel = parcel;
+        this.channel = channel;
+    }
+
+    @Override
+    public ByteBuffer head() {
+        return parcel.announcement(channel.id);
+    }
+
+    @Override
+    public Body body() {
+        return parcel.body;
+    }
+
+    @Override
+    public void finish(@Nullable String failure) {
+        if (((PeerSubscribers) channel.session.outbound()).finished(this)) {
+            parcel.release();
+            channel.finished(this, failure);
+        }
+    }
+}

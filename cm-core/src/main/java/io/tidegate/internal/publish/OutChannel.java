@@ -1,0 +1,274 @@
+package io.tidegate.internal.publish;
+
+import io.tidegate.internal.connection.Outlet;
+import io.tidegate.internal.connection.Session;
+import io.tidegate.internal.connection.Turn;
+import io.tidegate.internal.loop.Job;
+import io.tidegate.internal.loop.Loop;
+import io.tidegate.internal.text.Text;
+import io.tidegate.internal.wire.EventFrame;
+import io.tidegate.internal.wire.FrameType;
+import io.tidegate.internal.wire.Messages;
+import io.tidegate.internal.wire.ProtocolException;
+import io.tidegate.internal.wire.WireFormat;
+import io.tidegate.spi.Frames;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sending end of a channel: its credit, its open offers, and how far its subscriber has come. The publication's
+ * lock guards it. Offers are made and finished only by the loop.
+ */
+final class OutChannel {
+    final int id;
+    final Session session;
+    final Feed feed;
+    final long request;
+
+    private final Outflow outflow;
+    private final Outlet outlet;
+    private final Job pump;
+    private final Turn turn;
+    private final long window;
+    private final int frameLimit;
+    private final Set<Offered> offers = new LinkedHashSet<>();
+
+    /** Bytes of credit used, and given back, since the channel opened. */
+    private long spent;
+
+    private long returned;
+    private int describedFormat;
+    private int lastFrameBytes = EventFrame.FIXED;
+    private boolean inLine;
+    private boolean starved;
+
+    boolean accepted;
+    boolean endSent;
+    boolean received;
+    long handled;
+    long handledCount;
+
+    OutChannel(int id, Session session, Feed feed, long request, long window, Outflow outflow) {
+        this.id = id;
+        this.session = session;
+        this.feed = feed;
+        this.request = request;
+        this.window = window;
+        this.outflow = outflow;
+        this.outlet = session.outlet();
+        this.frameLimit = EventFrame.FIXED + session.piggybackLimit();
+        this.handled = outflow.sequence;
+        this.pump = new Job(() -> outflow.change(feed::pump));
+        this.turn = new Turn(pump);
+    }
+
+    void open(@Nullable WireFormat format) {
+        if (format != null) {
+            describe(format);
+        }
+        outlet.send(id, new Messages.Open(request, outflow.stream, format == null ? 0 : format.id, window, handled));
+    }
+
+    /** Returns the credit that is out: for events on their way, or in the subscriber's queue. */
+    long outstanding() {
+        return spent - returned;
+    }
+
+    /** Returns whether events of this channel are waiting for the subscriber's window. */
+    boolean isWaitingForWindow() {
+        return !offers.isEmpty() && session.isPeerShut();
+    }
+
+    /** The hot path: encodes an event straight into the link. Returns false, having sent nothing, if it cannot. */
+    <T> boolean sendDirect(Packer<T> packer, T event, WireFormat format, long sequence) {
+        describe(format);
+        ByteBuffer out = claim(lastFrameBytes);
+        if (out == null) {
+            return false;
+        }
+        int at = out.position();
+        int end = -1;
+        try {
+            end = packer.encode(event, out, at + EventFrame.FIXED, Math.min(out.limit(), at + frameLimit));
+        } finally {
+            if (end < 0) {
+                outlet.abandon();
+            }
+        }
+        if (end < 0) {
+            return false;
+        }
+        EventFrame.putFixed(out, at, sequence, format.id, 0, 0);
+        EventFrame.pad(out, end);
+        commit(Frames.header(end - at, FrameType.EVENT, 0, id));
+        return true;
+    }
+
+    /** Sends an encoded event if there is credit and room. If not, the feed is pumped again once there is. */
+    boolean send(ByteBuffer frame, int at) {
+        int length = Frames.length(frame.getLong(at));
+        int format = EventFrame.format(frame, at);
+        if (length > frameLimit && length > EventFrame.FIXED + EventFrame.attributeBytes(frame, at)) {
+            return mayOffer() && offerOnce(frame, at, format);
+        }
+        if (format != describedFormat) {
+            describe(outflow.shared.formats().get(format));
+        }
+        int room = Frames.padded(length);
+        ByteBuffer out = hasCredit() ? claim(room) : null;
+        if (out == null) {
+            return false;
+        }
+        out.put(out.position() + Frames.HEADER, frame, at + Frames.HEADER, room - Frames.HEADER);
+        commit(Frames.header(length, FrameType.EVENT, 0, id));
+        return true;
+    }
+
+    /** As {@link #send(ByteBuffer, int)}. The caller keeps its own hold on the parcel. */
+    boolean send(Parcel parcel) {
+        describe(parcel.format);
+        if (!parcel.fits(session)) {
+            return mayOffer() && offer(parcel);
+        }
+        long header = parcel.inlineHeader(id);
+        ByteBuffer out = hasCredit() ? claim(EventFrame.cost(header)) : null;
+        if (out == null) {
+            return false;
+        }
+        parcel.writeInline(out, out.position());
+        commit(header);
+        return true;
+    }
+
+    /** Forgets the last refusal, before a spell of sending. */
+    void begin() {
+        starved = false;
+    }
+
+    /** Ends a spell of sending, so that another channel may have the link. With {@code more}, it queues up again. */
+    void yieldLink(boolean more) {
+        if (inLine) {
+            outlet.leave(turn, more);
+            inLine = more;
+        } else if (more) {
+            outflow.shared.loop().schedule(pump);
+        }
+    }
+
+    /** Returns whether the last refusal was for want of room on the link. */
+    boolean isStarved() {
+        return starved;
+    }
+
+    void sendEnd(boolean left) {
+        if (!endSent) {
+            endSent = true;
+            outlet.send(FrameType.END, left ? FrameType.LEFT : 0, id);
+        }
+    }
+
+    void askWhenHandled(long sequence) {
+        outlet.sendNumber(FrameType.ASK, id, sequence);
+    }
+
+    /** Takes an ACK. Two threads of the subscriber may send them, so an older one may come later. */
+    void acknowledge(long credit, long sequence, long count) {
+        if (credit > spent || sequence > outflow.sequence) {
+            throw new ProtocolException("it acknowledged more than was sent on stream " + outflow.stream);
+        }
+        returned = Math.max(returned, credit);
+        handled = Math.max(handled, sequence);
+        handledCount = Math.max(handledCount, count);
+    }
+
+    /** The subscriber has reported this event's failure, so its offer need not. Returns whether it had one. */
+    boolean failureReported(long sequence) {
+        for (Offered offer : offers) {
+            if (offer.parcel.sequence() == sequence) {
+                offer.quiet = true;
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The subscriber has gone, so what becomes of the open offers is no more news. */
+    void detach() {
+        offers.forEach(offer -> offer.quiet = true);
+        yieldLink(false);
+    }
+
+    void cancelOffers() {
+        List.copyOf(offers).forEach(session::cancel);
+    }
+
+    private boolean hasCredit() {
+        return spent - returned < window || spent == returned;
+    }
+
+    private void describe(WireFormat format) {
+        if (format.id != describedFormat) {
+            outlet.describe(format);
+            describedFormat = format.id;
+        }
+    }
+
+    private @Nullable ByteBuffer claim(int bytes) {
+        ByteBuffer out = outlet.claim(bytes, turn);
+        if (out == null) {
+            inLine = true;
+            starved = true;
+        }
+        return out;
+    }
+
+    private void commit(long header) {
+        outlet.commit(header);
+        lastFrameBytes = Frames.padded(Frames.length(header));
+        spent += lastFrameBytes;
+    }
+
+    private boolean mayOffer() {
+        if (!hasCredit() || offers.size() >= EventFrame.OPEN_PULLS_LIMIT) {
+            return false;
+        }
+        Loop loop = outflow.shared.loop();
+        if (!loop.inLoop()) {
+            loop.schedule(pump);
+        }
+        return loop.inLoop();
+    }
+
+    private boolean offerOnce(ByteBuffer frame, int at, int formatId) {
+        WireFormat format = outflow.shared.formats().get(formatId);
+        describe(format);
+        Parcel parcel = Parcel.ofFrame(frame, at, frame.getLong(at), format, outflow.shared.memory());
+        offer(parcel);
+        parcel.release();
+        return true;
+    }
+
+    private boolean offer(Parcel parcel) {
+        var offer = new Offered(parcel.hold(), this);
+        offers.add(offer);
+        spent += EventFrame.cost(parcel.pulledHeader(id));
+        ((PeerSubscribers) session.outbound()).offer(offer);
+        return true;
+    }
+
+    /** A link may finish an offer inside a call that holds the publication's lock, so the rest is left to a job. */
+    void finished(Offered offer, @Nullable String failure) {
+        outflow.shared
+                .loop()
+                .execute(() -> outflow.change(() -> {
+                    offers.remove(offer);
+                    if (failure != null && !offer.quiet) {
+                        feed.failed(offer.parcel.sequence(), Messages.Cause.OTHER, Text.printable(failure), true);
+                    }
+                    feed.pump();
+                }));
+    }
+}

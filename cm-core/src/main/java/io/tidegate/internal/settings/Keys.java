@@ -1,0 +1,33 @@
+package io.tidegate.internal.settings;
+
+import io.tidegate.attr.Key;
+import io.tidegate.attr.Units;
+import io.tidegate.internal.loop.Idle;
+import io.tidegate.internal.open.OpenKeys;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+/** The settings that the core reads, beside those of the opener and the schedule. */
+public final class Keys {
+    private static final long GIB = 1L << 30;
+
+    public static final Key<Long> MEMORY_SEND = Key.size("memory.send").withDefault(GIB);
+    public static final Key<Long> MEMORY_RECEIVE = Key.size("memory.receive").withDefault(GIB);
+    public static final Key<Long> QUEUE = Key.size("queue").withDefault(4L << 20);
+    public static final Key<Idle> IDLE = Key.choice("idle", Idle.class).withDefault(Idle.ADAPTIVE);
+    public static final Key<Duration> CLOSE_TIMEOUT =
+            Key.duration("close-timeout").withDefault(Duration.ofSeconds(30));
+    public static final Key<Duration> SUBMIT_TIMEOUT =
+            Key.duration("submit-timeout").withDefault(Units.FOREVER);
+    public static final Key<Path> TRACE = Key.path("trace");
+
+    public static final List<Key<?>> ALL =
+            List.of(MEMORY_SEND, MEMORY_RECEIVE, QUEUE, IDLE, CLOSE_TIMEOUT, SUBMIT_TIMEOUT, TRACE);
+
+    /** Those that mean nothing on a publication, a subscription or a listener, as does the schedule. */
+    static final List<Key<?>> MANAGER_ONLY =
+            List.of(MEMORY_SEND, MEMORY_RECEIVE, IDLE, TRACE, OpenKeys.KEY_FILE, OpenKeys.AUTH);
+
+    private Keys() {}
+}

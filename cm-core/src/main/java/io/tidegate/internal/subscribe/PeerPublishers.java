@@ -1,0 +1,218 @@
+package io.tidegate.internal.subscribe;
+
+import io.tidegate.FormatException;
+import io.tidegate.attr.AttrList;
+import io.tidegate.internal.connection.Session;
+import io.tidegate.internal.connection.Sides;
+import io.tidegate.internal.text.Text;
+import io.tidegate.internal.wire.EventFrame;
+import io.tidegate.internal.wire.Frame;
+import io.tidegate.internal.wire.FrameType;
+import io.tidegate.internal.wire.Messages;
+import io.tidegate.internal.wire.ProtocolException;
+import io.tidegate.internal.wire.WireFormat;
+import io.tidegate.spi.Frames;
+import io.tidegate.spi.Pull;
+import io.tidegate.spi.PullSource;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One peer as a publisher: its adverts and formats, our requests to it, and its channels. It belongs to the loop. */
+final class PeerPublishers implements Sides.Inbound {
+    private final Session session;
+    private final Subscriptions subscriptions;
+    private final WireFormat.Received formats = new WireFormat.Received();
+    private final Map<Long, Request> requests = new HashMap<>();
+    private final Map<Long, String> adverts = new LinkedHashMap<>();
+    private final List<@Nullable InChannel> channels = new ArrayList<>();
+
+    /** Channels that were refused as they opened. Their frames are dropped until their END. */
+    private final BitSet refused = new BitSet();
+
+    private long lastRequest;
+
+    PeerPublishers(Session session, Subscriptions subscriptions) {
+        this.session = session;
+        this.subscriptions = subscriptions;
+    }
+
+    long request(Request request, long advert, AttrList options) {
+        requests.put(++lastRequest, request);
+        session.outlet().send(0, new Messages.Subscribe(lastRequest, request.subscriber.stream(), advert, options));
+        return lastRequest;
+    }
+
+    void cancel(long request) {
+        requests.remove(request);
+        session.outlet().sendNumber(FrameType.UNSUBSCRIBE, 0, request);
+    }
+
+    /** Subscribes a new subscription to whatever this peer has advertised of its stream. */
+    void answerAdverts(Subscriber<?> subscriber) {
+        adverts.forEach((advert, stream) -> answer(subscriber, advert, stream));
+    }
+
+    /** Forgets a channel that is retired, at once or when its END comes. */
+    void release(InChannel channel) {
+        if (channels.get(channel.id) == channel) {
+            channels.set(channel.id, null);
+            refused.set(channel.id, !channel.isOver());
+        }
+    }
+
+    @Override
+    public int events(ByteBuffer frames, int at, int to, long header) {
+        InChannel channel = channel(Frames.channel(header));
+        return channel != null ? channel.events(frames, at, to, header) : at + Frames.padded(Frames.length(header));
+    }
+
+    @Override
+    public Pull announce(ByteBuffer head, int from, int to, long length, PullSource source) {
+        long header = to - from < EventFrame.FIXED
+                ? 0
+                : head.duplicate().order(ByteOrder.LITTLE_ENDIAN).getLong(from);
+        if (Frames.type(header) != FrameType.PULLED
+                || Frames.length(header) != to - from
+                || to - from > Frames.HEAD_LIMIT) {
+            throw new ProtocolException("an announcement of " + (to - from) + " bytes holds no event's head");
+        }
+        InChannel channel = channel(Frames.channel(header));
+        return channel != null ? channel.announce(head, from, header, length, source) : new Unwanted(source);
+    }
+
+    @Override
+    public void control(Frame frame) {
+        switch (frame.type()) {
+            case FrameType.FORMAT -> formats.add(frame);
+            case FrameType.ADVERTISE -> advertised(Messages.Advertise.read(frame.attributes()));
+            case FrameType.WITHDRAW -> adverts.remove(frame.number(0));
+            case FrameType.SUBSCRIBED -> subscribed(Messages.Subscribed.read(frame.attributes()));
+            case FrameType.OPEN -> open(frame.channel(), Messages.Open.read(frame.attributes()));
+            case FrameType.ASK -> {
+                // A question may cross the channel's CLOSE, which has answered it.
+                InChannel channel = find(frame.channel());
+                if (channel != null) {
+                    channel.ask(frame.number(0));
+                }
+            }
+            case FrameType.END -> {
+                InChannel channel = channel(frame.channel());
+                refused.clear(frame.channel());
+                if (channel != null) {
+                    channel.end(frame.has(FrameType.LEFT));
+                }
+            }
+            default -> frame.skip();
+        }
+    }
+
+    @Override
+    public void closed(String reason) {
+        channels.stream().filter(Objects::nonNull).toList().forEach(channel -> channel.lost(reason));
+        List.copyOf(requests.values()).forEach(request -> request.connectionLost(session, reason));
+        subscriptions.shared.pulls().forget(session);
+    }
+
+    private @Nullable InChannel find(int id) {
+        return id < channels.size() ? channels.get(id) : null;
+    }
+
+    /** Returns an open channel, or null for one that this end has closed. */
+    private @Nullable InChannel channel(int id) {
+        InChannel channel = find(id);
+        if (channel == null && !refused.get(id)) {
+            throw new ProtocolException("it named channel " + id + ", which is not open");
+        }
+        return channel;
+    }
+
+    private void advertised(Messages.Advertise advert) {
+        if (adverts.size() >= Messages.CHANNEL_LIMIT || adverts.putIfAbsent(advert.id(), advert.stream()) != null) {
+            throw new ProtocolException("its advert " + advert.id() + " is a repeat, or one too many");
+        }
+        subscriptions.listening().forEach(subscriber -> answer(subscriber, advert.id(), advert.stream()));
+    }
+
+    private void answer(Subscriber<?> subscriber, long advert, String stream) {
+        if (subscriber.stream().equals(stream)) {
+            new Request(subscriber, null).send(this, advert);
+        }
+    }
+
+    private void subscribed(Messages.Subscribed answer) {
+        Request request = requests.get(answer.id());
+        if (request != null) {
+            request.subscribed(answer.hint());
+        }
+    }
+
+    private void open(int id, Messages.Open open) {
+        InChannel old = find(id);
+        if (id > channels.size() || id >= Messages.CHANNEL_LIMIT || refused.get(id) || (old != null && !old.isOver())) {
+            throw new ProtocolException("it opened channel " + id + ", which is in use or out of turn");
+        }
+        if (id == channels.size()) {
+            channels.add(null);
+        }
+        channels.set(id, null);
+        Request request = requests.get(open.request());
+        if (request == null || !request.admitChannel()) {
+            refuse(id, Messages.Cause.OTHER, "");
+            return;
+        }
+        if (open.window() > request.queue()) {
+            throw new ProtocolException("it took " + open.window() + " bytes of credit, more than was offered");
+        }
+        var channel = new InChannel(id, session, request, open, formats);
+        try {
+            if (open.format() != 0) {
+                channel.cursor.decoder(open.format());
+            }
+        } catch (FormatException e) {
+            String reason = Text.printable(String.valueOf(e.getMessage()));
+            refuse(id, Messages.Cause.FORMAT, reason);
+            request.fail(new FormatException(
+                    "cannot read stream " + open.stream() + " of publisher " + session.who() + ": " + reason));
+            return;
+        }
+        channels.set(id, channel);
+        request.subscriber.channels.add(channel);
+        channel.receipts.signal(FrameType.ACCEPT);
+    }
+
+    private void refuse(int id, Messages.Cause cause, String reason) {
+        refused.set(id);
+        session.outlet().send(id, new Messages.Close(cause, reason));
+    }
+
+    /** An event that was announced before the publisher had heard of its channel's closing. */
+    private final class Unwanted implements Pull {
+        private boolean finished;
+
+        Unwanted(PullSource source) {
+            subscriptions.shared.loop().execute(() -> {
+                if (!finished && session.isOpen()) {
+                    source.abort("the subscription is closed");
+                }
+            });
+        }
+
+        @Override
+        public void stop() {
+            // It never had a chunk.
+        }
+
+        @Override
+        public void finish(@Nullable String failure) {
+            finished = true;
+        }
+    }
+}

@@ -1,0 +1,139 @@
+package io.tidegate.internal.subscribe;
+
+import io.tidegate.Block;
+import io.tidegate.attr.Units;
+import io.tidegate.internal.loop.Job;
+import io.tidegate.internal.loop.Loop;
+import io.tidegate.internal.memory.BlockPool;
+import io.tidegate.internal.memory.PooledBlock;
+import io.tidegate.internal.settings.Keys;
+import io.tidegate.spi.MemorySupplier;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Executor;
+
+/**
+ * Shares {@code memory.receive} among the channels. It belongs to the loop, but for {@link #release} and {@link
+ * #leaseSmall}.
+ *
+ * <p>A channel's events get their memory in order. Its first may take any room there is. Further ones are prefetch:
+ * they wait while another channel lacks room for its first, and a subscription prefetches only as much as it leaves
+ * free, so that a stalled one cannot shut out the rest.
+ */
+final class Reservations {
+    private final Loop loop;
+    private final Executor chores;
+    private final BlockPool pool;
+    private final Job serve = new Job(this::serve);
+    private final Set<InChannel> waiting = new LinkedHashSet<>();
+    private volatile boolean anyWaiting;
+
+    Reservations(Loop loop, Executor chores, long cap, List<MemorySupplier> suppliers) {
+        this.loop = loop;
+        this.chores = chores;
+        this.pool = new BlockPool(Keys.MEMORY_RECEIVE.name(), cap, false, suppliers, this::roomFreed);
+    }
+
+    void request(Arrival arrival) {
+        if (arrival.length > pool.cap()) {
+            arrival.abort(Units.formatSize(arrival.length) + " (" + arrival.length + " bytes) can never fit in the"
+                    + " subscriber's memory.receive=" + Units.formatSize(pool.cap()) + "; raise that setting");
+            return;
+        }
+        arrival.channel.unreserved.add(arrival);
+        waiting.add(arrival.channel);
+        serve();
+    }
+
+    /** Closes an event's blocks. One that the handler has retained stays counted by the pool alone. */
+    void release(InChannel channel, long length, List<? extends Block> blocks) {
+        hold(channel, -length);
+        blocks.forEach(Block::close);
+        roomFreed();
+    }
+
+    /** Leases a block for bytes that came inline. Credit has bounded those, so they need not wait for room. */
+    PooledBlock leaseSmall(long length) {
+        pool.overdraw(length);
+        try {
+            return pool.lease(length);
+        } catch (RuntimeException e) {
+            pool.unreserve(length);
+            throw e;
+        }
+    }
+
+    void close() {
+        pool.close();
+    }
+
+    private void roomFreed() {
+        if (anyWaiting) {
+            loop.schedule(serve);
+        }
+    }
+
+    private void serve() {
+        anyWaiting = true; // before looking, so that room freed meanwhile brings another look
+        boolean starving = false;
+        for (InChannel channel : waiting) {
+            starving |= channel.held.get() == 0 && !channel.unreserved.isEmpty() && !grant(channel);
+        }
+        for (boolean granted = !starving; granted; ) {
+            granted = false;
+            for (InChannel channel : waiting) {
+                granted |= mayPrefetch(channel) && grant(channel);
+            }
+        }
+        waiting.removeIf(channel -> channel.unreserved.isEmpty());
+        anyWaiting = !waiting.isEmpty();
+    }
+
+    private boolean mayPrefetch(InChannel channel) {
+        Arrival next = channel.unreserved.peek();
+        return next != null
+                && channel.subscriber.held.get() + next.length <= pool.cap() - pool.reserved() - next.length;
+    }
+
+    private boolean grant(InChannel channel) {
+        Arrival arrival = channel.unreserved.element();
+        if (!pool.tryReserve(arrival.length)) {
+            return false;
+        }
+        channel.unreserved.remove();
+        hold(channel, arrival.length);
+        List<PooledBlock> blocks = new ArrayList<>();
+        for (long length : arrival.partLengths) {
+            PooledBlock pooled = pool.leasePooled(length);
+            if (pooled == null) {
+                chores.execute(() -> map(arrival, blocks));
+                return true;
+            }
+            blocks.add(pooled);
+        }
+        arrival.start(blocks);
+        return true;
+    }
+
+    /** Leases the remaining parts. Mapping may take long, so this runs outside the loop. */
+    private void map(Arrival arrival, List<PooledBlock> blocks) {
+        try {
+            while (blocks.size() < arrival.partLengths.length) {
+                blocks.add(pool.lease(arrival.partLengths[blocks.size()]));
+            }
+            loop.execute(() -> arrival.start(blocks));
+        } catch (RuntimeException e) {
+            pool.unreserve(
+                    arrival.length - blocks.stream().mapToLong(Block::length).sum());
+            release(arrival.channel, arrival.length, blocks);
+            loop.execute(() -> arrival.abort(String.valueOf(e.getMessage())));
+        }
+    }
+
+    private static void hold(InChannel channel, long bytes) {
+        channel.held.addAndGet(bytes);
+        channel.subscriber.held.addAndGet(bytes);
+    }
+}

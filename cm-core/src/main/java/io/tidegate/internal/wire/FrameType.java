@@ -1,0 +1,48 @@
+package io.tidegate.internal.wire;
+
+/** The core's frame types. Each frame that names a channel goes in one direction only, so ids never clash. */
+public final class FrameType {
+    // Between connections.
+    public static final int HEARTBEAT = 1;
+    public static final int GOODBYE = 2;
+    public static final int SCHEDULE = 3;
+
+    // From a publisher.
+    public static final int EVENT = 16;
+    public static final int PULLED = 17;
+    public static final int FORMAT = 18;
+    public static final int ADVERTISE = 19;
+    public static final int WITHDRAW = 20;
+    public static final int SUBSCRIBED = 21;
+    public static final int OPEN = 22;
+    public static final int ASK = 23;
+    public static final int END = 24;
+
+    // From a subscriber.
+    public static final int SUBSCRIBE = 48;
+    public static final int UNSUBSCRIBE = 49;
+    public static final int ACCEPT = 50;
+    public static final int ACK = 51;
+    public static final int FAILED = 52;
+    public static final int RECEIVED = 53;
+    public static final int CLOSE = 54;
+
+    /** In SCHEDULE: the sender pulls under a schedule, so every block must be announced. */
+    public static final int SCHEDULED = 1;
+
+    /** In SCHEDULE: pulls of the receiver's events are waiting for a window. */
+    public static final int SHUT = 2;
+
+    /** In END: the publisher leaves without having ended the stream. */
+    public static final int LEFT = 1;
+
+    private FrameType() {}
+
+    public static boolean isFromPublisher(int type) {
+        return type >= EVENT && type < SUBSCRIBE;
+    }
+
+    public static boolean isFromSubscriber(int type) {
+        return type >= SUBSCRIBE && type < SUBSCRIBE + 32;
+    }
+}

@@ -1,0 +1,227 @@
+package io.tidegate.internal.wire;
+
+import io.tidegate.FormatException;
+import io.tidegate.HandlerException;
+import io.tidegate.TidegateException;
+import io.tidegate.attr.AttrList;
+import io.tidegate.attr.Key;
+import io.tidegate.internal.text.Text;
+import java.nio.charset.StandardCharsets;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/**
+ * The control frames whose payload is an attribute list, each written and read here. A reader ignores names that it
+ * does not know, so they can grow. Text from a peer is made printable as it is read.
+ */
+public final class Messages {
+    /** The most channels, standing requests and adverts in each direction of one connection. */
+    public static final int CHANNEL_LIMIT = 1 << 16;
+
+    private static final int REASON_LIMIT = 1000;
+
+    private static final Key<Long> ID = Key.integer("id", 1, Long.MAX_VALUE);
+    private static final Key<Long> ADVERT = count("advert");
+    private static final Key<Long> WINDOW = Key.integer("window", 0, 1L << 40);
+    private static final Key<Long> FORMAT =
+            Key.integer("format", 0, Integer.MAX_VALUE).withDefault(0L);
+    private static final Key<Long> SEQUENCE = count("sequence");
+    private static final Key<String> STREAM = Key.text("stream");
+    private static final Key<String> REASON = Key.text("reason").withDefault("");
+    private static final Key<String> CAUSE = Key.text("cause").withDefault("");
+    private static final Key<AttrList> OPTIONS = Key.nested("options").withDefault(AttrList.empty());
+
+    private Messages() {}
+
+    /** A control frame that can be sent. */
+    public interface Message {
+        int type();
+
+        AttrList fields();
+    }
+
+    /** The connection ends; with no reason, in good order. */
+    public record Goodbye(String reason) implements Message {
+        public static Goodbye read(AttrList fields) {
+            return new Goodbye(readReason(fields));
+        }
+
+        @Override
+        public int type() {
+            return FrameType.GOODBYE;
+        }
+
+        @Override
+        public AttrList fields() {
+            return withReason(reason);
+        }
+    }
+
+    /** A publication that dialled invites the subscriptions of its stream. WITHDRAW takes that back. */
+    public record Advertise(long id, String stream) implements Message {
+        public static Advertise read(AttrList fields) {
+            return new Advertise(fields.get(ID), readStream(fields));
+        }
+
+        @Override
+        public int type() {
+            return FrameType.ADVERTISE;
+        }
+
+        @Override
+        public AttrList fields() {
+            return AttrList.empty().with(ID, id).with(STREAM, stream);
+        }
+    }
+
+    /** A standing request for a stream: from any publication, or from the one behind {@code advert} if that is not 0. */
+    public record Subscribe(long id, String stream, long advert, AttrList options) implements Message {
+        public static Subscribe read(AttrList fields) {
+            return new Subscribe(fields.get(ID), readStream(fields), fields.get(ADVERT), fields.get(OPTIONS));
+        }
+
+        @Override
+        public int type() {
+            return FrameType.SUBSCRIBE;
+        }
+
+        @Override
+        public AttrList fields() {
+            return AttrList.empty()
+                    .with(ID, id)
+                    .with(STREAM, stream)
+                    .with(ADVERT, advert)
+                    .with(OPTIONS, options);
+        }
+    }
+
+    /** The request stands, and its channels are open. If it has none yet, {@code hint} tells what is published. */
+    public record Subscribed(long id, String hint) implements Message {
+        public static Subscribed read(AttrList fields) {
+            return new Subscribed(fields.get(ID), readReason(fields));
+        }
+
+        @Override
+        public int type() {
+            return FrameType.SUBSCRIBED;
+        }
+
+        @Override
+        public AttrList fields() {
+            return withReason(hint).with(ID, id);
+        }
+    }
+
+    /**
+     * A channel opens for a request. Its events come after {@code sequence}, and may take {@code window} bytes of
+     * credit. The format is 0 where each event brings its own.
+     */
+    public record Open(long request, String stream, int format, long window, long sequence) implements Message {
+        public static Open read(AttrList fields) {
+            return new Open(
+                    fields.get(ID),
+                    readStream(fields),
+                    fields.get(FORMAT).intValue(),
+                    fields.get(WINDOW),
+                    fields.get(SEQUENCE));
+        }
+
+        @Override
+        public int type() {
+            return FrameType.OPEN;
+        }
+
+        @Override
+        public AttrList fields() {
+            return AttrList.empty()
+                    .with(ID, request)
+                    .with(STREAM, stream)
+                    .with(FORMAT, (long) format)
+                    .with(WINDOW, window)
+                    .with(SEQUENCE, sequence);
+        }
+    }
+
+    /** Why a subscriber failed. */
+    public enum Cause {
+        FORMAT,
+        HANDLER,
+        OTHER;
+
+        public static Cause of(TidegateException failure) {
+            return failure instanceof FormatException ? FORMAT : failure instanceof HandlerException ? HANDLER : OTHER;
+        }
+
+        public TidegateException exception(String message) {
+            return switch (this) {
+                case FORMAT -> new FormatException(message);
+                case HANDLER -> new HandlerException(message);
+                case OTHER -> new TidegateException(message);
+            };
+        }
+
+        private static Cause read(AttrList fields) {
+            String word = fields.get(CAUSE);
+            return Stream.of(values())
+                    .filter(cause -> cause.word().equals(word))
+                    .findAny()
+                    .orElse(OTHER);
+        }
+
+        private String word() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** One event failed at the subscriber. The channel goes on. */
+    public record Failed(long sequence, Cause cause, String reason) implements Message {
+        public static Failed read(AttrList fields) {
+            return new Failed(fields.get(SEQUENCE), Cause.read(fields), readReason(fields));
+        }
+
+        @Override
+        public int type() {
+            return FrameType.FAILED;
+        }
+
+        @Override
+        public AttrList fields() {
+            return withReason(reason).with(SEQUENCE, sequence).with(CAUSE, cause.word());
+        }
+    }
+
+    /** The subscriber is done with the channel, and has sent its last ACK. With a reason, it refuses the channel. */
+    public record Close(Cause cause, String reason) implements Message {
+        public static Close read(AttrList fields) {
+            return new Close(Cause.read(fields), readReason(fields));
+        }
+
+        @Override
+        public int type() {
+            return FrameType.CLOSE;
+        }
+
+        @Override
+        public AttrList fields() {
+            return withReason(reason).with(CAUSE, cause.word());
+        }
+    }
+
+    private static Key<Long> count(String name) {
+        return Key.integer(name, 0, Long.MAX_VALUE).withDefault(0L);
+    }
+
+    private static AttrList withReason(String reason) {
+        String cut = reason.length() > REASON_LIMIT ? reason.substring(0, REASON_LIMIT) + "..." : reason;
+        // Cutting, or a handler's own message, may leave half a surrogate pair, which has no UTF-8 form.
+        return AttrList.empty().with(REASON, new String(cut.getBytes(StandardCharsets.UTF_8), StandardCharsets.UTF_8));
+    }
+
+    private static String readReason(AttrList fields) {
+        return Text.printable(fields.get(REASON));
+    }
+
+    private static String readStream(AttrList fields) {
+        return StreamNames.check(fields.get(STREAM));
+    }
+}
