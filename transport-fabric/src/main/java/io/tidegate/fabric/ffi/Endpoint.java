@@ -163,11 +163,11 @@ public final class Endpoint {
         return made("fi_av_insert", count);
     }
 
-    /** Forgets a peer, towards which no operation is in flight. */
-    public void remove(long peer) throws FabricException {
+    /** Forgets a peer, towards which no operation is in flight, and tells whether the provider agreed. */
+    public boolean remove(long peer) {
         result.bytes.putLong(0, peer);
         long remove = Fids.function(addresses, FidAv.OPS, FiOpsAv.REMOVE);
-        library.check("fi_av_remove", Native.call(remove, addresses, result.address, 1, 0));
+        return (int) Native.call(remove, addresses, result.address, 1, 0) == 0;
     }
 
     /** Makes all of a direct buffer fit for a use, which takes no registration where the rules ask for none. */

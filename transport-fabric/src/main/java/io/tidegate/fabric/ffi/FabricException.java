@@ -6,7 +6,8 @@ import java.io.IOException;
 public final class FabricException extends IOException {
     private static final long serialVersionUID = 1L;
 
-    FabricException(String message) {
+    /** Creates one with this message. */
+    public FabricException(String message) {
         super(message);
     }
 }

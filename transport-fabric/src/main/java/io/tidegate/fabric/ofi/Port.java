@@ -1,0 +1,383 @@
+package io.tidegate.fabric.ofi;
+
+import io.tidegate.fabric.ffi.Completions;
+import io.tidegate.fabric.ffi.Endpoint;
+import io.tidegate.fabric.ffi.FabricException;
+import io.tidegate.fabric.ffi.Traits;
+import io.tidegate.fabric.ffi.Transfers;
+import io.tidegate.fabric.provider.Read;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An endpoint, and what its lanes share. The loop, the pull thread and writers all make progress on it, one at a time
+ * inside its {@link Gate}, and whoever does so records every completion. Only the loop hands messages on.
+ */
+final class Port implements Completions.Sink {
+    static final int SMALLEST_MESSAGE = 1024;
+
+    /** The longest that ofi_rxm sends in one piece by default. */
+    private static final int LARGEST_MESSAGE = 16 << 10;
+
+    private static final int USEFUL_INJECT = 4096;
+
+    private final Gate gate = new Gate();
+    private final Contexts contexts = new Contexts();
+    private final Endpoint endpoint;
+    private final boolean readsInsidePost;
+    private final Runnable wakeLoop;
+    private final byte[] name;
+    private final int messageBytes;
+    private final Transfers transfers;
+    private final Completions completions;
+    private final Registrations registrations;
+    private final AddressBook addresses;
+    private final ReceivePool pool;
+    private final Switchboard switchboard;
+    private final Sleeper sleeper;
+    private final Queue<Runnable> endedReads = new ConcurrentLinkedQueue<>();
+
+    /** The loop's copy of {@link #tended}, for use outside the gate. */
+    private final List<Traffic> tending = new ArrayList<>();
+
+    // Guarded by the gate.
+    private final List<Traffic> tended = new ArrayList<>();
+    private @Nullable String orphanError;
+    private long operationsEnded;
+    private long readEndedAt = System.nanoTime() - Sleeper.LINGER;
+    private boolean closed;
+
+    /** Why the port can no longer be used. Set inside the gate. */
+    private volatile @Nullable String end;
+
+    private Port(Endpoint endpoint, boolean readsInsidePost, Runnable wakeLoop) throws FabricException {
+        this.endpoint = endpoint;
+        this.readsInsidePost = readsInsidePost;
+        this.wakeLoop = wakeLoop;
+        name = endpoint.name();
+        messageBytes = messageBytes(endpoint.traits());
+        transfers = endpoint.transfers();
+        completions = endpoint.completions();
+        registrations = new Registrations(endpoint, gate);
+        addresses = new AddressBook(endpoint);
+        pool = new ReceivePool(endpoint, transfers, contexts, messageBytes);
+        switchboard = new Switchboard("libfabric " + endpoint.traits().provider(), pool);
+        int status = pool.repost();
+        if (status != 0) {
+            throw new FabricException("fi_recv failed: " + endpoint.library().describe(status));
+        }
+        sleeper = new Sleeper(endpoint, completions, wakeLoop);
+    }
+
+    /** Takes an endpoint over. {@code readsInsidePost} is true of shm, which copies while a read is being posted. */
+    static Port open(Endpoint endpoint, boolean readsInsidePost, Runnable wakeLoop) throws FabricException {
+        Port port;
+        try {
+            port = new Port(endpoint, readsInsidePost, wakeLoop);
+        } catch (FabricException | RuntimeException | Error e) {
+            endpoint.close();
+            throw e;
+        }
+        if (!ExitHook.add(port)) {
+            port.close("the JVM is exiting");
+            throw new FabricException("the JVM is exiting");
+        }
+        return port;
+    }
+
+    /** Prefers messages that can all be injected: shm completes longer ones in one order for all peers. */
+    static int messageBytes(Traits traits) throws FabricException {
+        long limit = traits.injectSize() >= USEFUL_INJECT ? traits.injectSize() : traits.maxMessageSize();
+        if (limit < SMALLEST_MESSAGE) {
+            throw new FabricException("its messages hold " + limit + " bytes, and " + SMALLEST_MESSAGE + " are needed");
+        }
+        return (int) Math.min(limit, LARGEST_MESSAGE) & -Long.BYTES;
+    }
+
+    /** Takes a turn for the loop. Unless it {@code insists}, it leaves progress to a thread that is inside. */
+    boolean poll(boolean insists) {
+        if (insists || pool.anyArrived() || end != null) {
+            gate.enter();
+        } else if (!gate.tryEnter()) {
+            return false;
+        }
+        boolean worked;
+        try {
+            repost();
+            worked = progress();
+            pool.take();
+            for (int i = 0; i < tended.size(); i++) {
+                tending.add(tended.get(i));
+            }
+        } finally {
+            gate.leave();
+        }
+        if (pool.handOn(switchboard)) {
+            sleeper.sawTraffic();
+            worked = true;
+        }
+        worked |= switchboard.settle();
+        if (!tending.isEmpty()) {
+            long now = System.nanoTime();
+            for (int i = 0; i < tending.size(); i++) {
+                worked |= tending.get(i).tend(now);
+            }
+            tending.clear();
+        }
+        String reason = end;
+        if (reason != null) {
+            close(reason);
+        }
+        return completeReads() || worked;
+    }
+
+    /** Takes a turn for the pull thread. */
+    boolean reap() {
+        boolean worked;
+        gate.enter();
+        try {
+            worked = progressForLoop();
+            long now = System.nanoTime();
+            for (int i = 0; i < tended.size(); i++) {
+                worked |= tended.get(i).retry(now);
+            }
+        } finally {
+            gate.leave();
+        }
+        return completeReads() || worked;
+    }
+
+    long prepareToSleep() {
+        gate.enter();
+        try {
+            long now = System.nanoTime();
+            repost();
+            if (progress() || pool.anyArrived() || !endedReads.isEmpty() || end != null) {
+                return closed ? Long.MAX_VALUE : 0;
+            }
+            long limit = Long.MAX_VALUE;
+            boolean reading = false;
+            for (int i = 0; i < tended.size(); i++) {
+                limit = Math.min(limit, tended.get(i).nanosUntilDue(now));
+                reading |= tended.get(i).isReading();
+            }
+            return Math.min(limit, sleeper.limit(now, reading && now - readEndedAt < Sleeper.LINGER));
+        } finally {
+            gate.leave();
+        }
+    }
+
+    void awake() {
+        sleeper.awake();
+    }
+
+    /** Gives closed lanes a moment to send their last messages, in place of the loop, which has stopped. */
+    void finishSends() {
+        long start = System.nanoTime();
+        while (isSending() && System.nanoTime() - start < Traffic.LINGER) {
+            if (!poll(true)) {
+                LockSupport.parkNanos(100_000);
+            }
+        }
+    }
+
+    private boolean isSending() {
+        gate.enter();
+        try {
+            return end == null && tended.stream().anyMatch(Traffic::isSending);
+        } finally {
+            gate.leave();
+        }
+    }
+
+    /** Closes the endpoint, and ends any lane that is left. From any thread, any number of times. */
+    void close(String reason) {
+        gate.enter();
+        try {
+            if (closed) {
+                return;
+            }
+            closed = true;
+            end = reason;
+            sleeper.close();
+            endpoint.close();
+            registrations.clear();
+            tended.clear();
+        } finally {
+            gate.leave();
+        }
+        ExitHook.remove(this);
+        switchboard.failAll(label() + ": " + reason);
+    }
+
+    /** Enters the gate, unless the endpoint can no longer be used. */
+    void enterOpen() throws IOException {
+        gate.enter();
+        if (end != null) {
+            gate.leave();
+            throw new IOException(label() + ": " + end);
+        }
+    }
+
+    private void repost() {
+        int status = end == null ? pool.repost() : 0;
+        if (status != 0) {
+            end = "fi_recv failed: " + describe(status);
+        }
+    }
+
+    private boolean progress() {
+        assert gate.isHeld();
+        try {
+            return end == null && completions.poll(this) > 0;
+        } catch (FabricException e) {
+            end = e.getMessage();
+            wakeLoop.run();
+            return true;
+        }
+    }
+
+    /** Makes progress on another thread than the loop, which is woken for any message. Inside the gate. */
+    boolean progressForLoop() {
+        boolean worked = progress();
+        if (pool.anyArrived()) {
+            wakeLoop.run();
+        }
+        return worked;
+    }
+
+    @Override
+    public void completed(long context, long length) {
+        operationsEnded++;
+        Operation operation = contexts.release(context);
+        if (operation != null) {
+            operation.completed(length);
+        }
+    }
+
+    @Override
+    public void failed(long context, String cause) {
+        Operation operation = contexts.release(context);
+        if (operation != null) {
+            operation.failed(cause);
+        } else {
+            // Unless a read claims it, this was an injected message, whose lane learns of it by its lifeline or a gap.
+            orphanError = cause;
+        }
+    }
+
+    /** Returns the failure of the read just posted, where a provider reports that with no context. Inside the gate. */
+    @Nullable
+    String afterRead() {
+        orphanError = null;
+        boolean more = readsInsidePost;
+        while (more) {
+            // This ends, as no receive is posted meanwhile.
+            more = progressForLoop() && end == null;
+        }
+        return orphanError;
+    }
+
+    void readEnded() {
+        readEndedAt = System.nanoTime();
+    }
+
+    /** Notes a read's end, to be reported by {@link #completeReads}. Inside the gate. */
+    void finish(Read read, @Nullable String failure) {
+        endedReads.add(() -> read.complete(failure));
+    }
+
+    /** Reports the reads that have ended, and tells whether there were any. Outside the gate. */
+    boolean completeReads() {
+        boolean any = false;
+        for (Runnable report = endedReads.poll(); report != null; report = endedReads.poll()) {
+            report.run();
+            any = true;
+        }
+        return any;
+    }
+
+    /** Has the loop tend a lane at every turn. Inside the gate. */
+    void tend(Traffic traffic) {
+        tended.add(traffic);
+        wakeLoop.run();
+    }
+
+    void stopTending(Traffic traffic) {
+        tended.remove(traffic);
+    }
+
+    long operationsEnded() {
+        gate.enter();
+        try {
+            return operationsEnded;
+        } finally {
+            gate.leave();
+        }
+    }
+
+    void wakeLoop() {
+        wakeLoop.run();
+    }
+
+    boolean isOpen() {
+        return end == null;
+    }
+
+    String label() {
+        return "libfabric " + endpoint.traits().provider();
+    }
+
+    String describe(int status) {
+        return endpoint.library().describe(status);
+    }
+
+    boolean readsInsidePost() {
+        return readsInsidePost;
+    }
+
+    long longestRead() {
+        return endpoint.traits().maxMessageSize();
+    }
+
+    int messageBytes() {
+        return messageBytes;
+    }
+
+    byte[] name() {
+        return name.clone();
+    }
+
+    Gate gate() {
+        return gate;
+    }
+
+    Endpoint endpoint() {
+        return endpoint;
+    }
+
+    Transfers transfers() {
+        return transfers;
+    }
+
+    Contexts contexts() {
+        return contexts;
+    }
+
+    Registrations registrations() {
+        return registrations;
+    }
+
+    AddressBook addresses() {
+        return addresses;
+    }
+
+    Switchboard switchboard() {
+        return switchboard;
+    }
+}

@@ -1,0 +1,328 @@
+package io.tidegate.fabric.ofi;
+
+import io.tidegate.fabric.ffi.FabricException;
+import io.tidegate.fabric.provider.LaneHost;
+import io.tidegate.fabric.provider.Read;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps one lane's sends and reads moving: it retries them ever less often, wakes a peer that sleeps, and gives up on
+ * one that takes nothing. Guarded by the gate, which its methods enter; the host is only ever called outside it.
+ */
+final class Traffic {
+    private static final long MILLI = 1_000_000;
+    private static final long SHORTEST_RETRY = 50_000;
+    private static final long LONGEST_RETRY = 20 * MILLI;
+
+    /** A peer that closes or dies shows first as a failed operation. Its lifeline gets this long to say which. */
+    private static final long FAULT_GRACE = 250 * MILLI;
+
+    /** How long a closed lane goes on trying, and keeps the provider's connection for what is on its way. */
+    static final long LINGER = 500 * MILLI;
+
+    private final Port port;
+    private final Gate gate;
+    private final Route route;
+    private final long patience;
+    private final SendQueue sends;
+    private final ReadQueue reads;
+    private @Nullable LaneHost host;
+    private @Nullable String fault;
+    private long faultAt;
+    private boolean starved;
+    private boolean closed;
+    private long closedAt;
+    private boolean ringDue;
+    private long rungAt;
+    private long postBeforeLast;
+    private volatile long lastPost;
+    private long moves;
+    private long movedAt;
+    private long retryAt;
+
+    /** Whether the port has this among those that it tends. */
+    private boolean listed;
+
+    /** Makes one, inside the gate. {@code patience} is how long operations may stand still. */
+    Traffic(Port port, Route route, long patience) throws FabricException {
+        this.port = port;
+        this.route = route;
+        this.patience = patience;
+        gate = port.gate();
+        sends = new SendQueue(port, route, this::sendEnded, this::fault);
+        reads = new ReadQueue(port, route.peer(), port.longestRead(), this::readEnded, this::fault);
+        rungAt = System.nanoTime() - LINGER;
+        postBeforeLast = rungAt;
+        lastPost = rungAt;
+    }
+
+    /** Called once, before anything is sent or read. */
+    void start(LaneHost started) {
+        host = started;
+    }
+
+    SendQueue sends() {
+        return sends;
+    }
+
+    /** Returns when a message was last posted. From any thread. */
+    long lastPost() {
+        return lastPost;
+    }
+
+    /** Sends the message that the writer has filled. */
+    void send(int length) throws IOException {
+        port.enterOpen();
+        try {
+            sends.seal(length);
+            sendQueued();
+        } finally {
+            leaveAndRing();
+        }
+    }
+
+    /** Sends a frame that takes several messages. */
+    void sendLong(ByteBuffer frame) throws IOException {
+        port.enterOpen();
+        try {
+            sends.sealLong(frame);
+            sendQueued();
+        } finally {
+            leaveAndRing();
+        }
+    }
+
+    /** Tries to free a buffer for the writer. If it cannot, the host hears when there is one. */
+    boolean findRoom() throws IOException {
+        port.enterOpen();
+        try {
+            port.progressForLoop();
+            sendQueued();
+            if (sends.hasRoom()) {
+                return true;
+            }
+            starved = true;
+            list();
+            return false;
+        } finally {
+            leaveAndRing();
+        }
+    }
+
+    void read(Read read) {
+        gate.enter();
+        try {
+            if (closed || fault != null || !port.isOpen()) {
+                port.finish(read, fault == null ? "the connection has ended" : fault);
+                return;
+            }
+            reads.add(read);
+            reads.pump();
+            if (hasWork()) {
+                list();
+            }
+        } finally {
+            gate.leave();
+        }
+    }
+
+    /** Sends the writer's last message, if it has a length, and goes on until all have left or stand still. */
+    void close(int lastLength) {
+        gate.enter();
+        try {
+            closed = true;
+            closedAt = System.nanoTime();
+            starved = false;
+            if (!port.isOpen()) {
+                return;
+            }
+            if (host == null) {
+                release();
+                return;
+            }
+            if (lastLength != 0) {
+                sends.seal(lastLength);
+            }
+            reads.dropUnposted("the connection has ended");
+            sendQueued();
+            movedAt = closedAt;
+            list();
+        } finally {
+            gate.leave();
+        }
+    }
+
+    /** Posts again what met EAGAIN, if anything has moved or it is time, and tells whether any has. Inside the gate. */
+    boolean retry(long now) {
+        boolean due = now - retryAt >= 0;
+        if (fault == null && port.isOpen() && (due || sends.moves() + reads.moves() != moves)) {
+            pumpSends();
+            reads.pump();
+        }
+        boolean moved = sends.moves() + reads.moves() != moves;
+        if (moved) {
+            moves = sends.moves() + reads.moves();
+            movedAt = now;
+            retryAt = now;
+        } else if (due) {
+            retryAt = now + Math.min((now - movedAt) / 4, LONGEST_RETRY);
+        }
+        // Taking a first message, making room for more and serving some reads all need the peer to poll.
+        if (due && route.needsDoorbell() && hasWork() && now - rungAt > Sleeper.LINGER / 2) {
+            ringDue = true;
+            rungAt = now;
+        }
+        return moved;
+    }
+
+    /** Does what is due, and tells whether anything moved. In the loop, outside the gate. */
+    boolean tend(long now) {
+        boolean moved;
+        boolean writable;
+        String failure = null;
+        gate.enter();
+        try {
+            moved = retry(now);
+            if (hasWork() && now - movedAt > patience) {
+                fault("the peer has taken no message and served no read for " + patience / MILLI
+                        + " ms; check that the fabric connects the two hosts");
+            }
+            writable = starved && sends.hasRoom();
+            starved &= !writable;
+            if (closed) {
+                windDown(now);
+            } else if (fault != null) {
+                reads.dropUnposted(fault);
+                if (now - faultAt >= FAULT_GRACE) {
+                    failure = fault;
+                    unlist();
+                }
+            } else if (!hasWork()) {
+                unlist();
+            }
+        } finally {
+            leaveAndRing();
+        }
+        if (host != null && failure != null) {
+            host.fail(failure);
+        } else if (host != null && writable) {
+            host.writable();
+        }
+        return moved || writable;
+    }
+
+    /** Returns how long the loop may leave this alone. Inside the gate. */
+    long nanosUntilDue(long now) {
+        if (sends.moves() + reads.moves() != moves || ringDue || (starved && sends.hasRoom())) {
+            return 0;
+        }
+        boolean retries = sends.hasUnposted() || reads.hasUnposted() || (route.needsDoorbell() && hasWork());
+        return retries && fault == null ? Math.max(retryAt - now, SHORTEST_RETRY) : LONGEST_RETRY;
+    }
+
+    /** Tells whether messages have still to leave, and may yet. Inside the gate. */
+    boolean isSending() {
+        return fault == null && (sends.hasUnposted() || sends.hasInFlight());
+    }
+
+    /** Tells whether the pull thread has reads here to reap. Inside the gate. */
+    boolean isReading() {
+        return !closed && reads.hasInFlight();
+    }
+
+    private boolean hasWork() {
+        return starved || sends.hasUnposted() || reads.hasUnposted() || reads.hasInFlight();
+    }
+
+    private void sendQueued() {
+        if (fault == null) {
+            pumpSends();
+        }
+        if (sends.hasUnposted()) {
+            list();
+        }
+    }
+
+    private void pumpSends() {
+        if (!sends.pump()) {
+            return;
+        }
+        // The peer looks often for a while after each message. The time before last is the latest that is surely
+        // earlier than the previous message, however long this thread was held up between a post and the clock.
+        long now = System.nanoTime();
+        if (route.needsDoorbell() && now - postBeforeLast > Sleeper.QUIET) {
+            ringDue = true;
+            rungAt = now;
+        }
+        postBeforeLast = lastPost;
+        lastPost = now;
+    }
+
+    private void windDown(long now) {
+        reads.dropUnposted("the connection has ended");
+        if (fault != null || now - movedAt > LINGER) {
+            sends.dropUnposted();
+        }
+        if (!sends.hasUnposted() && now - closedAt > LINGER && port.isOpen()) {
+            unlist();
+            // Otherwise the provider still holds our memory, and the end of each operation lists this again.
+            if (!sends.hasInFlight() && !reads.hasInFlight()) {
+                release();
+            }
+        }
+    }
+
+    private void release() {
+        sends.release();
+        port.addresses().release(route.peer());
+    }
+
+    private void sendEnded() {
+        if (listed) {
+            port.wakeLoop();
+        } else if (closed) {
+            list();
+        }
+    }
+
+    private void readEnded() {
+        port.readEnded();
+        if (closed || reads.hasUnposted()) {
+            list();
+        }
+    }
+
+    private void fault(String cause) {
+        if (fault == null) {
+            fault = port.label() + ": " + cause;
+            faultAt = System.nanoTime();
+            list();
+        }
+    }
+
+    private void list() {
+        if (!listed) {
+            listed = true;
+            moves = sends.moves() + reads.moves();
+            movedAt = System.nanoTime();
+            retryAt = movedAt;
+            port.tend(this);
+        }
+    }
+
+    private void unlist() {
+        listed = false;
+        port.stopTending(this);
+    }
+
+    private void leaveAndRing() {
+        boolean ring = ringDue && !closed;
+        ringDue = false;
+        gate.leave();
+        if (ring && host != null) {
+            host.ringDoorbell();
+        }
+    }
+}
