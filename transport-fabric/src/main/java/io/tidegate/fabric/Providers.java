@@ -2,12 +2,14 @@ package io.tidegate.fabric;
 
 import io.tidegate.attr.Key;
 import io.tidegate.fabric.local.LocalProvider;
+import io.tidegate.fabric.ofi.OfiProviders;
 import io.tidegate.fabric.provider.Provider;
 import io.tidegate.spi.CarrierHost;
 import io.tidegate.spi.UnavailableException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** One manager's providers by name, each made at its first use. Only this class knows which there are. Thread-safe. */
 final class Providers {
@@ -21,17 +23,20 @@ final class Providers {
 
     /** Returns the settings that providers read. */
     static List<Key<?>> keys() {
-        return LocalProvider.KEYS;
+        return Stream.concat(LocalProvider.KEYS.stream(), OfiProviders.keys().stream())
+                .toList();
     }
 
     /** Returns the names worth showing to a user, best first. */
     List<String> names() {
-        return List.of(LocalProvider.NAME);
+        return Stream.concat(defaults().stream(), OfiProviders.SOFTWARE.stream())
+                .toList();
     }
 
     /** Returns those to try when none is named, best first: {@code local}, and hardware that has a device here. */
     List<String> defaults() {
-        return List.of(LocalProvider.NAME);
+        return Stream.concat(Stream.of(LocalProvider.NAME), OfiProviders.withDevice().stream())
+                .toList();
     }
 
     synchronized Provider get(String name) throws UnavailableException {
@@ -55,6 +60,9 @@ final class Providers {
     private Provider make(String name) throws UnavailableException {
         if (name.equals(LocalProvider.NAME)) {
             return new LocalProvider(host);
+        }
+        if (OfiProviders.isName(name)) {
+            return OfiProviders.create(name, host);
         }
         throw new UnavailableException("there is no provider '" + name + "'; set fabric.provider to one of " + names());
     }

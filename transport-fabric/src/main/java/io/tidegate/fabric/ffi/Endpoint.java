@@ -14,7 +14,6 @@ import io.tidegate.fabric.ffi.Abi.FidDomain;
 import io.tidegate.fabric.ffi.Abi.FidEp;
 import io.tidegate.fabric.ffi.Abi.FidFabric;
 import io.tidegate.fabric.ffi.Abi.FidMr;
-import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.security.SecureRandom;
 import java.util.HashSet;
@@ -29,8 +28,8 @@ public final class Endpoint {
     /** The longest address. */
     public static final int NAME_LIMIT = 256;
 
-    /** Attribute structs grow at their ends, where zero means the default. */
-    private static final int ATTRIBUTE_BYTES = 256;
+    /** Ample for an address, or for an attribute struct: those grow at their ends, where zero means the default. */
+    private static final int ARGUMENT_BYTES = 2 * NAME_LIMIT;
 
     private static final int QUEUE_LIMIT = 1 << 16;
     private static final int KEY_TRIES = 8;
@@ -39,6 +38,7 @@ public final class Endpoint {
     private final Libfabric library;
     private final Traits traits;
     private final Scratch result = new Scratch(8);
+    private final Scratch argument = new Scratch(ARGUMENT_BYTES);
     private final Set<Region> regions = new HashSet<>();
     private long fabric;
     private long domain;
@@ -70,9 +70,7 @@ public final class Endpoint {
         fabric = made("fi_fabric", library.call("fi_fabric", info.part(FiInfo.FABRIC_ATTR), result.address, 0));
         long openDomain = Fids.function(fabric, FidFabric.OPS, FiOpsFabric.DOMAIN);
         domain = made("fi_domain", Native.call(openDomain, fabric, info.address, result.address, 0));
-        var defaults = new Scratch(ATTRIBUTE_BYTES);
-        addresses = made("fi_av_open", inDomain(FiOpsDomain.AV_OPEN, defaults.address));
-        Reference.reachabilityFence(defaults);
+        addresses = made("fi_av_open", inDomain(FiOpsDomain.AV_OPEN, blankArgument().address));
         if (openQueue(Abi.FI_WAIT_FD) == 0) {
             queue = result.bytes.getLong(0);
             if (Fids.control(queue, Abi.FI_GETWAIT, result.address) == 0) {
@@ -93,16 +91,19 @@ public final class Endpoint {
     }
 
     private int openQueue(int waitObject) {
-        var attributes = new Scratch(ATTRIBUTE_BYTES);
+        Scratch attributes = blankArgument();
         long size = Math.min(traits.sendQueue(), QUEUE_LIMIT) + Math.min(traits.receiveQueue(), QUEUE_LIMIT);
         attributes
                 .bytes
                 .putLong(FiCqAttr.SIZE, size)
                 .putInt(FiCqAttr.FORMAT, Abi.FI_CQ_FORMAT_MSG)
                 .putInt(FiCqAttr.WAIT_OBJ, waitObject);
-        int status = inDomain(FiOpsDomain.CQ_OPEN, attributes.address);
-        Reference.reachabilityFence(attributes);
-        return status;
+        return inDomain(FiOpsDomain.CQ_OPEN, attributes.address);
+    }
+
+    private Scratch blankArgument() {
+        argument.bytes.put(0, new byte[ARGUMENT_BYTES]);
+        return argument;
     }
 
     private int inDomain(int entry, long description) {
@@ -141,7 +142,7 @@ public final class Endpoint {
 
     /** Returns the address that peers {@linkplain #insert insert}. */
     public byte[] name() throws FabricException {
-        var name = new Scratch(NAME_LIMIT);
+        Scratch name = blankArgument();
         result.bytes.putLong(0, NAME_LIMIT);
         long getName = Fids.function(endpoint, FidEp.CM, FiOpsCm.GETNAME);
         var bytes = new byte[(int) made("fi_getname", Native.call(getName, endpoint, name.address, result.address))];
@@ -152,11 +153,10 @@ public final class Endpoint {
     /** Makes a peer's address known, and returns the number by which operations name it. */
     public long insert(byte[] name) throws FabricException {
         // The provider decides how much it reads, so the zeroes that follow the name bound it.
-        var padded = new Scratch(2 * NAME_LIMIT);
+        Scratch padded = blankArgument();
         padded.bytes.put(0, name);
         long insert = Fids.function(addresses, FidAv.OPS, FiOpsAv.INSERT);
         int count = (int) Native.call(insert, addresses, padded.address, 1, result.address, 0, 0);
-        Reference.reachabilityFence(padded);
         if (count == 0) {
             throw new FabricException("fi_av_insert did not take the address");
         }
@@ -180,7 +180,8 @@ public final class Endpoint {
         long address = Libc.addressOf(memory);
         int status = -Abi.FI_ENOKEY;
         for (int i = 0; i < KEY_TRIES && status == -Abi.FI_ENOKEY; i++) {
-            long key = rules.providerKeys() ? 0 : keyFrom(KEYS.nextLong(), traits.keyBytes());
+            // Only a wish: the key that peers are given is the one read back, which FI_MR_PROV_KEY lets differ.
+            long key = keyFrom(KEYS.nextLong(), traits.keyBytes());
             status = (int) Native.callCold(
                     register, domain, address, memory.capacity(), use.access, 0, key, 0, result.address, 0);
         }

@@ -77,9 +77,22 @@ public final class Libc {
     static void setDefault(String variable, String value) {
         ByteBuffer name = string(variable);
         ByteBuffer text = string(value);
-        call("setenv", addressOf(name), addressOf(text), 0);
-        Reference.reachabilityFence(name);
-        Reference.reachabilityFence(text);
+        try {
+            call("setenv", addressOf(name), addressOf(text), 0);
+        } finally {
+            Reference.reachabilityFence(name);
+            Reference.reachabilityFence(text);
+        }
+    }
+
+    /** Returns a C string from malloc. */
+    static long duplicate(String text) {
+        ByteBuffer original = string(text);
+        try {
+            return call("strdup", addressOf(original));
+        } finally {
+            Reference.reachabilityFence(original);
+        }
     }
 
     static String stringAt(long address) {

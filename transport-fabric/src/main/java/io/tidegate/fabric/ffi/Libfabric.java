@@ -111,13 +111,14 @@ public final class Libfabric {
     }
 
     /** Returns libfabric's words for an error code of either sign. */
-    public String describe(long code) {
+    public String describe(int code) {
         return Libc.stringAt(call("fi_strerror", Math.abs(code)));
     }
 
     void check(String function, long status) throws FabricException {
-        if ((int) status < 0) {
-            throw new FabricException(function + " failed: " + describe((int) status));
+        int code = (int) status;
+        if (code < 0) {
+            throw new FabricException(function + " failed: " + describe(code));
         }
     }
 
@@ -142,10 +143,8 @@ public final class Libfabric {
         MEMORY.putInt(domain + FiDomainAttr.THREADING, Abi.FI_THREAD_DOMAIN);
         MEMORY.putInt(domain + FiDomainAttr.RESOURCE_MGMT, Abi.FI_RM_ENABLED);
         MEMORY.putInt(domain + FiDomainAttr.MR_MODE, MR_MODES);
-        ByteBuffer name = Libc.string(provider);
         // fi_freeinfo frees the name, so it must come from malloc.
-        long copy = Libc.call("strdup", Libc.addressOf(name));
-        Reference.reachabilityFence(name);
+        long copy = Libc.duplicate(provider);
         MEMORY.putLong(MEMORY.getLong(hints + FiInfo.FABRIC_ATTR) + FiFabricAttr.PROV_NAME, copy);
         return hints;
     }

@@ -35,7 +35,7 @@ final class OfiProvider implements Provider {
         this.library = library;
         this.imposed = imposed;
         this.wakeLoop = wakeLoop;
-        base = name.replaceFirst(";.*", "");
+        base = OfiProviders.baseOf(name);
     }
 
     @Override

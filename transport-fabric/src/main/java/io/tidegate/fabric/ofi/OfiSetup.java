@@ -1,6 +1,5 @@
 package io.tidegate.fabric.ofi;
 
-import io.tidegate.attr.AttrException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
 import io.tidegate.fabric.ffi.Endpoint;
@@ -83,7 +82,7 @@ final class OfiSetup implements LaneSetup {
             checkAddress(name, offer.get(FORMAT));
             int messageBytes = (int) Math.min(offer.get(MESSAGE), port.messageBytes()) & -Long.BYTES;
             connect(name, offer.get(LANE).intValue(), messageBytes, offer.get(DOORBELL));
-        } catch (AttrException | IllegalArgumentException e) {
+        } catch (IllegalArgumentException e) {
             throw new UnavailableException("the peer's libfabric offer is malformed: " + e.getMessage(), e);
         } catch (IOException e) {
             throw new UnavailableException(port.label() + " cannot reach the peer: " + e.getMessage(), e);

@@ -40,7 +40,12 @@ public final class LibfabricCondition implements ExecutionCondition {
         String test = context.getRequiredTestClass().getSimpleName()
                 + context.getTestMethod().map(method -> "." + method.getName()).orElse("");
         Optional<String> missing = missingLibrary().or(() -> headers ? missingHeaders() : Optional.empty());
-        return decide(test, missing, "true".equals(System.getenv("CI")));
+        ConditionEvaluationResult result = decide(test, missing, "true".equals(System.getenv("CI")));
+        if (result.isDisabled()) {
+            // Maven counts skipped tests, but does not show their reasons.
+            result.getReason().ifPresent(System.err::println);
+        }
+        return result;
     }
 
     static ConditionEvaluationResult decide(String test, Optional<String> missing, boolean ci) {
@@ -50,9 +55,7 @@ public final class LibfabricCondition implements ExecutionCondition {
         if (ci) {
             throw new IllegalStateException(test + " may not be skipped under CI=true: " + missing.get());
         }
-        String message = "Skipped " + test + ": " + missing.get() + ". scripts/test gets what is missing.";
-        System.err.println(message);
-        return ConditionEvaluationResult.disabled(message);
+        return ConditionEvaluationResult.disabled("Skipped " + test + ": " + missing.get() + ". scripts/test gets what is missing.");
     }
 
     private static Optional<String> missingLibrary() {

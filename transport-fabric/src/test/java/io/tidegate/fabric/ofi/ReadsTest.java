@@ -1,0 +1,139 @@
+package io.tidegate.fabric.ofi;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tidegate.fabric.ffi.Endpoint;
+import io.tidegate.fabric.ffi.MemoryRules;
+import io.tidegate.fabric.ofi.Rig.Fetch;
+import io.tidegate.fabric.ofi.Rig.Pair;
+import io.tidegate.fabric.provider.Exposure;
+import io.tidegate.fabric.testing.NeedsLibfabric;
+import io.tidegate.spi.Segment;
+import io.tidegate.spi.Slab;
+import io.tidegate.spi.UnavailableException;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+@NeedsLibfabric
+class ReadsTest {
+    private final Rig rig = new Rig();
+
+    @AfterEach
+    void close() {
+        rig.close();
+    }
+
+    @OnEachProvider
+    void aReadCopiesExactlyItsBytes(String name) throws Exception {
+        Pair pair = rig.connect(name);
+        for (int length : new int[] {1, 4097, 9 << 20}) {
+            assertCopies(pair, length);
+        }
+    }
+
+    @OnEachProvider
+    void readsAndMessagesWorkUnderTheRulesOfVerbs(String name) throws Exception {
+        rig.imposed = new MemoryRules(true, true, true, false);
+        OfiProvider reader = rig.provider(name);
+        Pair pair = rig.connect(reader, rig.provider(name));
+        rig.send(pair.near(), 10_000);
+        rig.deliver(pair.near(), pair.far());
+
+        assertCopies(pair, 1 << 20);
+        assertThat(Rig.port(reader, name).endpoint().registrations())
+                .as("the receive pool, the send ring and the target")
+                .isEqualTo(3);
+    }
+
+    /** tcp cannot bind regions, so its refusal shows both that one is bound and how a failure is worded. */
+    @Test
+    void aFailedRegistrationNamesTheSizeAndTheLimit() {
+        rig.imposed = new MemoryRules(true, false, false, true);
+
+        assertThatThrownBy(() -> rig.connect("tcp"))
+                .isInstanceOf(UnavailableException.class)
+                .hasMessageContainingAll("fi_mr_bind", "2097152 bytes", "locked-memory limit is");
+    }
+
+    private void assertCopies(Pair pair, int length) throws Exception {
+        var source = new Segment(rig.slab(length + 100), 33, length);
+        var target = new Segment(rig.slab(length + 100), 7, length);
+        byte after = target.slab().buffer().get(7 + length);
+        Exposure exposure = pair.far().lane.register(source);
+        var read = new Fetch(exposure.address(), exposure.key(), target);
+        pair.near().lane.read(read);
+
+        rig.until(read.outcome()::isDone);
+        exposure.release();
+        assertThat(read.outcome().get()).isNull();
+        assertThat(target.view().mismatch(source.view())).isEqualTo(-1);
+        assertThat(target.slab().buffer().get(7 + length)).isEqualTo(after);
+    }
+
+    @OnEachProvider
+    void moreReadsThanTheProviderQueuesAllComplete(String name) throws Exception {
+        Pair pair = rig.connect(name);
+        int count = 5000;
+        Slab source = rig.slab(8 * count);
+        Slab target = rig.slab(8 * count);
+        Exposure exposure = pair.far().lane.register(new Segment(source, 0, 8 * count));
+        List<Fetch> reads = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            reads.add(new Fetch(exposure.address() + 8L * i, exposure.key(), new Segment(target, 8 * i, 8)));
+            pair.near().lane.read(reads.get(i));
+        }
+
+        reads.forEach(read -> rig.until(read.outcome()::isDone));
+        assertThat(target.buffer().mismatch(source.buffer())).isEqualTo(-1);
+    }
+
+    @OnEachProvider
+    void aReadOfWhatWasNeverExposedFailsThatReadAndEndsTheConnection(String name) throws Exception {
+        Pair pair = rig.connect(name);
+        var read = new Fetch(8, 12345, new Segment(rig.slab(8192), 0, 8192));
+        pair.near().lane.read(read);
+
+        rig.until(() -> read.outcome().isDone() && pair.near().failure != null);
+        assertThat(read.outcome().get()).contains(name, "a read of 8192 bytes");
+    }
+
+    @OnEachProvider
+    void aReadAfterCloseFails(String name) throws Exception {
+        Pair pair = rig.connect(name);
+        rig.close(pair.near());
+        var read = new Fetch(0, 0, new Segment(rig.slab(8), 0, 8));
+        pair.near().lane.read(read);
+
+        assertThat(read.outcome()).isCompletedWithValue("the connection has ended");
+    }
+
+    @OnEachProvider
+    void registrationsAreSharedBoundedAndEndWithTheirSlab(String name) throws Exception {
+        OfiProvider owner = rig.provider(name);
+        End end = rig.connect(owner, rig.provider(name)).near();
+        Endpoint endpoint = Rig.port(owner, name).endpoint();
+        Slab inUse = rig.slab(64);
+        Exposure held = end.lane.register(new Segment(inUse, 0, 8));
+        List<Slab> slabs = new ArrayList<>();
+        for (int i = 0; i < 2 * Registrations.LIMIT; i++) {
+            slabs.add(rig.slab(64));
+            Exposure other = end.lane.register(new Segment(slabs.get(i), 0, 64));
+            assertThat(Math.abs(other.key() - held.key())).isGreaterThan(1 << 20);
+            other.release();
+        }
+        assertThat(endpoint.registrations()).isEqualTo(Registrations.LIMIT);
+
+        Exposure again = end.lane.register(new Segment(inUse, 16, 8));
+        assertThat(again.key()).isEqualTo(held.key());
+        assertThat(again.address()).isEqualTo(held.address() + 16);
+        again.release();
+        slabs.forEach(Slab::retire);
+        inUse.retire();
+        assertThat(endpoint.registrations()).isEqualTo(1);
+        held.release();
+        assertThat(endpoint.registrations()).isZero();
+    }
+}
