@@ -34,7 +34,9 @@ class AbiTest {
             for (Field field : layout.getDeclaredFields()) {
                 String name = field.getName();
                 ours.put(
-                        name.equals("BYTES") ? "sizeof(" + struct + ")" : "offsetof(" + struct + "," + lower(name) + ")",
+                        name.equals("BYTES")
+                                ? "sizeof(" + struct + ")"
+                                : "offsetof(" + struct + "," + lower(name) + ")",
                         field.getLong(null));
             }
         }

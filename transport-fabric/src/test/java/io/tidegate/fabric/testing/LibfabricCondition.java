@@ -55,7 +55,8 @@ public final class LibfabricCondition implements ExecutionCondition {
         if (ci) {
             throw new IllegalStateException(test + " may not be skipped under CI=true: " + missing.get());
         }
-        return ConditionEvaluationResult.disabled("Skipped " + test + ": " + missing.get() + ". scripts/test gets what is missing.");
+        return ConditionEvaluationResult.disabled(
+                "Skipped " + test + ": " + missing.get() + ". scripts/test gets what is missing.");
     }
 
     private static Optional<String> missingLibrary() {

@@ -20,7 +20,8 @@ class LibfabricConditionTest {
         assertThatIllegalStateException()
                 .isThrownBy(() -> LibfabricCondition.decide("AnExample", Optional.of("no library"), true))
                 .withMessageContainingAll("AnExample", "no library");
-        assertThat(LibfabricCondition.decide("AnExample", Optional.empty(), true).isDisabled())
+        assertThat(LibfabricCondition.decide("AnExample", Optional.empty(), true)
+                        .isDisabled())
                 .isFalse();
     }
 }
