@@ -21,6 +21,7 @@ import org.slf4j.LoggerFactory;
  * hand-off and only one thread spins. When a guest leaves with what it came for, the loop has no driver: the network
  * thread stands by, and takes over when it is nudged or no guest has come for a whole tick. Only it sleeps in the loop.
  */
+@SuppressWarnings("ThreadPriorityCheck") // yielding only saves time; nothing depends on it
 public final class Loop {
     private static final Logger LOG = LoggerFactory.getLogger(Loop.class);
     private static final VarHandle DRIVER = Handles.find(MethodHandles.lookup(), "driver", Thread.class);

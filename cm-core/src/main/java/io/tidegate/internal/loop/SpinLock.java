@@ -27,6 +27,7 @@ public final class SpinLock {
         HELD.setRelease(this, 0);
     }
 
+    @SuppressWarnings("ThreadPriorityCheck") // the holder may be waiting for this very core
     private void contend() {
         int tries = 0;
         while ((int) HELD.getOpaque(this) != 0 || !HELD.compareAndSet(this, 0, 1)) {

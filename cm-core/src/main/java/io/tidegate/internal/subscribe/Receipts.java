@@ -25,7 +25,10 @@ final class Receipts {
 
     // Written by the consumer.
     private long credit;
+
+    @SuppressWarnings("unused") // through HANDLED
     private long handled;
+
     private long count;
 
     private volatile long creditDue;
