@@ -88,6 +88,8 @@ final class FrameWriter {
         // The clock is read for the first frame of a batch only.
         if (replyExpected || end - start >= BATCH || (first && nanoClock.getAsLong() - lastWrite >= QUIET_NANOS)) {
             replyExpected = false;
+            // The next batch asks anew, which tells the loop that this one needed no help.
+            flushRequested = false;
             writeFrames();
         } else {
             requestFlush();

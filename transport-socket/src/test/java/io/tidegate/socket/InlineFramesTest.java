@@ -48,7 +48,7 @@ class InlineFramesTest {
             sender.sendEvent(random(56));
         }
         assertThat(sender.wire.writes).isEqualTo(2);
-        assertThat(sender.flushRequests).isEqualTo(1);
+        assertThat(sender.flushRequests).as("one for each batch").isEqualTo(2);
 
         pair.runUntil(() -> receiver.frames.size() == count + 1);
     }
