@@ -64,13 +64,6 @@ public final class FrameQueue {
         position += Frames.padded(Frames.length(header));
     }
 
-    /** Drops every frame. */
-    public void clear() {
-        while (advance()) {
-            position = end;
-        }
-    }
-
     private boolean advance() {
         while (true) {
             // A page's end is final once it has a successor, so the successor is read first.
