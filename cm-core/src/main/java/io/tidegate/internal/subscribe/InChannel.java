@@ -73,7 +73,8 @@ final class InChannel {
     /** Takes a run of this channel's EVENT frames, the first with this header, and returns the index after it. */
     int events(ByteBuffer frames, int from, int to, long first) {
         checkRunning();
-        boolean direct = subscriber.isInline() && !cursor.listed;
+        // A channel that waits for a pull is not listed, yet its later events must queue behind that.
+        boolean direct = subscriber.isInline() && !cursor.listed && arrivals.isEmpty();
         int at = from;
         long header = first;
         do {
