@@ -12,7 +12,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 /** One manager's links, and its dealings with the pull scheduler. The loop owns the links. */
 final class PipeCarrier implements Carrier {
     private static final int DEFAULT_PIGGYBACK_LIMIT = 16 * 1024;
-    private static final int MAX_PIGGYBACK_LIMIT = 1024 * 1024;
+    private static final int MAX_PIGGYBACK_LIMIT = 256 * 1024;
 
     private final CarrierHost host;
     private final List<PipeLink> links = new CopyOnWriteArrayList<>();
@@ -25,7 +25,7 @@ final class PipeCarrier implements Carrier {
     public LinkSetup prepare(String provider, Terms terms) throws UnavailableException {
         int limit = terms.piggybackLimit().orElse(DEFAULT_PIGGYBACK_LIMIT);
         if (limit > MAX_PIGGYBACK_LIMIT) {
-            throw new UnavailableException("piggyback-limit=" + limit + " is too high; set at most 1MiB");
+            throw new UnavailableException("piggyback-limit=" + limit + " is too high; set at most 256KiB");
         }
         return new PipeSetup(terms.dialler(), (socket, linkHost) -> {
             var link = new PipeLink(socket, linkHost, limit, links::remove);

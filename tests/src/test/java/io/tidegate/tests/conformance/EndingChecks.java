@@ -1,0 +1,121 @@
+package io.tidegate.tests.conformance;
+
+import static io.tidegate.tests.conformance.Rig.PATIENCE;
+import static io.tidegate.tests.conformance.Rig.patiently;
+import static io.tidegate.tests.conformance.Shape.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tidegate.Connection;
+import io.tidegate.ConnectionManager;
+import io.tidegate.Contact;
+import io.tidegate.PeerLostException;
+import io.tidegate.attr.AttrList;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** A publisher that ended, one that left, one that was killed and one that fell silent can all be told apart. */
+interface EndingChecks {
+    @Test
+    default void submitEndAndCloseAtOnceDeliversEverythingAndThenTheEnd(Rig rig) {
+        ConnectionManager subscriber = rig.manager("");
+        var inbox = new Inbox();
+        var subscription = subscriber.subscribe("parcels", Parcel.class).onEvent(inbox);
+        Remote publisher = rig.remote("").publish("parcels").connect(rig.listen(subscriber), rig.route);
+
+        publisher.submit(Shape.mixed(5)).end().close().finish();
+
+        subscription.awaitEnd(PATIENCE);
+        inbox.assertHolds(Shape.mixed(5));
+    }
+
+    @Test
+    default void submitAndCloseAtOnceDeliversEverythingAndThenAPublisherThatLeft(Rig rig) {
+        ConnectionManager subscriber = rig.manager("");
+        var subscription = subscriber.subscribe("parcels", Parcel.class).open();
+        Remote publisher = rig.remote("").publish("parcels").connect(rig.listen(subscriber), rig.route);
+
+        // Nothing is taken until the publisher has gone, so its events must outlive the connection.
+        publisher.submit(Shape.mixed(2)).close().finish();
+
+        var inbox = new Inbox();
+        Shape.mixed(2).forEach(shape -> inbox.handle(subscription.next(PATIENCE), subscription.info()));
+        inbox.assertHolds(Shape.mixed(2));
+        assertThatThrownBy(() -> subscription.next(PATIENCE))
+                .isInstanceOf(PeerLostException.class)
+                .hasMessageContainingAll(publisher.process().pid() + "@", "without ending");
+    }
+
+    @Test
+    default void aPeerKilledMidPullIsLostToEveryWaitAndDeliversNothingPartial(Rig rig) throws IOException {
+        Path file = rig.file("trace");
+        Shape body = Shape.blocks(32 * MIB);
+        // The schedule drags the pull out. There is room for one body, so the next fits only if this one's is freed.
+        ConnectionManager survivor = rig.manager("memory.receive=48MiB, peer-timeout=forever,"
+                + " pull.period=20ms, pull.windows=0ms..5ms, pull.chunk=64, trace=" + file);
+        Contact contact = rig.listen(survivor);
+        var inbox = new Inbox();
+        var subscription = survivor.subscribe("parcels", Parcel.class).onEvent(inbox);
+        var replies = survivor.publish("replies", Parcel.class);
+        Remote victim = rig.remote("pull.period=1h, pull.windows=30m..31m, pull.base=" + Instant.now());
+        victim.subscribe("replies", contact).publish("parcels").connect(contact, rig.route);
+        Connection connection = rig.onlyConnection(survivor);
+        long reply = Parcel.submit(survivor, replies, Shape.LARGE);
+        victim.submit(List.of(Shape.SMALL, body, Shape.SMALL)).end().finish();
+        patiently().until(() -> Files.readString(file).contains("\"chunk\""));
+
+        victim.process().kill();
+
+        String name = victim.process().pid() + "@";
+        assertThatThrownBy(() -> subscription.awaitEnd(PATIENCE))
+                .isInstanceOf(PeerLostException.class)
+                .hasMessageContaining(name)
+                .hasMessageNotContaining("without ending");
+        assertThatThrownBy(() -> replies.awaitHandled(reply, PATIENCE))
+                .isInstanceOf(PeerLostException.class)
+                .hasMessageContaining(name);
+        assertThat(connection.isOpen()).isFalse();
+        inbox.assertHolds(List.of(Shape.SMALL));
+
+        survivor.reschedule(AttrList.empty());
+        rig.remote("")
+                .publish("parcels")
+                .connect(contact, rig.route)
+                .submit(List.of(body))
+                .end();
+        subscription.awaitEnd(PATIENCE);
+        assertThat(inbox.arrivals()).extracting(Inbox.Arrival::shape).containsExactly(Shape.SMALL, body);
+    }
+
+    @Test
+    default void aPauseBreaksNothingUntilItOutlastsPeerTimeout(Rig rig) {
+        ConnectionManager patient = rig.manager("peer-timeout=2m");
+        ConnectionManager impatient = rig.manager("peer-timeout=2s");
+        var inbox = new Inbox();
+        var kept = patient.subscribe("parcels", Parcel.class).onEvent(inbox);
+        Remote sleeper = rig.remote("").publish("parcels").connect(rig.listen(patient), rig.route);
+        Connection steady = rig.onlyConnection(patient);
+        var replies = impatient.publish("replies", Parcel.class);
+        sleeper.subscribe("replies", rig.listen(impatient)).finish();
+        rig.onlyConnection(impatient);
+        sleeper.submit(Shape.mixed(1)).finish();
+
+        sleeper.process().signal("STOP");
+
+        long reply = Parcel.submit(impatient, replies, Shape.SMALL);
+        assertThatThrownBy(() -> replies.awaitHandled(reply, PATIENCE))
+                .isInstanceOf(PeerLostException.class)
+                .hasMessageContainingAll(sleeper.process().pid() + "@", "peer-timeout");
+
+        sleeper.process().signal("CONT");
+
+        sleeper.end();
+        kept.awaitEnd(PATIENCE);
+        inbox.assertHolds(Shape.mixed(1));
+        assertThat(steady.isOpen()).isTrue();
+    }
+}

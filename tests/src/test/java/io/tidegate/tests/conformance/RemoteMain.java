@@ -1,0 +1,77 @@
+package io.tidegate.tests.conformance;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tidegate.ConnectionManager;
+import io.tidegate.Contact;
+import io.tidegate.Publication;
+import io.tidegate.Subscription;
+import io.tidegate.attr.AttrList;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The program behind a {@link Remote}. It reads one command a line, and answers each with one line. It has at most one
+ * manager at a time, with one publication and one subscription, and its main thread owns them all.
+ */
+final class RemoteMain {
+    static final String DONE = "done: ";
+    static final String FAILED = "failed: ";
+
+    private ConnectionManager manager;
+    private Publication<Parcel> publication;
+    private Subscription<Parcel> subscription;
+    private Inbox inbox;
+    private long last;
+
+    public static void main(String[] arguments) throws IOException {
+        var main = new RemoteMain();
+        var commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+        for (String line; (line = commands.readLine()) != null; ) {
+            String[] words = line.split(" ", 2);
+            try {
+                System.out.println(DONE + main.run(Remote.Command.valueOf(words[0]), words[1]));
+            } catch (RuntimeException | AssertionError e) {
+                e.printStackTrace();
+                System.out.println(FAILED + e.toString().replace('\n', ' '));
+            }
+        }
+    }
+
+    private Object run(Remote.Command command, String argument) {
+        switch (command) {
+            case OPEN -> manager = ConnectionManager.open(AttrList.parse(argument));
+            case LISTEN -> {
+                return manager.listen(AttrList.parse(argument));
+            }
+            case PUBLISH -> publication = manager.publish(argument, Parcel.class);
+            case CONNECT -> {
+                return publication.connect(Contact.parse(argument)).transport();
+            }
+            case AWAIT_SUBSCRIBER -> publication.awaitSubscribers(1, Rig.PATIENCE);
+            case SUBMIT -> shapes(argument).forEach(shape -> last = Parcel.submit(manager, publication, shape));
+            case AWAIT_HANDLED -> publication.awaitHandled(last, Rig.PATIENCE);
+            case END -> publication.end();
+            case SUBSCRIBE -> {
+                String[] streamAndContact = argument.split(" ", 2);
+                inbox = new Inbox();
+                subscription = manager.subscribe(streamAndContact[0], Parcel.class)
+                        .from(Contact.parse(streamAndContact[1]))
+                        .onEvent(inbox);
+            }
+            case EXPECT -> {
+                subscription.awaitEnd(Rig.PATIENCE);
+                inbox.assertHolds(shapes(argument));
+            }
+            case CLOSE -> manager.close();
+        }
+        return command;
+    }
+
+    private static List<Shape> shapes(String text) {
+        return Stream.of(text.split(" ")).map(Shape::parse).toList();
+    }
+}
