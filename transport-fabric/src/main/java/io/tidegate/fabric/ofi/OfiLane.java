@@ -40,7 +40,7 @@ final class OfiLane implements Lane {
 
     @Override
     public long chunkSize() {
-        return port.readsInsidePost() ? CHUNK / 4 : CHUNK;
+        return port.isShm() ? CHUNK / 4 : CHUNK;
     }
 
     @Override

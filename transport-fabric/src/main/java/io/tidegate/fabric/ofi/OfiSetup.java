@@ -92,7 +92,7 @@ final class OfiSetup implements LaneSetup {
     private void checkProtocol(AttrList offer) throws UnavailableException {
         // The layout of shm's regions changes between versions, under one protocol number.
         if (offer.get(PROTOCOL) != traits.protocol()
-                || (port.readsInsidePost() && !offer.get(VERSION).equals(version()))) {
+                || (port.isShm() && !offer.get(VERSION).equals(version()))) {
             throw new UnavailableException("this end has " + traits.provider() + " of libfabric " + version()
                     + " and the peer has " + offer.get(PROVIDER) + " of libfabric " + offer.get(VERSION)
                     + ", which cannot talk to each other; use one version at both ends");
@@ -108,7 +108,7 @@ final class OfiSetup implements LaneSetup {
                     + " and " + name.length + " bytes, and this end's has format " + traits.addressFormat() + " and "
                     + port.name().length);
         }
-        if (port.readsInsidePost() && !ShmFiles.isNeighbour(new String(name, StandardCharsets.US_ASCII))) {
+        if (port.isShm() && !ShmFiles.isNeighbour(new String(name, StandardCharsets.US_ASCII))) {
             throw new UnavailableException("shm needs a peer of the same user that shares this process's /dev/shm"
                     + " and process ids, and this peer does not");
         }

@@ -29,7 +29,7 @@ final class Port implements Completions.Sink {
     private final Gate gate = new Gate();
     private final Contexts contexts = new Contexts();
     private final Endpoint endpoint;
-    private final boolean readsInsidePost;
+    private final boolean shm;
     private final Runnable wakeLoop;
     private final byte[] name;
     private final int messageBytes;
@@ -55,15 +55,15 @@ final class Port implements Completions.Sink {
     /** Why the port can no longer be used. Set inside the gate. */
     private volatile @Nullable String end;
 
-    private Port(Endpoint endpoint, boolean readsInsidePost, Runnable wakeLoop) throws FabricException {
+    private Port(Endpoint endpoint, boolean shm, Runnable wakeLoop) throws FabricException {
         this.endpoint = endpoint;
-        this.readsInsidePost = readsInsidePost;
+        this.shm = shm;
         this.wakeLoop = wakeLoop;
         name = endpoint.name();
         messageBytes = messageBytes(endpoint.traits());
         transfers = endpoint.transfers();
         completions = endpoint.completions();
-        registrations = new Registrations(endpoint, gate);
+        registrations = new Registrations(endpoint, gate, shm);
         addresses = new AddressBook(endpoint);
         pool = new ReceivePool(endpoint, transfers, contexts, messageBytes);
         switchboard = new Switchboard("libfabric " + endpoint.traits().provider(), pool);
@@ -74,11 +74,11 @@ final class Port implements Completions.Sink {
         sleeper = new Sleeper(endpoint, completions, wakeLoop);
     }
 
-    /** Takes an endpoint over. {@code readsInsidePost} is true of shm, which copies while a read is being posted. */
-    static Port open(Endpoint endpoint, boolean readsInsidePost, Runnable wakeLoop) throws FabricException {
+    /** Takes an endpoint over. The shm provider has ways of its own, so it is told apart. */
+    static Port open(Endpoint endpoint, boolean shm, Runnable wakeLoop) throws FabricException {
         Port port;
         try {
-            port = new Port(endpoint, readsInsidePost, wakeLoop);
+            port = new Port(endpoint, shm, wakeLoop);
         } catch (FabricException | RuntimeException | Error e) {
             endpoint.close();
             throw e;
@@ -271,11 +271,11 @@ final class Port implements Completions.Sink {
         }
     }
 
-    /** Returns the failure of the read just posted, where a provider reports that with no context. Inside the gate. */
+    /** Returns the failure of the read just posted, which shm reports at once and with no context. Inside the gate. */
     @Nullable
     String afterRead() {
         orphanError = null;
-        boolean more = readsInsidePost;
+        boolean more = shm;
         while (more) {
             // This ends, as no receive is posted meanwhile.
             more = progressForLoop() && end == null;
@@ -337,8 +337,8 @@ final class Port implements Completions.Sink {
         return endpoint.library().describe(status);
     }
 
-    boolean readsInsidePost() {
-        return readsInsidePost;
+    boolean isShm() {
+        return shm;
     }
 
     long longestRead() {

@@ -20,8 +20,17 @@ import java.util.WeakHashMap;
 final class Registrations {
     static final int LIMIT = 256;
 
+    private static final int TINY = 64;
+
     private final Endpoint endpoint;
     private final Gate gate;
+
+    /**
+     * Whether tiny slabs stay registered after they retire, until they age out. shm 2.x answers a read of a closed
+     * region with success, and with what an earlier read left in its buffers. The word by which the protocol confirms
+     * an offer would then pass for unchanged.
+     */
+    private final boolean keepsTiny;
 
     /** Least recently used first. */
     private final Map<Purpose, Lease> cache = new LinkedHashMap<>(16, 0.75f, true);
@@ -31,7 +40,8 @@ final class Registrations {
 
     private record Purpose(Slab slab, Region.Use use) {}
 
-    Registrations(Endpoint endpoint, Gate gate) {
+    Registrations(Endpoint endpoint, Gate gate, boolean keepsTiny) {
+        this.keepsTiny = keepsTiny;
         this.endpoint = endpoint;
         this.gate = gate;
     }
@@ -58,7 +68,8 @@ final class Registrations {
             cache.put(purpose, lease);
         }
         lease.users++;
-        if (watched.add(slab)) {
+        boolean kept = keepsTiny && use == Region.Use.EXPOSED && slab.buffer().capacity() < TINY;
+        if (!kept && watched.add(slab)) {
             slab.whenRetired(() -> retire(slab));
         }
         return lease;

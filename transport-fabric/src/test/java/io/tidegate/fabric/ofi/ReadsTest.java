@@ -91,13 +91,34 @@ class ReadsTest {
     }
 
     @OnEachProvider
-    void aReadOfWhatWasNeverExposedFailsThatReadAndEndsTheConnection(String name) throws Exception {
+    void aWordThatWasChangedAndRetiredNeverReadsAsBefore(String name) throws Exception {
         Pair pair = rig.connect(name);
+        var word = new Segment(rig.slab(8), 0, 8);
+        Exposure exposure = pair.far().lane.register(word);
+        var first = new Fetch(exposure.address(), exposure.key(), new Segment(rig.slab(8), 0, 8));
+        pair.near().lane.read(first);
+        rig.until(first.outcome()::isDone);
+        assertThat(first.target().view()).isEqualTo(word.view());
+        word.view().putLong(0, 0);
+        exposure.release();
+        word.slab().retire();
+
+        var second = new Fetch(exposure.address(), exposure.key(), new Segment(rig.slab(8), 0, 8));
+        pair.near().lane.read(second);
+        rig.until(second.outcome()::isDone);
+        assertThat(second.outcome().get() != null || second.target().view().getLong(0) == 0)
+                .isTrue();
+    }
+
+    /** Not on shm, which does not report a wrong key. */
+    @Test
+    void aReadOfWhatWasNeverExposedFailsThatReadAndEndsTheConnection() throws Exception {
+        Pair pair = rig.connect("tcp");
         var read = new Fetch(8, 12345, new Segment(rig.slab(8192), 0, 8192));
         pair.near().lane.read(read);
 
         rig.until(() -> read.outcome().isDone() && pair.near().failure != null);
-        assertThat(read.outcome().get()).contains(name, "a read of 8192 bytes");
+        assertThat(read.outcome().get()).contains("tcp", "a read of 8192 bytes");
     }
 
     @OnEachProvider
