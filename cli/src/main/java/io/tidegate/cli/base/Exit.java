@@ -35,7 +35,7 @@ public final class Exit {
         if (failure instanceof OutputException output && output.readerLeft()) {
             return DONE;
         }
-        Messages.say(describe(failure));
+        Messages.sayOnce(describe(failure));
         return failure instanceof IllegalArgumentException ? BAD_INPUT : FAILED;
     }
 

@@ -65,7 +65,7 @@ public final class LogLines implements SLF4JServiceProvider {
                 String why = cause.getMessage() == null ? cause.toString() : cause.getMessage();
                 text = text.contains(why) ? text : text + ": " + why;
             }
-            Messages.say(text);
+            Messages.sayOnce(text);
         }
 
         @Override

@@ -9,6 +9,8 @@ import java.io.PrintStream;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -20,6 +22,8 @@ import java.util.function.Supplier;
 public final class Messages {
     private static final PrintStream ERR = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
     private static final int PATIENCE_SECONDS = 3;
+    private static final int REMEMBERED = 16;
+    private static final Deque<String> RECENT = new ArrayDeque<>();
 
     private static volatile boolean silent;
 
@@ -28,6 +32,21 @@ public final class Messages {
     /** Prints one line, whatever the text holds. */
     public static void say(String text) {
         show(List.of("tidegate: " + text));
+    }
+
+    /** As {@link #say}, unless it was said lately: the library both logs a failure and throws it. */
+    static void sayOnce(String text) {
+        synchronized (RECENT) {
+            if (RECENT.contains(text)) {
+                return;
+            }
+            if (RECENT.size() == REMEMBERED) {
+                RECENT.removeFirst();
+            }
+            RECENT.addLast(text);
+            // Under the lock, so that a thread which finds the text cannot exit before it is out.
+            say(text);
+        }
     }
 
     /** Prints lines with no prefix. */

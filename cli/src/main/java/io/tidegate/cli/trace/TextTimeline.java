@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** Draws a trace in ASCII: a row of windows, then a row for each pull. Immutable. */
 public final class TextTimeline {
@@ -21,15 +22,21 @@ public final class TextTimeline {
 
     private final long origin;
     private final int columns;
+    private final boolean cut;
 
-    private TextTimeline(long first, long last) {
+    private TextTimeline(long first, long last, long widestStep) {
         long candidate = 1_000_000;
         for (int i = 0; last / candidate - first / candidate >= MAX_COLUMNS; i++) {
-            candidate = i % 3 == 1 ? candidate / 2 * 5 : candidate * 2;
+            long wider = i % 3 == 1 ? candidate / 2 * 5 : candidate * 2;
+            if (wider > widestStep) {
+                break;
+            }
+            candidate = wider;
         }
         step = candidate;
         origin = first / step * step;
-        columns = (int) ((last - origin) / step) + 1;
+        columns = (int) Math.min(MAX_COLUMNS, (last - origin) / step + 1);
+        cut = last - origin >= columns * step;
     }
 
     /** Returns the lines of the drawing, or none if nothing was pulled. */
@@ -39,7 +46,17 @@ public final class TextTimeline {
         }
         long first = trace.pulls().stream().mapToLong(Pull::announced).min().orElseThrow();
         long last = trace.pulls().stream().mapToLong(p -> p.span().end()).max().orElseThrow();
-        return new TextTimeline(first, Math.max(first, last)).rows(trace, label);
+        return new TextTimeline(first, Math.max(first, last), shortestGap(trace) / 2).rows(trace, label);
+    }
+
+    /** A long trace is cut short, because columns as wide as this gap would merge the windows into one. */
+    private static long shortestGap(Trace trace) {
+        List<Span> windows = trace.windows();
+        return IntStream.range(1, windows.size())
+                .mapToLong(i -> windows.get(i).start() - windows.get(i - 1).end())
+                .filter(gap -> gap > 0)
+                .min()
+                .orElse(Long.MAX_VALUE);
     }
 
     private List<String> rows(Trace trace, Function<Trace.Event, String> label) {
@@ -54,6 +71,7 @@ public final class TextTimeline {
         rows.add(row("", width, axis()));
         rows.add(row("window", width, new String(windows)));
         for (Pull pull : trace.pulls().stream()
+                .filter(pull -> pull.announced() - origin < columns * step)
                 .sorted(Comparator.comparingLong(Pull::announced))
                 .toList()) {
             char[] cells = blank();
@@ -68,6 +86,9 @@ public final class TextTimeline {
         }
         rows.add("");
         rows.add("= window open   . announced, waiting   # being pulled   (a column is " + time(1) + ")");
+        if (cut) {
+            rows.add("Only the first " + time(columns) + " are drawn.");
+        }
         return rows;
     }
 

@@ -40,6 +40,16 @@ class TextTimelineTest {
     }
 
     @Test
+    void aLongTraceIsCutShortSoThatItsWindowsStayApart() throws IOException {
+        String late = """
+                {"type":"pull","peer":"c","stream":"s","sequence":1,"bytes":1,"announced":@90000,"start":@90000,"end":@90001}
+                """;
+        assertThat(TextTimeline.draw(read(TWO_WINDOWS + late), Trace.Event::peer))
+                .contains("window  ==   ==", "Only the first 12 s are drawn.")
+                .noneMatch(row -> row.startsWith("c"));
+    }
+
+    @Test
     void overlappingChunksCountOnceTowardsBusyTime() throws IOException {
         assertThat(read(TWO_WINDOWS).busyNanos()).isEqualTo(400_000_000);
     }

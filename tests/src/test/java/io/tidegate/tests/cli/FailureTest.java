@@ -83,8 +83,8 @@ class FailureTest extends CommandFixture {
 
             assertThatThrownBy(() -> counts.next(Child.PATIENCE))
                     .isInstanceOf(FormatException.class)
-                    .hasMessageContaining("'n'");
-            assertFails(pub, 1, "'n'");
+                    .hasMessageContaining("'Count.n' is sent as string");
+            assertFails(pub, 1, "'Count.n' is sent as string");
         }
     }
 
