@@ -27,11 +27,12 @@ public final class Loop {
     private static final VarHandle DRIVER = Handles.find(MethodHandles.lookup(), "driver", Thread.class);
     private static final VarHandle VISITS = Handles.find(MethodHandles.lookup(), "visits", int.class);
 
-    private static final long SPIN_NANOS = 100_000;
     private static final long TICK_NANOS = 500_000;
 
-    /** After this long without work a spinner yields, in case the thread that it waits for needs its core. */
-    private static final long YIELD_AFTER_NANOS = 3_000;
+    /** How long a guest waits for the network thread to end its turn. */
+    private static final int ENTRY_SPINS = 100;
+
+    private static final int ENTRY_YIELDS = 4;
 
     /** A selector counts in milliseconds, so a shorter sleep is a nap that watches no socket. */
     private static final long SHORTEST_SELECT_NANOS = 1_000_000;
@@ -45,6 +46,7 @@ public final class Loop {
     private final Idle idle;
     private final Consumer<Throwable> onFault;
     private final Turns turns;
+    private final Spinning spinning;
     private final Thread network;
     private final Job nothing = new Job(() -> {});
     private final AtomicInteger inlineHandlers = new AtomicInteger();
@@ -65,6 +67,7 @@ public final class Loop {
     /** {@code onFault} runs in the loop, when something that the loop called has thrown. */
     public Loop(Idle idle, Consumer<Throwable> onFault) {
         this.idle = idle;
+        this.spinning = new Spinning(idle);
         this.onFault = onFault;
         this.turns = new Turns(onFault);
         this.network = new Thread(this::run, "tidegate-network");
@@ -222,6 +225,7 @@ public final class Loop {
 
     private boolean enter(Signal signal, long seen) {
         Thread me = Thread.currentThread();
+        int tries = 0;
         for (Thread holder = driver;
                 holder != null || !DRIVER.compareAndSet(this, (Thread) null, me);
                 holder = driver) {
@@ -229,8 +233,15 @@ public final class Loop {
                 guestWaiting = false;
                 return false;
             }
+            if (++tries > ENTRY_SPINS + ENTRY_YIELDS) {
+                guestWaiting = false;
+                return false;
+            }
             guestWaiting = true;
-            Thread.yield();
+            if (tries > ENTRY_SPINS) {
+                Thread.yield();
+            }
+            Thread.onSpinWait();
         }
         if (guestWaiting) {
             guestWaiting = false;
@@ -252,20 +263,14 @@ public final class Loop {
                 if (spun >= nanos) {
                     return true;
                 }
-                if (idle == Idle.SPIN ? Thread.currentThread().isInterrupted() : spun > SPIN_NANOS) {
+                if (!spinning.goesOn(turns.now(), spun) || Thread.currentThread().isInterrupted()) {
                     return false;
                 }
-                relax(spun);
+                spinning.relax(turns.now(), spun);
             }
             Thread.onSpinWait();
         } while (nanos > 0 && !stopping && inlineHandlers.get() == 0);
         return nanos == 0;
-    }
-
-    private void relax(long idleNanos) {
-        if (idleNanos > (idle == Idle.SPIN ? SPIN_NANOS : YIELD_AFTER_NANOS)) {
-            Thread.yield();
-        }
     }
 
     private void nudge() {
@@ -305,7 +310,7 @@ public final class Loop {
 
     /** Drives until a guest wants to, and returns true; or until the loop is stopped. */
     private boolean serve() {
-        long workedAt = turns.now() - SPIN_NANOS;
+        long workedAt = turns.now() - TICK_NANOS;
         while (!stopping) {
             boolean worked = turns.take();
             if (guestWaiting) {
@@ -318,10 +323,10 @@ public final class Loop {
                 workedAt = turns.now();
             } else if (!worked) {
                 long idleNanos = turns.now() - workedAt;
-                if (idle == Idle.SLEEP || (idle == Idle.ADAPTIVE && idleNanos >= SPIN_NANOS)) {
+                if (!spinning.goesOn(turns.now(), idleNanos)) {
                     rest();
                 } else if (turns.clockWasRead()) {
-                    relax(idleNanos);
+                    spinning.relax(turns.now(), idleNanos);
                 }
                 Thread.onSpinWait();
             }
