@@ -263,7 +263,8 @@ public final class Loop {
                 if (spun >= nanos) {
                     return true;
                 }
-                if (!spinning.goesOn(turns.now(), spun) || Thread.currentThread().isInterrupted()) {
+                if (!spinning.goesOn(turns.now(), spun)
+                        || Thread.currentThread().isInterrupted()) {
                     return false;
                 }
                 spinning.relax(turns.now(), spun);
