@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * Flushes the links on which a burst has left frames behind. It belongs to the loop.
  *
  * <p>Flushing a link while its burst goes on would cut the batches short and keep the writer off the lock. So a link
- * is flushed once its commits pause, or once its oldest frame has waited for a whole look; and between looks at a
+ * is flushed once its commits pause, or once its oldest frame has waited for a look or two; and between looks at a
  * running burst, the loop may nap.
  */
 public final class Flusher implements Source {
@@ -34,7 +34,9 @@ public final class Flusher implements Source {
         private final AtomicBoolean listed = new AtomicBoolean();
         private int seenCommits;
         private int seenRequests;
-        private boolean bursting;
+        /** How many looks have found the burst still running. */
+        private int looks;
+
         private long due;
 
         Entry(Outlet outlet) {
@@ -50,7 +52,7 @@ public final class Flusher implements Source {
         }
 
         private void enlist() {
-            bursting = false;
+            looks = 0;
             lookAgain(System.nanoTime());
             waiting.add(this);
             loop.needDriver(true);
@@ -59,12 +61,12 @@ public final class Flusher implements Source {
         private void lookAgain(long now) {
             seenCommits = outlet.commits();
             seenRequests = requests.get();
-            due = now + (bursting ? LATER_LOOK_NANOS : FIRST_LOOK_NANOS);
+            due = now + (looks > 0 ? LATER_LOOK_NANOS : FIRST_LOOK_NANOS);
         }
 
-        /** A link asks once per batch, so a new request means that the older frames went out by themselves. */
+        /** A link asks once per batch, so a new request means that older frames went out, and buys one more look. */
         private boolean isRipe() {
-            return outlet.commits() == seenCommits || (bursting && requests.get() == seenRequests);
+            return outlet.commits() == seenCommits || looks > 1 || (looks == 1 && requests.get() == seenRequests);
         }
     }
 
@@ -78,7 +80,7 @@ public final class Flusher implements Source {
         long nanos = Long.MAX_VALUE;
         for (int i = 0; i < waiting.size(); i++) {
             Entry entry = waiting.get(i);
-            nanos = Math.min(nanos, entry.bursting ? Math.max(0, entry.due - System.nanoTime()) : 0);
+            nanos = Math.min(nanos, entry.looks > 0 ? Math.max(0, entry.due - System.nanoTime()) : 0);
         }
         return nanos;
     }
@@ -97,7 +99,7 @@ public final class Flusher implements Source {
                 entry.outlet.flush();
                 flushed = true;
             } else {
-                entry.bursting = true;
+                entry.looks++;
                 entry.lookAgain(now);
             }
         }

@@ -14,6 +14,7 @@ import io.tidegate.internal.connection.Connections;
 import io.tidegate.internal.connection.Session;
 import io.tidegate.internal.connection.Sides;
 import io.tidegate.internal.loop.Deadline;
+import io.tidegate.internal.loop.HandlerThread;
 import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.loop.Signal;
 import io.tidegate.internal.open.OpenKeys;
@@ -44,6 +45,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -68,6 +70,8 @@ public final class Manager implements ConnectionManager {
     private final Publications publications;
     private final Subscriptions subscriptions;
     private final AtomicBoolean closed = new AtomicBoolean();
+    private final CompletableFuture<Boolean> shutDown = new CompletableFuture<>();
+    private final AtomicReference<List<TidegateException>> undelivered = new AtomicReference<>(List.of());
 
     @SuppressWarnings("NullAway") // the parts keep these callbacks, and call them only once the loop has started
     private Manager(AttrList given) {
@@ -176,38 +180,60 @@ public final class Manager implements ConnectionManager {
     @Override
     public void close() {
         if (closed.getAndSet(true)) {
-            return;
+            awaitShutDown();
+        } else if (loop.inLoop()) {
+            // Closing needs the loop to run. What it would have thrown is logged, and thrown by a later close.
+            var closer = new Thread(this::shutDown, "tidegate-close");
+            closer.setDaemon(false);
+            closer.start();
+        } else {
+            shutDown();
+            throwUndelivered();
         }
-        if (loop.inLoop()) {
-            // Closing needs the loop to run. What it would have thrown is logged as it happens.
-            new Thread(this::shutDown, "tidegate-close").start();
-            return;
+    }
+
+    /** Whoever else is closing may be a daemon, so the caller must not go on to exit. A handler is itself waited for.  */
+    private void awaitShutDown() {
+        if (!loop.inLoop() && !(Thread.currentThread() instanceof HandlerThread)) {
+            shutDown.join();
+            throwUndelivered();
         }
-        List<TidegateException> failures = shutDown();
+    }
+
+    private void throwUndelivered() {
+        List<TidegateException> failures = undelivered.getAndSet(List.of());
         if (!failures.isEmpty()) {
             failures.stream().skip(1).forEach(failures.get(0)::addSuppressed);
             throw failures.get(0);
         }
     }
 
-    private List<TidegateException> shutDown() {
+    private void shutDown() {
         boolean interrupted = Thread.interrupted();
         Deadline deadline = Deadline.after(settings.ofManager().get(Keys.CLOSE_TIMEOUT));
         try {
             opener.stopListening();
             subscriptions.close(deadline);
             memory.close();
-            return publications.close(deadline);
+            undelivered.set(publications.close(deadline));
         } finally {
             interrupted |= Thread.interrupted();
+            release();
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private void release() {
+        try {
             disconnect();
             loop.stop(PARTING);
             carriers.values().forEach(Carrier::close);
             chores.shutdown();
             trace.close(PARTING);
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
+        } finally {
+            shutDown.complete(true);
         }
     }
 

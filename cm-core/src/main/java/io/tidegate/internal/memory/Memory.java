@@ -55,12 +55,15 @@ final class Memory {
     }
 
     void letGo() {
-        if (holders.decrementAndGet() == 0) {
-            toPool.closed = true;
-            toPool.reusable = !quarantined;
-            cleanable.clean();
+        try {
+            if (holders.decrementAndGet() == 0) {
+                toPool.closed = true;
+                toPool.reusable = !quarantined;
+                cleanable.clean();
+            }
+        } finally {
+            Reference.reachabilityFence(this);
         }
-        Reference.reachabilityFence(this);
     }
 
     void seal() {

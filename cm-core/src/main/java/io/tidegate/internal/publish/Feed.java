@@ -108,9 +108,9 @@ final class Feed {
     }
 
     /** One event failed at the subscriber, or on its way there. */
-    void failed(long sequence, Messages.Cause cause, String reason, boolean undelivered) {
+    void failed(long sequence, Messages.Cause cause, String reason) {
         String message = "event " + sequence + " of stream " + outflow.stream + " failed at " + who() + ": " + reason;
-        outflow.failures.add(sequence, cause.exception(message), undelivered);
+        outflow.failures.add(sequence, cause.exception(message), cause == Messages.Cause.OTHER);
     }
 
     /** The subscriber has closed the channel: in good order, or with a reason for refusing it. */
@@ -148,10 +148,13 @@ final class Feed {
     private void leave(TidegateException why, boolean unexpected) {
         gone = true;
         pending.clear();
-        channel.detach();
+        channel.yieldLink(false);
         outflow.remove(this);
         if (unexpected && unhandled() > 0) {
-            outflow.failures.add(channel.handled + 1, why, invitation != null && !channel.received);
+            outflow.failures.add(
+                    channel.handled + 1,
+                    why,
+                    !channel.received && (invitation != null || why instanceof PeerLostException));
         } else if (unexpected && !channel.received && !(why instanceof PeerLostException && outflow.isFinished())) {
             outflow.failures.log(why);
         }

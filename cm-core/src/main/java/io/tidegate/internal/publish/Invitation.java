@@ -33,6 +33,11 @@ final class Invitation {
     private @Nullable Session subscribed;
     private @Nullable TidegateException failure;
 
+    /** The absence of the invitation that this one replaces, which lasts until this one has a subscriber. */
+    private @Nullable TidegateException inherited;
+
+    private boolean replaced;
+
     private Invitation(Outflow outflow, Contact contact) {
         this.outflow = outflow;
         this.contact = contact;
@@ -45,14 +50,18 @@ final class Invitation {
     static Invitation of(Outflow outflow, Contact contact) {
         return outflow.read(() -> {
             outflow.checkOpen();
+            TidegateException absence = null;
             for (Invitation known : outflow.invitations) {
                 if (known.contact.equals(contact) && known.failure == null) {
                     return known;
                 } else if (known.contact.equals(contact)) {
+                    absence = known.absence();
+                    known.replaced = true;
                     known.loop.execute(known::withdraw);
                 }
             }
             var made = new Invitation(outflow, contact);
+            made.inherited = absence;
             outflow.invitations.add(made);
             made.loop.execute(made::dial);
             return made;
@@ -80,7 +89,7 @@ final class Invitation {
     /** Returns why events can no longer go where this once led. Needs the lock. */
     @Nullable
     TidegateException absence() {
-        return subscribed == null ? null : failure;
+        return subscribed == null ? inherited : failure;
     }
 
     /** Needs the lock. */
@@ -120,7 +129,9 @@ final class Invitation {
             advertisedAt = null;
         }
         outflow.change(() -> {
-            outflow.invitations.remove(this);
+            if (replaced || absence() == null) {
+                outflow.invitations.remove(this);
+            }
             outflow.review();
         });
     }

@@ -10,9 +10,6 @@ final class Offered implements Offer {
     final Parcel parcel;
     private final OutChannel channel;
 
-    /** Whether a failure has been reported in some other way. */
-    boolean quiet;
-
     Offered(Parcel parcel, OutChannel channel) {
         this.parcel = parcel;
         this.channel = channel;
@@ -28,11 +25,12 @@ final class Offered implements Offer {
         return parcel.body;
     }
 
+    /** A failure is left for the subscriber to report, as that keeps it ahead of the event's ACK. */
     @Override
     public void finish(@Nullable String failure) {
         if (((PeerSubscribers) channel.session.outbound()).finished(this)) {
             parcel.release();
-            channel.finished(this, failure);
+            channel.finished(this);
         }
     }
 }

@@ -5,7 +5,6 @@ import io.tidegate.internal.connection.Session;
 import io.tidegate.internal.connection.Turn;
 import io.tidegate.internal.loop.Job;
 import io.tidegate.internal.loop.Loop;
-import io.tidegate.internal.text.Text;
 import io.tidegate.internal.wire.EventFrame;
 import io.tidegate.internal.wire.FrameType;
 import io.tidegate.internal.wire.Messages;
@@ -184,23 +183,6 @@ final class OutChannel {
         handledCount = Math.max(handledCount, count);
     }
 
-    /** The subscriber has reported this event's failure, so its offer need not. Returns whether it had one. */
-    boolean failureReported(long sequence) {
-        for (Offered offer : offers) {
-            if (offer.parcel.sequence() == sequence) {
-                offer.quiet = true;
-                return true;
-            }
-        }
-        return false;
-    }
-
-    /** The subscriber has gone, so what becomes of the open offers is no more news. */
-    void detach() {
-        offers.forEach(offer -> offer.quiet = true);
-        yieldLink(false);
-    }
-
     void cancelOffers() {
         List.copyOf(offers).forEach(session::cancel);
     }
@@ -260,14 +242,11 @@ final class OutChannel {
     }
 
     /** A link may finish an offer inside a call that holds the publication's lock, so the rest is left to a job. */
-    void finished(Offered offer, @Nullable String failure) {
+    void finished(Offered offer) {
         outflow.shared
                 .loop()
                 .execute(() -> outflow.change(() -> {
                     offers.remove(offer);
-                    if (failure != null && !offer.quiet) {
-                        feed.failed(offer.parcel.sequence(), Messages.Cause.OTHER, Text.printable(failure), true);
-                    }
                     feed.pump();
                 }));
     }

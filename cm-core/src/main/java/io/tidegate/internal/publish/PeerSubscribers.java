@@ -101,8 +101,8 @@ final class PeerSubscribers implements Sides.Outbound {
             }
             case FrameType.FAILED -> {
                 Messages.Failed failed = Messages.Failed.read(frame.attributes());
-                boolean undelivered = channel.failureReported(failed.sequence());
-                feed.failed(failed.sequence(), failed.cause(), failed.reason(), undelivered);
+
+                feed.failed(failed.sequence(), failed.cause(), failed.reason());
             }
             case FrameType.RECEIVED -> channel.received = channel.endSent;
             default -> {

@@ -33,6 +33,7 @@ final class Publisher<T> implements Publication<T> {
     private final Packer<T> packer;
     private final Duration submitTimeout;
     private final Consumer<Publisher<?>> onClosed;
+    private volatile boolean settled;
 
     Publisher(Outflow.Shared shared, String stream, Class<T> type, AttrList settings, Consumer<Publisher<?>> onClosed) {
         this.packer = new Packer<>(type, shared.formats());
@@ -208,20 +209,15 @@ final class Publisher<T> implements Publication<T> {
 
     @Override
     public void close() {
-        if (beginClose() && !loop.inLoop()) {
+        beginClose();
+        if (!loop.inLoop() && !settled) {
             finishClose(Deadline.after(outflow.settings.get(Keys.CLOSE_TIMEOUT)));
         }
     }
 
-    /** Takes no more events, and returns whether that is news. */
-    boolean beginClose() {
-        boolean wasOpen = outflow.read(() -> {
-            boolean open = !outflow.closed;
-            outflow.finish(false);
-            return open;
-        });
-        outflow.changed.raise();
-        return wasOpen;
+    /** Takes no more events. */
+    void beginClose() {
+        outflow.change(() -> outflow.finish(false));
     }
 
     /** Waits until the subscribers have everything, and throws if some events will never get there. */
@@ -243,6 +239,7 @@ final class Publisher<T> implements Publication<T> {
             outflow.change(() -> outflow.lacking(feed -> feed.channel.received).forEach(feed -> abort(feed, when)));
             outflow.read(() -> List.copyOf(outflow.invitations)).forEach(Invitation::withdraw);
             onClosed.accept(this);
+            settled = true;
         });
         outflow.change(() -> {
             TidegateException failure = outflow.failures.takeUndelivered();

@@ -1,6 +1,7 @@
 package io.tidegate.internal.subscribe;
 
 import io.tidegate.TidegateException;
+import io.tidegate.internal.loop.HandlerThread;
 import io.tidegate.internal.loop.Job;
 import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.loop.Signal;
@@ -122,13 +123,12 @@ final class DeliveryPool {
         return workers.stream().noneMatch(worker -> !worker.delivering || worker.getState() == Thread.State.RUNNABLE);
     }
 
-    private final class Worker extends Thread {
+    private final class Worker extends HandlerThread {
         private final Signal called = new Signal();
         private boolean delivering;
 
         Worker() {
             super("tidegate-delivery");
-            setDaemon(true);
         }
 
         @Override

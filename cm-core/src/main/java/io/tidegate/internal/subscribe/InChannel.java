@@ -126,7 +126,9 @@ final class InChannel {
         unreserved.remove(arrival);
         shared.pulls().ended(session);
         confirmEnd();
-        if (!retired) {
+        if (retired) {
+            ((PeerPublishers) session.inbound()).release(this);
+        } else {
             shared.loop().expectMore();
             shared.acks().watch(this);
             subscriber.ready(cursor);
@@ -169,6 +171,10 @@ final class InChannel {
     /** Returns whether both ends have said their last word, so that the id may be used again. */
     boolean isOver() {
         return endSeen && receipts.isClosed();
+    }
+
+    boolean isPulling() {
+        return !pulling.isEmpty();
     }
 
     boolean isAcknowledged() {

@@ -19,10 +19,12 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One peer as a publisher: its adverts and formats, our requests to it, and its channels. It belongs to the loop. */
@@ -36,6 +38,9 @@ final class PeerPublishers implements Sides.Inbound {
 
     /** Channels that were refused as they opened. Their frames are dropped until their END. */
     private final BitSet refused = new BitSet();
+
+    /** Retired channels whose pulls have been aborted but have not ended. */
+    private final Set<InChannel> draining = new HashSet<>();
 
     private long lastRequest;
 
@@ -62,6 +67,11 @@ final class PeerPublishers implements Sides.Inbound {
 
     /** Forgets a channel that is retired, at once or when its END comes. */
     void release(InChannel channel) {
+        if (channel.isPulling()) {
+            draining.add(channel);
+        } else {
+            draining.remove(channel);
+        }
         if (channels.get(channel.id) == channel) {
             channels.set(channel.id, null);
             refused.set(channel.id, !channel.isOver());
@@ -117,6 +127,7 @@ final class PeerPublishers implements Sides.Inbound {
     @Override
     public void closed(String reason) {
         channels.stream().filter(Objects::nonNull).toList().forEach(channel -> channel.lost(reason));
+        List.copyOf(draining).forEach(channel -> channel.lost(reason));
         List.copyOf(requests.values()).forEach(request -> request.connectionLost(session, reason));
         subscriptions.shared.pulls().forget(session);
     }

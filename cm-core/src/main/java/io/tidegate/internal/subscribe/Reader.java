@@ -108,7 +108,7 @@ final class Reader implements EventInfo {
             } else {
                 event = readWithParts(cursor, frames, at, header);
             }
-        } catch (TidegateException | OutOfMemoryError e) {
+        } catch (TidegateException | Error e) {
             Messages.Cause cause = e instanceof FormatException ? Messages.Cause.FORMAT : Messages.Cause.OTHER;
             String reason = e instanceof TidegateException ? String.valueOf(e.getMessage()) : e.toString();
             cursor.receipts.failed(sequence, cause, reason);

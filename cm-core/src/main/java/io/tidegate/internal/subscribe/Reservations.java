@@ -4,6 +4,7 @@ import io.tidegate.Block;
 import io.tidegate.attr.Units;
 import io.tidegate.internal.loop.Job;
 import io.tidegate.internal.loop.Loop;
+import io.tidegate.internal.loop.Timer;
 import io.tidegate.internal.memory.BlockPool;
 import io.tidegate.internal.memory.PooledBlock;
 import io.tidegate.internal.settings.Keys;
@@ -23,16 +24,27 @@ import java.util.concurrent.Executor;
  * free, so that a stalled one cannot shut out the rest.
  */
 final class Reservations {
+    /**
+     * An event that lacks room may be overtaken so often. Then those behind it wait, so that the room can gather; but
+     * not for long, because a stalled subscription may be what holds it.
+     */
+    private static final int OVERTAKINGS = 256;
+
+    private static final long HOLD_BACK_NANOS = 1_000_000_000;
+
     private final Loop loop;
     private final Executor chores;
     private final BlockPool pool;
     private final Job serve = new Job(this::serve);
     private final Set<InChannel> waiting = new LinkedHashSet<>();
+    private final Timer holdBack;
+    private long overtakings;
     private volatile boolean anyWaiting;
 
     Reservations(Loop loop, Executor chores, long cap, List<MemorySupplier> suppliers) {
         this.loop = loop;
         this.chores = chores;
+        this.holdBack = loop.timer(this::serve);
         this.pool = new BlockPool(Keys.MEMORY_RECEIVE.name(), cap, false, suppliers, this::roomFreed);
     }
 
@@ -79,7 +91,17 @@ final class Reservations {
         anyWaiting = true; // before looking, so that room freed meanwhile brings another look
         boolean starving = false;
         for (InChannel channel : waiting) {
-            starving |= channel.held.get() == 0 && !channel.unreserved.isEmpty() && !grant(channel);
+            if (channel.held.get() != 0 || channel.unreserved.isEmpty() || (starving && holdBack.isSet())) {
+                continue;
+            }
+            if (!grant(channel)) {
+                starving = true;
+            } else if (!starving) {
+                overtakings = 0;
+                holdBack.cancel();
+            } else if (++overtakings % OVERTAKINGS == 0) {
+                holdBack.set(HOLD_BACK_NANOS);
+            }
         }
         for (boolean granted = !starving; granted; ) {
             granted = false;
