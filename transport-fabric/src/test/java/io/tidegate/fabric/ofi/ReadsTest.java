@@ -35,8 +35,9 @@ class ReadsTest {
     }
 
     @OnEachProvider
-    void readsAndMessagesWorkUnderTheRulesOfVerbs(String name) throws Exception {
-        rig.imposed = new MemoryRules(true, true, true, false);
+    void readsAndMessagesWorkWithLocalRegistrationAndProviderKeys(String name) throws Exception {
+        // Virtual addresses cannot be imposed through ofi_rxm, and shm has them of its own accord.
+        rig.imposed = new MemoryRules(true, false, true, false);
         OfiProvider reader = rig.provider(name);
         Pair pair = rig.connect(reader, rig.provider(name));
         rig.send(pair.near(), 10_000);
