@@ -22,6 +22,7 @@ final class ReadQueue {
     private final ArrayDeque<Job> waiting = new ArrayDeque<>();
     private int inFlight;
     private long moves;
+    private boolean broken;
 
     ReadQueue(Port port, long peer, long longest, Runnable onEnded, Consumer<String> onError) {
         this.port = port;
@@ -41,7 +42,7 @@ final class ReadQueue {
 
     /** Posts what the provider will take. */
     void pump() {
-        while (inFlight < IN_FLIGHT_LIMIT && !waiting.isEmpty()) {
+        while (!broken && inFlight < IN_FLIGHT_LIMIT && !waiting.isEmpty()) {
             Job job = waiting.remove();
             if (!job.post()) {
                 waiting.addFirst(job);
@@ -127,10 +128,11 @@ final class ReadQueue {
         public void failed(String cause) {
             inFlight--;
             moves++;
-            String failure = "a read of " + piece + " bytes from the peer failed: " + cause;
-            end(port.label() + ": " + failure);
-            // Most providers drop their connection when a read fails, and messages may have gone with it.
-            onError.accept(failure);
+            // Most providers drop their connection when a read fails, and messages may have gone with it. So the whole
+            // lane ends, and this read with it: by then the lifeline may have shown that the peer has died.
+            broken = true;
+            waiting.add(this);
+            onError.accept("a read of " + piece + " bytes from the peer failed: " + cause);
             onEnded.run();
         }
 

@@ -114,8 +114,8 @@ final class Traffic {
     void read(Read read) {
         gate.enter();
         try {
-            if (closed || fault != null || !port.isOpen()) {
-                port.finish(read, fault == null ? "the connection has ended" : fault);
+            if (closed || !port.isOpen()) {
+                port.finish(read, "the connection has ended");
                 return;
             }
             reads.add(read);
@@ -194,8 +194,8 @@ final class Traffic {
             if (closed) {
                 windDown(now);
             } else if (fault != null) {
-                reads.dropUnposted(fault);
                 if (now - faultAt >= FAULT_GRACE) {
+                    reads.dropUnposted(fault);
                     failure = fault;
                     unlist();
                 }

@@ -118,7 +118,10 @@ class ReadsTest {
         var read = new Fetch(8, 12345, new Segment(rig.slab(8192), 0, 8192));
         pair.near().lane.read(read);
 
-        rig.until(() -> read.outcome().isDone() && pair.near().failure != null);
+        rig.until(read.outcome()::isDone);
+        assertThat(pair.near().failure)
+                .as("never only the event, as the peer may have died")
+                .isNotNull();
         assertThat(read.outcome().get()).contains("tcp", "a read of 8192 bytes");
     }
 
