@@ -53,7 +53,7 @@ public final class Main {
         Exit.after(() -> run(args));
     }
 
-    private static int run(String[] args) throws Exception {
+    static int run(String... args) throws Exception {
         var root = new CommandLine(new Main()).setExpandAtFiles(false);
         List<CommandLine> chain;
         try {

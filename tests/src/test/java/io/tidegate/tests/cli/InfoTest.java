@@ -47,6 +47,14 @@ class InfoTest extends CommandFixture {
     }
 
     @Test
+    void classesComeFromTheLaunchersArchive() {
+        shell("TIDEGATE_JAVA_OPTS=-Xlog:class+load:file=classes tidegate info").awaitSuccess();
+        assertThat(folder.resolve("classes"))
+                .content()
+                .contains("io.tidegate.ConnectionManager source: shared objects file");
+    }
+
+    @Test
     void nativeCodeLoadsWithNoWarningOnTheBuildsJdk() {
         assertLoadsQuietly(System.getProperty("java.home"));
     }
