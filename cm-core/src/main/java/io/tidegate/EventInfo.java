@@ -24,4 +24,10 @@ public interface EventInfo {
 
     /** {@return whether the event may have been delivered before, here or to another subscriber} */
     boolean redelivered();
+
+    /**
+     * Returns whether no further event of this channel is ready. A consumer that buffers its work should finish it now,
+     * before the publisher is told that this event is handled. It is always true of a stream's last event.
+     */
+    boolean endOfBatch();
 }

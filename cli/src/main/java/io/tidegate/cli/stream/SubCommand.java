@@ -1,7 +1,6 @@
 package io.tidegate.cli.stream;
 
 import io.tidegate.Contact;
-import io.tidegate.DeadlineException;
 import io.tidegate.DynamicEvent;
 import io.tidegate.PeerLostException;
 import io.tidegate.Subscription;
@@ -18,7 +17,6 @@ import io.tidegate.cli.base.OutputException;
 import io.tidegate.cli.base.Session;
 import io.tidegate.cli.base.TraceOption;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -112,7 +110,7 @@ public final class SubCommand implements Callable<Integer> {
         return subscription;
     }
 
-    /** A publisher's end counts as handled at the next call on the subscription, so output is flushed before that. */
+    /** An event counts as handled at the next call on the subscription, so each batch is flushed before that. */
     private void print(Subscription<DynamicEvent> subscription, Output out) throws IOException {
         long limit = count == null ? Long.MAX_VALUE : count;
         long printed = 0;
@@ -120,19 +118,20 @@ public final class SubCommand implements Callable<Integer> {
             for (int finished = 0; finished < publishers && printed < limit; ) {
                 DynamicEvent event;
                 try {
-                    event = take(subscription, out);
+                    event = subscription.next(Units.FOREVER);
                 } catch (PeerLostException lost) {
-                    out.flush();
                     status = Exit.report(lost);
                     event = null;
                 }
                 if (event == null) {
-                    out.flush();
                     finished++;
                 } else {
                     event.writeJson(out);
                     out.write('\n');
                     printed++;
+                    if (subscription.info().endOfBatch()) {
+                        out.flush();
+                    }
                 }
             }
         } finally {
@@ -142,15 +141,6 @@ public final class SubCommand implements Callable<Integer> {
             Messages.say(
                     "'" + stream + "' ended after " + Messages.count(printed, "event") + ", short of --count " + count);
             status = Exit.FAILED;
-        }
-    }
-
-    private static @Nullable DynamicEvent take(Subscription<DynamicEvent> subscription, Output out) {
-        try {
-            return subscription.next(Duration.ZERO);
-        } catch (DeadlineException paused) {
-            out.flush();
-            return subscription.next(Units.FOREVER);
         }
     }
 }

@@ -155,8 +155,10 @@ final class Feed {
                     channel.handled + 1,
                     why,
                     !channel.received && (invitation != null || why instanceof PeerLostException));
-        } else if (unexpected && !channel.received && !(why instanceof PeerLostException && outflow.isFinished())) {
+        } else if (unexpected && !(why instanceof PeerLostException)) {
             outflow.failures.log(why);
+        } else if (unexpected && !outflow.isFinished()) {
+            outflow.failures.add(outflow.sequence + 1, why, false); // it will miss whatever comes next
         }
         if (invitation != null) {
             invitation.subscriberGone(why, channel.accepted);

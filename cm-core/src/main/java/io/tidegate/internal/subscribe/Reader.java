@@ -288,4 +288,9 @@ final class Reader implements EventInfo {
     public boolean redelivered() {
         return false;
     }
+
+    @Override
+    public boolean endOfBatch() {
+        return Frames.type(channel().cursor.peek()) != FrameType.EVENT;
+    }
 }
