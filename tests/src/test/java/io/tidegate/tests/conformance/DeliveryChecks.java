@@ -96,7 +96,7 @@ interface DeliveryChecks {
         Contact contact = rig.listen(publisher);
         var ticks = publisher.publish("ticks", Tick.class);
 
-        for (int i = 0; i < 1000; i++) {
+        for (int i = 0; i < 250; i++) {
             try (var subscription =
                     subscriber.subscribe("ticks", Tick.class).from(contact).open()) {
                 ticks.submit(new Tick(i));

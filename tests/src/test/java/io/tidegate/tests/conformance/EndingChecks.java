@@ -11,7 +11,6 @@ import io.tidegate.ConnectionManager;
 import io.tidegate.Contact;
 import io.tidegate.PeerLostException;
 import io.tidegate.attr.AttrList;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -51,12 +50,12 @@ interface EndingChecks {
     }
 
     @Test
-    default void aPeerKilledMidPullIsLostToEveryWaitAndDeliversNothingPartial(Rig rig) throws IOException {
+    default void aPeerKilledMidPullIsLostToEveryWaitAndDeliversNothingPartial(Rig rig) {
         Path file = rig.file("trace");
         Shape body = Shape.blocks(32 * MIB);
-        // The schedule drags the pull out. There is room for one body, so the next fits only if this one's is freed.
-        ConnectionManager survivor = rig.manager("memory.receive=48MiB, peer-timeout=forever,"
-                + " pull.period=20ms, pull.windows=0ms..5ms, pull.chunk=64, trace=" + file);
+        // Tiny chunks drag the pull out. There is room for one body, so the next fits only if this one's is freed.
+        ConnectionManager survivor =
+                rig.manager("memory.receive=48MiB, peer-timeout=forever, pull.chunk=8, trace=" + file);
         Contact contact = rig.listen(survivor);
         var inbox = new Inbox();
         var subscription = survivor.subscribe("parcels", Parcel.class).onEvent(inbox);
@@ -89,6 +88,25 @@ interface EndingChecks {
                 .end();
         subscription.awaitEnd(PATIENCE);
         assertThat(inbox.arrivals()).extracting(Inbox.Arrival::shape).containsExactly(Shape.SMALL, body);
+    }
+
+    @Test
+    default void noEventSucceedsOnceADialledSubscriberIsKilled(Rig rig) {
+        Remote victim = rig.remote("").subscribe("parcels");
+        Contact contact = victim.listen(rig.address(rig.route));
+        ConnectionManager survivor = rig.manager("peer-timeout=forever");
+        var parcels = survivor.publish("parcels", Parcel.class);
+        Connection connection = rig.route.assertRan(parcels.connect(contact));
+        parcels.awaitHandled(Parcel.submit(survivor, parcels, Shape.LARGE), PATIENCE);
+
+        victim.process().kill();
+
+        patiently().until(() -> !connection.isOpen());
+        for (Shape shape : List.of(Shape.SMALL, Shape.LARGE)) {
+            assertThatThrownBy(() -> parcels.awaitHandled(Parcel.submit(survivor, parcels, shape), PATIENCE))
+                    .isInstanceOf(PeerLostException.class)
+                    .hasMessageContaining(victim.process().pid() + "@");
+        }
     }
 
     @Test

@@ -93,6 +93,10 @@ final class Remote {
         return begin(Command.END, "");
     }
 
+    Remote subscribe(String stream) {
+        return begin(Command.SUBSCRIBE, stream);
+    }
+
     Remote subscribe(String stream, Contact publisher) {
         return begin(Command.SUBSCRIBE, stream + " " + publisher);
     }

@@ -58,9 +58,11 @@ final class RemoteMain {
             case SUBSCRIBE -> {
                 String[] streamAndContact = argument.split(" ", 2);
                 inbox = new Inbox();
-                subscription = manager.subscribe(streamAndContact[0], Parcel.class)
-                        .from(Contact.parse(streamAndContact[1]))
-                        .onEvent(inbox);
+                var builder = manager.subscribe(streamAndContact[0], Parcel.class);
+                if (streamAndContact.length > 1) {
+                    builder = builder.from(Contact.parse(streamAndContact[1]));
+                }
+                subscription = builder.onEvent(inbox);
             }
             case EXPECT -> {
                 subscription.awaitEnd(Rig.PATIENCE);
