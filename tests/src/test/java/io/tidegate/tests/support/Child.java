@@ -6,12 +6,14 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import org.awaitility.Awaitility;
 
 /**
  * A process that a test started. Every wait has a deadline, and a wait that fails shows all that the process printed.
@@ -143,7 +145,26 @@ public final class Child implements AutoCloseable {
             throw failure("exited before SIG" + signal);
         }
         command("sh", "-c", "kill -s " + signal + " " + pid()).start().awaitSuccess();
+        if (signal.equals("STOP")) {
+            // Sending only makes the signal pending, and on a busy machine the threads run on for a while.
+            Awaitility.await()
+                    .atMost(PATIENCE)
+                    .pollInterval(Duration.ofMillis(2))
+                    .ignoreExceptionsInstanceOf(IOException.class)
+                    .until(this::isStopped);
+        }
         return this;
+    }
+
+    private boolean isStopped() throws IOException {
+        try (var threads = Files.newDirectoryStream(Path.of("/proc", Long.toString(pid()), "task"))) {
+            for (Path thread : threads) {
+                if (!Files.readString(thread.resolve("status")).contains("State:\tT")) {
+                    return false;
+                }
+            }
+        }
+        return true;
     }
 
     /** Sends SIGKILL to the process alone, and waits until it is gone. */
