@@ -108,7 +108,11 @@ final class PipeLink implements Link {
 
     /** Writes and reads what the socket allows, and tells whether that leaves something to do. */
     boolean moveBytes() {
-        return !closed && (write() | read());
+        if (closed) {
+            return false;
+        }
+        boolean wrote = write();
+        return read() || wrote;
     }
 
     private boolean write() {
