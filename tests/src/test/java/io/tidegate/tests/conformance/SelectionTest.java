@@ -14,14 +14,17 @@ import io.tidegate.attr.AttrList;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
-import java.util.ArrayList;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.assertj.core.api.AbstractThrowableAssert;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which transport a connection gets, and what it says of the others. */
 class SelectionTest {
@@ -101,21 +104,27 @@ class SelectionTest {
                 .hasMessageContaining(missing);
     }
 
-    @Test
-    void localMovesEverythingWithoutCrossMemoryReads() {
-        AttrList settings = Route.FABRIC_LOCAL.settings("fabric.cross-memory=false");
+    @ParameterizedTest(name = "cross-memory: {0}")
+    @ValueSource(booleans = {true, false})
+    void localMovesBlocksFromSharedAndFromPrivateMemory(boolean crossMemory) throws IOException {
+        Path folder = Files.createDirectory(rig.file("shm"));
+        AttrList settings =
+                Route.FABRIC_LOCAL.settings("fabric.cross-memory=" + crossMemory + ", fabric.shm-dir=" + folder);
         ConnectionManager receiver = rig.manager(settings);
         var inbox = new Inbox();
         var subscription = receiver.subscribe("parcels", Parcel.class).onEvent(inbox);
         Remote sender = rig.remote(settings).publish("parcels").connect(rig.listen(receiver), Route.FABRIC_LOCAL);
-        List<Shape> shapes = new ArrayList<>(Shape.mixed(3));
-        // More than a container's usual /dev/shm holds, so that there it comes from private memory.
-        shapes.add(Shape.blocks(96 * MIB, 5));
+        List<Shape> early = Shape.mixed(3);
+        List<Shape> late = List.of(Shape.blocks(96 * MIB, 5), Shape.SMALL, Shape.array(40 * MIB + 1));
 
-        sender.submit(shapes).end();
+        sender.submit(early).awaitHandled().finish();
+        // With the folder gone, as when it is full, blocks that need new memory get private memory.
+        Files.move(folder, rig.file("gone"));
+        sender.submit(late).end();
         subscription.awaitEnd(PATIENCE);
 
-        inbox.assertHolds(shapes);
+        inbox.assertHolds(Stream.concat(early.stream(), late.stream()).toList());
+        assertThat(folder).doesNotExist();
     }
 
     @Test
