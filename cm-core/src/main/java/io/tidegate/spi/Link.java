@@ -25,7 +25,8 @@ public interface Link {
      *
      * @param bytes the least room needed, header included: a multiple of 8
      * @return a direct little-endian buffer whose position and limit, both multiples of 8, enclose the room; or null if
-     *     there is none, and then the link calls {@link LinkHost#writable} once there is
+     *     there is none, and then the link calls {@link LinkHost#writable} once there is; the core wakes
+     *     the loop if it means to wait for that
      */
     @Nullable
     ByteBuffer claim(int bytes) throws IOException;

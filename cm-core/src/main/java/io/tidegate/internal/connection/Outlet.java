@@ -66,6 +66,8 @@ public final class Outlet {
                 turn.inLine = true;
                 line.add(turn);
                 congested = true;
+            }
+            if (room == null && line.peek() == turn && !loop.inLoop()) {
                 loop.wake(); // so that the link can prepare to be told of room
             }
             return room;
@@ -74,6 +76,16 @@ public final class Outlet {
                 lock.unlock();
             }
         }
+    }
+
+    /** As {@link #claim}, but without room it does not get in line. */
+    public @Nullable ByteBuffer tryClaim(int bytes) {
+        lock.lock();
+        ByteBuffer room = congested ? null : claimLink(bytes);
+        if (room == null) {
+            lock.unlock();
+        }
+        return room;
     }
 
     public void commit(long header) {

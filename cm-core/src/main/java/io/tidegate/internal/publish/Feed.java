@@ -28,6 +28,7 @@ final class Feed {
     private long lastTaken;
     private long takenCount;
     private boolean gone;
+    private boolean full;
 
     Feed(Outflow outflow, Session session, int channelId, Messages.Subscribe request, @Nullable Invitation invitation) {
         this.outflow = outflow;
@@ -43,10 +44,14 @@ final class Feed {
         return "subscriber " + channel.session.who();
     }
 
-    /** An empty queue admits any one event. */
+    /**
+     * An empty queue admits any one event. One that filled because its link did is let run empty first, as otherwise
+     * a fast publisher would never get back to the direct path.
+     */
     boolean hasRoom() {
         long queued = pending.bytes() + channel.outstanding();
-        return queued < limit || queued == 0;
+        full = (queued >= limit && queued > 0) || (full && !pending.isEmpty() && channel.isInLine());
+        return !full;
     }
 
     <T> boolean takeDirect(Packer<T> packer, T event, WireFormat format, long sequence) {

@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * lock guards it. Offers are made and finished only by the loop.
  */
 final class OutChannel {
+    private static final long LINGER_NANOS = 50_000;
+    private static final int PAUSES_PER_LOOK = 64;
+
     final int id;
     final Session session;
     final Feed feed;
@@ -84,7 +87,8 @@ final class OutChannel {
     /** The hot path: encodes an event straight into the link. Returns false, having sent nothing, if it cannot. */
     <T> boolean sendDirect(Packer<T> packer, T event, WireFormat format, long sequence) {
         describe(format);
-        ByteBuffer out = claim(lastFrameBytes);
+        ByteBuffer out = outlet.tryClaim(lastFrameBytes);
+        out = out != null ? out : claimSoon();
         if (out == null) {
             return false;
         }
@@ -162,6 +166,10 @@ final class OutChannel {
         return starved;
     }
 
+    boolean isInLine() {
+        return inLine;
+    }
+
     void sendEnd(boolean left) {
         if (!endSent) {
             endSent = true;
@@ -196,6 +204,22 @@ final class OutChannel {
             outlet.describe(format);
             describedFormat = format.id;
         }
+    }
+
+    /**
+     * A reader that keeps up frees room within microseconds. Looking again for that long is far cheaper than the
+     * queue, which costs two copies and a third thread.
+     */
+    private @Nullable ByteBuffer claimSoon() {
+        long start = System.nanoTime();
+        ByteBuffer out = null;
+        while (out == null && !inLine && !outflow.shared.loop().inLoop() && System.nanoTime() - start < LINGER_NANOS) {
+            for (int i = 0; i < PAUSES_PER_LOOK; i++) {
+                Thread.onSpinWait();
+            }
+            out = outlet.tryClaim(lastFrameBytes);
+        }
+        return out;
     }
 
     private @Nullable ByteBuffer claim(int bytes) {

@@ -138,7 +138,11 @@ final class Packer<T> {
     }
 
     private long blockBytes() {
-        return blocks.stream().mapToLong(Block::length).sum();
+        long bytes = 0;
+        for (Block block : blocks) {
+            bytes += block.length();
+        }
+        return bytes;
     }
 
     private static ByteBuffer allocate(int capacity) {

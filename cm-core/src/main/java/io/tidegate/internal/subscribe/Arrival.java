@@ -31,6 +31,7 @@ final class Arrival implements Pull {
     private volatile Pulls.@Nullable Started started;
     private volatile boolean stopped;
     private volatile boolean ended;
+    private boolean reserved;
     private boolean aborted;
 
     /** Why the event did not arrive, or null. Like {@link #lost}, it is set before {@link #ended}. */
@@ -65,6 +66,12 @@ final class Arrival implements Pull {
         if (blocks != null) {
             shared.reservations().release(channel, length, blocks);
         }
+    }
+
+    void reserved() {
+        reserved = true;
+        channel.underWay++;
+        channel.bytesUnderWay += length;
     }
 
     /** Starts the pull, now that its memory is there. */
@@ -143,6 +150,11 @@ final class Arrival implements Pull {
         Pulls.Started pull = started;
         if (pull != null) {
             pull.trace(failure);
+        }
+        if (reserved) {
+            channel.underWay--;
+            channel.bytesUnderWay -= length;
+            shared.reservations().roomFreed();
         }
         ended = true;
         if (failure != null) {

@@ -43,6 +43,10 @@ final class InChannel {
     /** The memory of large events that the consumer has not finished with. */
     final AtomicLong held = new AtomicLong();
 
+    /** The large events that have memory and have not arrived yet. */
+    int underWay;
+
+    long bytesUnderWay;
     boolean owesAck;
 
     private final Shared shared;

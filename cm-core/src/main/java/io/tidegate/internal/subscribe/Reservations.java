@@ -32,6 +32,9 @@ final class Reservations {
 
     private static final long HOLD_BACK_NANOS = 1_000_000_000;
 
+    /** Enough to keep a link busy. Reserving more before these have arrived would only spread them over cold memory. */
+    private static final long PIPELINE_BYTES = 4L << 20;
+
     private final Loop loop;
     private final Executor chores;
     private final BlockPool pool;
@@ -81,7 +84,7 @@ final class Reservations {
         pool.close();
     }
 
-    private void roomFreed() {
+    void roomFreed() {
         if (anyWaiting) {
             loop.schedule(serve);
         }
@@ -116,6 +119,7 @@ final class Reservations {
     private boolean mayPrefetch(InChannel channel) {
         Arrival next = channel.unreserved.peek();
         return next != null
+                && (channel.underWay < 2 || channel.bytesUnderWay < PIPELINE_BYTES)
                 && channel.subscriber.held.get() + next.length <= pool.cap() - pool.reserved() - next.length;
     }
 
@@ -126,6 +130,7 @@ final class Reservations {
         }
         channel.unreserved.remove();
         hold(channel, arrival.length);
+        arrival.reserved();
         List<PooledBlock> blocks = new ArrayList<>();
         for (long length : arrival.partLengths) {
             PooledBlock pooled = pool.leasePooled(length);

@@ -9,6 +9,7 @@ import io.tidegate.fabric.ring.Ring;
 import io.tidegate.fabric.ring.RingReader;
 import io.tidegate.fabric.ring.RingWriter;
 import io.tidegate.fabric.ring.RoomWatch;
+import io.tidegate.fabric.ring.Slip;
 import io.tidegate.fabric.shm.DroppedMappings;
 import io.tidegate.spi.Segment;
 import java.io.IOException;
@@ -28,6 +29,8 @@ final class LocalLane implements Lane {
     private final ByteBuffer incomingMemory;
     private final Ring outgoing;
     private final RoomWatch roomWatch;
+    private final RingWriter writer;
+    private final Slip slip;
     private final RingReader reader;
     private final Exposures exposures;
     private final PeerMemory peer;
@@ -49,7 +52,9 @@ final class LocalLane implements Lane {
         this.exposures = exposures;
         this.peer = peer;
         outgoing = new Ring(outgoingMemory);
-        roomWatch = new RoomWatch(outgoing, provider::wakeLoop);
+        roomWatch = new RoomWatch(outgoing);
+        writer = new RingWriter(outgoing, roomWatch, host::ringDoorbell);
+        slip = new Slip(writer::index);
         reader = new RingReader(new Ring(incomingMemory), host);
     }
 
@@ -70,7 +75,7 @@ final class LocalLane implements Lane {
 
     @Override
     public Outbox outbox() {
-        return new RingWriter(outgoing, roomWatch, host::ringDoorbell);
+        return writer;
     }
 
     @Override
@@ -126,7 +131,13 @@ final class LocalLane implements Lane {
             host.writable();
         }
         try {
-            return (!corrupt && reader.poll()) || room;
+            if (corrupt || slip.isPausing() || !reader.poll()) {
+                return room;
+            }
+            if (reader.framesAtEnd() > 0) {
+                slip.caughtUp(reader.framesAtEnd());
+            }
+            return true;
         } catch (IOException e) {
             return giveUp(e);
         }

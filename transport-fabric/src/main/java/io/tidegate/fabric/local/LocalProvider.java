@@ -89,10 +89,6 @@ public final class LocalProvider implements Provider {
         host.wakeLoop();
     }
 
-    void wakeLoop() {
-        host.wakeLoop();
-    }
-
     void add(LocalLane lane) {
         lanes = Arrays.copyOf(lanes, lanes.length + 1);
         lanes[lanes.length - 1] = lane;

@@ -18,6 +18,7 @@ public final class RingReader {
     private final LaneHost host;
     private long lap;
     private int index;
+    private int framesAtEnd;
 
     /** Takes the reading end of a new ring. The host gets its frames, and wakes its writer. */
     public RingReader(Ring ring, LaneHost host) {
@@ -38,6 +39,7 @@ public final class RingReader {
         if (header == Ring.WRAP && index > 0) {
             lap += capacity;
             index = 0;
+            framesAtEnd = 0;
         } else {
             int from = index;
             int to = endOfRun(from, header);
@@ -49,6 +51,11 @@ public final class RingReader {
             host.ringDoorbell();
         }
         return true;
+    }
+
+    /** Returns the number of frames in the last run if none followed it, and otherwise 0. */
+    public int framesAtEnd() {
+        return framesAtEnd;
     }
 
     /** Hands on all that had arrived when it was called, and returns whether there was any. */
@@ -75,6 +82,7 @@ public final class RingReader {
     private int endOfRun(int from, long first) throws IOException {
         int at = from;
         long header = first;
+        int count = 0;
         do {
             int length = Frames.length(header);
             int next = at + Frames.padded(length);
@@ -87,8 +95,10 @@ public final class RingReader {
                         + length + " bytes");
             }
             at = next;
+            count++;
             header = headerAt(at);
         } while (header != 0 && at - from < RUN);
+        framesAtEnd = header == 0 ? count : 0;
         return at;
     }
 

@@ -13,13 +13,13 @@ public final class RoomWatch {
     private final AtomicLongArray state = new AtomicLongArray(2 * WANTED);
     private final Ring ring;
     private final Alarm alarm;
-    private final Runnable wakeLoop;
+
     private boolean asleep;
 
-    /** Watches a ring; {@code wakeLoop} makes sure that {@link #poll} is called soon. */
-    public RoomWatch(Ring ring, Runnable wakeLoop) {
+    /** Watches a ring. */
+    public RoomWatch(Ring ring) {
         this.ring = ring;
-        this.wakeLoop = wakeLoop;
+
         alarm = ring.writerAlarm();
     }
 
@@ -52,7 +52,6 @@ public final class RoomWatch {
     void await(long position) {
         if (state.get(WANTED) != position) {
             state.set(WANTED, position);
-            wakeLoop.run();
         }
     }
 }

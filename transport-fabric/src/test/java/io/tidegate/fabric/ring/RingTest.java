@@ -21,7 +21,7 @@ class RingTest implements LaneHost {
     private final Semaphore readerBell = new Semaphore(0);
     private final Semaphore writerBell = new Semaphore(0);
     private final Ring ring = new Ring(ByteBuffer.allocateDirect(Ring.size(0, LONGEST)));
-    private final RoomWatch watch = new RoomWatch(ring, () -> {});
+    private final RoomWatch watch = new RoomWatch(ring);
     private final RingWriter writer = new RingWriter(ring, watch, readerBell::release);
     private final RingReader reader = new RingReader(ring, this);
     private int written;
