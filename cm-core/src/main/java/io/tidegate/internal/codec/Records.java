@@ -21,14 +21,15 @@ import org.jspecify.annotations.Nullable;
  * Reflection on record classes, done once for each codec. Handles have their reference types erased to Object, so
  * generated code names no class of the user's, which its loader might not see.
  */
-final class Records {
+public final class Records {
     private Records() {}
 
     static Format format(Class<?> type) {
         return Format.of(type.asSubclass(Record.class));
     }
 
-    static MethodHandle accessor(RecordComponent component) {
+    /** Returns a handle that takes the record as an Object. */
+    public static MethodHandle accessor(RecordComponent component) {
         Method method = component.getAccessor();
         open(method, component.getDeclaringRecord());
         try {
