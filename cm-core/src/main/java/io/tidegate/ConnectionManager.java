@@ -49,7 +49,11 @@ public interface ConnectionManager extends AutoCloseable {
     /** Publishes a stream, with settings that also apply to the connections that it dials. */
     <T> Publication<T> publish(String stream, Class<T> type, AttrList settings);
 
-    /** Starts to describe a subscription to a stream, read as a record type or as {@link DynamicEvent}. */
+    /**
+     * Starts to describe a subscription to a stream, read as a record type or as {@link DynamicEvent}. A {@code *} in
+     * the name stands for any characters, and takes every stream that matches, now or later. A dialled publisher of a
+     * pattern has ended once it has closed its manager.
+     */
     default <T> SubscriptionBuilder<T> subscribe(String stream, Class<T> type) {
         return subscribe(stream, type, AttrList.empty());
     }
@@ -68,6 +72,12 @@ public interface ConnectionManager extends AutoCloseable {
 
     /** Replaces all {@code pull.*} settings, for running pulls too. An empty list removes the schedule. */
     void reschedule(AttrList schedule);
+
+    /** Asks a peer what it publishes, dialling as {@link #connect} does. */
+    List<StreamInfo> streams(Contact peer);
+
+    /** Hands every {@link Notice} from now on to {@code handler}, in order, on a thread of the manager's. */
+    Task onNotice(Handler<? super Notice> handler);
 
     /** {@return the connections that are open now, whichever end dialled} */
     List<Connection> connections();

@@ -19,11 +19,18 @@ public interface EventInfo {
     /** {@return the attributes that were submitted with the event} */
     AttrList attributes();
 
-    /** {@return how many events meant for this subscription were dropped just before this one} */
+    /** * Returns how many events meant for this subscription were lost just before this one: dropped on overflow, failed,
+     * or missed while the connection was down. The last count includes any that {@code where} would have rejected. */
     long missed();
 
     /** {@return whether the event may have been delivered before, here or to another subscriber} */
     boolean redelivered();
+
+    /**
+     * Returns whether this is the first event from a publication that has taken the place of a dialled one that went
+     * without ending the stream. What that one had not delivered is lost, and is not counted in {@link #missed()}.
+     */
+    boolean restarted();
 
     /**
      * Returns whether no further event of this channel is ready. A consumer that buffers its work should finish it now,

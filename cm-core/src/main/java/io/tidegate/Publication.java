@@ -2,6 +2,9 @@ package io.tidegate;
 
 import io.tidegate.attr.AttrList;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The sending end of a stream. Each event is encoded once, and goes to every subscriber in the order of submission.
@@ -38,12 +41,33 @@ public interface Publication<T> extends AutoCloseable {
      * are sealed and read later. It waits, up to {@code submit-timeout}, only while a lossless subscriber is full.
      *
      * @throws DeadlineException if no room came; the event was sent to nobody
-     * @throws PeerLostException if a subscriber that this publication dialled is gone
+     * @throws PeerLostException if a lossless subscriber that this publication dialled stayed away for {@code
+     *     redial-timeout}
      */
     long submit(T event);
 
     /** Sends an event with free-form attributes, which subscribers find in {@link EventInfo#attributes()}. */
     long submit(T event, AttrList attributes);
+
+    /** As {@link #submit(Object)}, but waits up to {@code timeout}. The exception names the subscriber that is full. */
+    long submit(T event, Duration timeout);
+
+    /** Sends an event if that needs no wait, and returns its sequence number; or else sends nothing, and returns 0. */
+    default long trySubmit(T event) {
+        return trySubmit(event, AttrList.empty());
+    }
+
+    /** As {@link #trySubmit(Object)}, with attributes. */
+    long trySubmit(T event, AttrList attributes);
+
+    /**
+     * Returns a future that completes, on a thread of the manager's, once {@link #trySubmit} is worth calling again:
+     * there is room, or it would throw.
+     */
+    CompletableFuture<@Nullable Void> whenRoom();
+
+    /** {@return the account of each subscriber and group, including those that are away and awaited} */
+    List<SubscriberStatistics> statistics();
 
     /**
      * Waits until the handler of every lossless subscriber has returned from all events up to {@code sequence}. Time

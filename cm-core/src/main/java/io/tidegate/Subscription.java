@@ -1,6 +1,7 @@
 package io.tidegate;
 
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,12 +10,15 @@ import org.jspecify.annotations.Nullable;
  * <p>A failure (a lost publisher, an event that cannot be read, a handler that threw) is thrown once, by the wait
  * that meets it. A subscription that still has a publisher, or can get one, goes on, and may be waited for again.
  *
+ * <p>A dialled publisher whose connection breaks is dialled again, and is a failure only if it stays away for {@code
+ * redial-timeout}. Meanwhile there is a {@link Notice}, and afterwards {@link EventInfo} tells what was missed.
+ *
  * <p><b>Threads.</b> One thread at a time may call {@link #next} and {@link #info}; any thread may call the rest.
  *
  * @param <T> the event type
  */
 public interface Subscription<T> extends AutoCloseable {
-    /** {@return the stream's name} */
+    /** {@return the stream's name, or the pattern} */
     String stream();
 
     /**
@@ -51,6 +55,9 @@ public interface Subscription<T> extends AutoCloseable {
 
     /** As {@link #awaitEnd(int)}, but throws {@link DeadlineException} after {@code timeout}. */
     void awaitEnd(int publishers, Duration timeout);
+
+    /** {@return a future that does what {@link #awaitEnd()} does, and completes on a thread of the manager's} */
+    CompletableFuture<@Nullable Void> whenEnded();
 
     /**
      * Stops delivery, and tells the publishers how far it came. A handler that is running finishes its event, and

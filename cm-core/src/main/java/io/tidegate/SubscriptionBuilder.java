@@ -16,6 +16,21 @@ public interface SubscriptionBuilder<T> {
     /** Adds a publisher to dial. It may start later, and may publish the stream later still. */
     SubscriptionBuilder<T> from(Contact publisher);
 
+    /**
+     * Takes only the events for which an expression holds, such as {@code value > 20 && sensor.startsWith("t")}. The
+     * publisher evaluates it, so the others never cross the wire. A second expression must hold as well. Starting throws {@link FormatException} if it does
+     * not fit the publisher's format.
+     *
+     * @throws IllegalArgumentException if it is malformed, with the column
+     */
+    SubscriptionBuilder<T> where(String expression);
+
+    /**
+     * Joins a group that shares the stream: each event goes to one member that has room, and what a lost member had
+     * not handled goes to another, flagged as {@linkplain EventInfo#redelivered() redelivered}.
+     */
+    SubscriptionBuilder<T> group(String name);
+
     /** Starts, handing events to {@code handler} one at a time on a delivery thread, where it may block. */
     Subscription<T> onEvent(Handler<? super T> handler);
 

@@ -3,12 +3,14 @@ package io.tidegate.internal.connection;
 import io.tidegate.ClosedException;
 import io.tidegate.Contact;
 import io.tidegate.DeadlineException;
+import io.tidegate.Notice;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.internal.loop.Deadline;
 import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.loop.Signal;
 import io.tidegate.internal.loop.Source;
+import io.tidegate.internal.notice.Notices;
 import io.tidegate.internal.open.Opened;
 import io.tidegate.internal.open.Opener;
 import io.tidegate.spi.Carrier;
@@ -37,6 +39,7 @@ public final class Connections {
     private final Opener opener;
     private final Flusher flusher;
     private final Sides sides;
+    private final Notices notices;
     private final Consumer<Session> onOpened;
     private final List<Session> sessions = new CopyOnWriteArrayList<>();
     private final Set<Carrier> polled = new HashSet<>();
@@ -51,7 +54,8 @@ public final class Connections {
     private record Attempt(Deadline deadline, CompletableFuture<Session> session) {}
 
     /** The loop must not have started. */
-    public Connections(Loop loop, Opener opener, Sides sides, Consumer<Session> onOpened) {
+    public Connections(Loop loop, Opener opener, Sides sides, Notices notices, Consumer<Session> onOpened) {
+        this.notices = notices;
         this.loop = loop;
         this.opener = opener;
         this.sides = sides;
@@ -80,6 +84,7 @@ public final class Connections {
                     loop.add(new CarrierSource(opened.carrier()));
                 }
                 onOpened.accept(session);
+                notices.tell(Notice.Kind.PEER_CONNECTED, session.peer(), null, "connected over " + session);
                 return session;
             }
         } catch (RuntimeException e) {
@@ -124,6 +129,10 @@ public final class Connections {
                 }
             });
         }
+    }
+
+    public boolean isClosing() {
+        return closing;
     }
 
     /** Refuses new connections, and asks every peer to close. */
@@ -175,6 +184,13 @@ public final class Connections {
     }
 
     private void closed(Session session) {
+        Notice.Kind kind = session.endedInOrder() ? Notice.Kind.PEER_LEFT : Notice.Kind.PEER_LOST;
+        String how = closing ? "this manager was closed" : session.endReason();
+        notices.tell(
+                closing ? Notice.Kind.PEER_LEFT : kind,
+                session.peer(),
+                null,
+                "disconnected from " + session.who() + ": " + how);
         sessions.remove(session);
         dialled.values().removeIf(known -> known == session);
         changed.raise();

@@ -68,6 +68,7 @@ public final class Session implements Connection, LinkHost, Watcher {
     /** Set once frames can no longer be trusted, or the peer has said that none follow. */
     private volatile boolean deaf;
 
+    private boolean inOrder;
     private volatile boolean peerScheduled;
     private volatile boolean peerShut;
     private int scheduleSent = -1;
@@ -124,6 +125,11 @@ public final class Session implements Connection, LinkHost, Watcher {
     /** Returns why a connection that is not open has ended. */
     public String endReason() {
         return Objects.requireNonNull(endReason.get());
+    }
+
+    /** Returns whether either end said goodbye, with nothing to complain of. */
+    public boolean endedInOrder() {
+        return inOrder;
     }
 
     /** Names the peer, for messages. */
@@ -189,6 +195,7 @@ public final class Session implements Connection, LinkHost, Watcher {
 
     /** Asks the peer to close. It does so once it has read everything before, so nothing is cut off by a reset. */
     public void sayGoodbye() {
+        inOrder = true;
         outlet.send(0, new Messages.Goodbye(""));
         outlet.flush();
     }
@@ -340,6 +347,7 @@ public final class Session implements Connection, LinkHost, Watcher {
             String reason = Messages.Goodbye.read(received.attributes()).reason();
             String told = reason.isEmpty() ? "it closed its manager" : "it closed the connection: " + reason;
             deaf = true;
+            inOrder |= reason.isEmpty();
             lose(told);
             endReason.set(told); // the lifeline may have ended first, and knows less
         } else if (type != FrameType.HEARTBEAT) {

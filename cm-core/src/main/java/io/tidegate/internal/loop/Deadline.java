@@ -38,7 +38,7 @@ public final class Deadline {
     }
 
     /** Leaves out time that was spent waiting for a pull window. */
-    void excuse(long waited) {
+    public void excuse(long waited) {
         start += waited;
     }
 

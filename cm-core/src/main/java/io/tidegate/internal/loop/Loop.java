@@ -183,25 +183,27 @@ public final class Loop {
         }
     }
 
+    /** Waits for a signal, first as a guest, and returns how long that took. It may return early. */
+    public long await(Signal signal, long seen, long nanos) {
+        long start = System.nanoTime();
+        if (!drive(signal, seen, nanos)) {
+            sleep(signal, seen, nanos - (System.nanoTime() - start));
+        }
+        return System.nanoTime() - start;
+    }
+
     /**
-     * Waits for a signal, first as a guest. It may return early.
+     * As {@link #await(Signal, long, long)}, and returns false if the deadline had passed.
      *
      * @param excused whether the wait is for a pull window, and so does not count against the deadline
-     * @return false if the deadline had passed
      */
     public boolean await(Signal signal, long seen, Deadline deadline, boolean excused) {
         long nanos = deadline.remaining();
-        if (nanos == 0) {
-            return false;
+        if (nanos > 0) {
+            long waited = await(signal, seen, excused ? Long.MAX_VALUE : nanos);
+            deadline.excuse(excused ? waited : 0);
         }
-        long start = System.nanoTime();
-        if (!drive(signal, seen, nanos)) {
-            sleep(signal, seen, excused ? Long.MAX_VALUE : deadline.remaining());
-        }
-        if (excused) {
-            deadline.excuse(System.nanoTime() - start);
-        }
-        return true;
+        return nanos > 0;
     }
 
     /** Drives the loop, if that is allowed, until the signal moves or spinning stops paying. Returns whether it moved. */

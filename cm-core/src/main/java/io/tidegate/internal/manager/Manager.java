@@ -5,8 +5,12 @@ import io.tidegate.ClosedException;
 import io.tidegate.Connection;
 import io.tidegate.ConnectionManager;
 import io.tidegate.Contact;
+import io.tidegate.Handler;
+import io.tidegate.Notice;
 import io.tidegate.Publication;
+import io.tidegate.StreamInfo;
 import io.tidegate.SubscriptionBuilder;
+import io.tidegate.Task;
 import io.tidegate.TidegateException;
 import io.tidegate.TransportStatus;
 import io.tidegate.attr.AttrList;
@@ -17,6 +21,7 @@ import io.tidegate.internal.loop.Deadline;
 import io.tidegate.internal.loop.HandlerThread;
 import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.loop.Signal;
+import io.tidegate.internal.notice.Notices;
 import io.tidegate.internal.open.OpenKeys;
 import io.tidegate.internal.open.Opened;
 import io.tidegate.internal.open.Opener;
@@ -46,6 +51,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -58,7 +64,7 @@ public final class Manager implements ConnectionManager {
     private static final Duration PARTING = Duration.ofSeconds(2);
 
     private final Settings settings;
-    private final Duration submitTimeout;
+    private final Notices notices = new Notices();
     private final Map<String, Carrier> carriers = new LinkedHashMap<>();
     private final ThreadPoolExecutor chores;
     private final Loop loop;
@@ -78,7 +84,7 @@ public final class Manager implements ConnectionManager {
         Plugins plugins = Plugins.load();
         settings = new Settings(given, plugins.all());
         AttrList own = settings.ofManager();
-        submitTimeout = own.get(Keys.SUBMIT_TIMEOUT);
+
         Schedule schedule = Schedule.from(own);
         plugins.suppliers().forEach(supplier -> supplier.configure(own));
         for (Transport transport : plugins.transports()) {
@@ -92,12 +98,12 @@ public final class Manager implements ConnectionManager {
         loop = new Loop(own.get(Keys.IDLE), this::fault);
         pulls = new Pulls(loop, schedule, trace);
         chores = new ThreadPoolExecutor(0, 1, 5, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Manager::choreThread);
-        connections = new Connections(loop, opener, new BothSides(), pulls::tell);
+        connections = new Connections(loop, opener, new BothSides(), notices, pulls::tell);
         var pages = new PagePool();
-        memory = new SendMemory(loop, connections, own.get(Keys.MEMORY_SEND), plugins.suppliers());
-        publications = new Publications(loop, connections, memory, pages);
+        memory = new SendMemory(loop, connections, own, plugins.suppliers());
+        publications = new Publications(loop, connections, memory, pages, notices);
         subscriptions = new Subscriptions(
-                loop, connections, pulls, pages, chores, own.get(Keys.MEMORY_RECEIVE), plugins.suppliers());
+                loop, connections, pulls, pages, chores, own.get(Keys.MEMORY_RECEIVE), plugins.suppliers(), notices);
     }
 
     public static ConnectionManager open(AttrList settings) {
@@ -113,20 +119,37 @@ public final class Manager implements ConnectionManager {
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // the outcome is read from the first future
     public Connection connect(Contact peer) {
+        return ask(peer, "connect", (session, answer) -> answer.complete(session));
+    }
+
+    @Override
+    public List<StreamInfo> streams(Contact peer) {
+        return ask(peer, "streams", subscriptions::list);
+    }
+
+    @Override
+    public Task onNotice(Handler<? super Notice> handler) {
+        checkOpen();
+        return notices.add(handler);
+    }
+
+    /** Dials a peer, puts a question to its connection in the loop, and waits for the answer. */
+    @SuppressWarnings("FutureReturnValueIgnored") // the outcome is read from the first future
+    private <R> R ask(Contact peer, String call, BiConsumer<Session, CompletableFuture<R>> question) {
         AttrList own = settings(AttrList.empty());
-        loop.checkMayWait("connect");
+        loop.checkMayWait(call);
         Deadline deadline = Deadline.after(own.get(OpenKeys.CONNECT_TIMEOUT));
-        var result = new CompletableFuture<Session>();
+        var answer = new CompletableFuture<R>();
         var done = new Signal();
-        result.whenComplete((session, failure) -> done.raise());
-        loop.call(() -> connections.dial(peer, own, deadline, result::complete, result::completeExceptionally));
-        for (long seen = done.epoch(); !result.isDone(); seen = done.epoch()) {
+        answer.whenComplete((result, failure) -> done.raise());
+        loop.call(() -> connections.dial(
+                peer, own, deadline, session -> question.accept(session, answer), answer::completeExceptionally));
+        for (long seen = done.epoch(); !answer.isDone(); seen = done.epoch()) {
             loop.sleep(done, seen, Long.MAX_VALUE);
         }
         try {
-            return result.join();
+            return answer.join();
         } catch (CompletionException e) {
             throw FailureLog.rethrown((TidegateException) Objects.requireNonNull(e.getCause()), 0);
         }
@@ -144,12 +167,12 @@ public final class Manager implements ConnectionManager {
 
     @Override
     public Block allocate(long length) {
-        return memory.allocate(length, submitTimeout, true);
+        return memory.allocate(length);
     }
 
     @Override
     public Block allocate(long length, Duration timeout) {
-        return memory.allocate(length, timeout, false);
+        return memory.allocate(length, timeout);
     }
 
     @Override
@@ -232,6 +255,7 @@ public final class Manager implements ConnectionManager {
             carriers.values().forEach(Carrier::close);
             chores.shutdown();
             trace.close(PARTING);
+            notices.close(PARTING);
         } finally {
             shutDown.complete(true);
         }

@@ -15,6 +15,7 @@ final class EventQueue {
     private final ArrayDeque<Parcel> parcels = new ArrayDeque<>();
     private long count;
     private long bytes;
+    private long bodyBytes;
 
     EventQueue(PagePool pages) {
         frames = new FrameQueue(pages);
@@ -29,6 +30,24 @@ final class EventQueue {
         return bytes;
     }
 
+    long count() {
+        return count;
+    }
+
+    int parcels() {
+        return parcels.size();
+    }
+
+    /** Returns the memory that the parcels hold. */
+    long bodyBytes() {
+        return bodyBytes;
+    }
+
+    /** Returns whether the first event's sequence is at most this. */
+    boolean holdsUpTo(long sequence) {
+        return frames.peek() != 0 && EventFrame.sequence(buffer(), position()) <= sequence;
+    }
+
     void add(ByteBuffer frame, int at) {
         long header = frame.getLong(at);
         frames.append(frame, at, Frames.padded(Frames.length(header)));
@@ -40,7 +59,8 @@ final class EventQueue {
         frames.append(FrameType.PULLED, 0, parcel.sequence());
         parcels.add(parcel.hold());
         count++;
-        bytes += cost(parcel);
+        bytes += parcel.pulledCost();
+        bodyBytes += parcel.body.length();
     }
 
     /** Returns the first event if it is a parcel. Otherwise it is the frame at {@link #position} in {@link #buffer}. */
@@ -63,10 +83,28 @@ final class EventQueue {
         count--;
         if (Frames.type(header) == FrameType.PULLED) {
             Parcel parcel = parcels.remove();
-            bytes -= cost(parcel);
+            bytes -= parcel.pulledCost();
+            bodyBytes -= parcel.body.length();
             parcel.release();
         } else {
             bytes -= EventFrame.cost(header);
+        }
+    }
+
+    /** Moves the first event to the end of a queue, which may be this one. */
+    void moveFirstTo(EventQueue other) {
+        Parcel parcel = peek();
+        if (parcel != null) {
+            other.add(parcel);
+        } else {
+            other.add(buffer(), position());
+        }
+        remove();
+    }
+
+    void moveTo(EventQueue other) {
+        while (!isEmpty()) {
+            moveFirstTo(other);
         }
     }
 
@@ -74,9 +112,5 @@ final class EventQueue {
         while (!isEmpty()) {
             remove();
         }
-    }
-
-    private static int cost(Parcel parcel) {
-        return EventFrame.cost(parcel.pulledHeader(0));
     }
 }

@@ -1,47 +1,94 @@
 package io.tidegate.internal.publish;
 
-import io.tidegate.PeerLostException;
-import io.tidegate.TidegateException;
+import io.tidegate.SubscriberStatistics;
+import io.tidegate.attr.AttrList;
 import io.tidegate.internal.connection.Session;
-import io.tidegate.internal.settings.Keys;
-import io.tidegate.internal.wire.Messages;
+import io.tidegate.internal.loop.Timer;
+import io.tidegate.internal.settings.Overflow;
+import io.tidegate.internal.wire.EventFrame;
+import io.tidegate.internal.wire.FrameType;
 import io.tidegate.internal.wire.WireFormat;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a publication owes one subscriber: the events that could not be sent yet, and the account of those that were.
- * The publication's lock guards it.
+ * What a publication owes one subscriber or one group: the events that could not be sent yet, and the account of all
+ * that it was offered. It has one channel, or one for each member, or none while it waits for a subscriber to come
+ * back. The publication's lock guards it.
  */
 final class Feed {
     /** How much a feed sends before it lets others have the link, and the loop. */
     private static final int SPELL_BYTES = 128 * 1024;
 
-    final OutChannel channel;
+    private static final OutChannel[] NONE = {};
 
-    /** Set if the publication dialled this subscriber. */
-    final @Nullable Invitation invitation;
+    /** The invitations through which its subscribers came, if the publication dialled them. */
+    final Set<Invitation> invitations = new HashSet<>();
 
-    private final Outflow outflow;
+    Terms terms;
+    OutChannel[] channels = NONE;
+
+    /** Set while it has no channel: the end of the wait for one. */
+    @Nullable
+    Timer absence;
+
+    /** Whether the event being submitted has passed the filter. */
+    boolean wanted;
+
+    /** Whether any subscriber has ever accepted a channel of it. */
+    boolean everAccepted;
+
+    final Outflow outflow;
     private final EventQueue pending;
-    private final long limit;
-    private long lastTaken;
-    private long takenCount;
-    private boolean gone;
-    private boolean full;
 
-    Feed(Outflow outflow, Session session, int channelId, Messages.Subscribe request, @Nullable Invitation invitation) {
+    /** Events that a lost subscriber had not handled. They go before the pending ones. */
+    private EventQueue again;
+
+    private @Nullable BiPredicate<Object, AttrList> filter;
+    private String name = "";
+    private String who = "";
+    private boolean full;
+    private int nextMember;
+    private long lastTaken;
+
+    /** A new channel's events come after this one: the last that was handled or, if none is sent twice, sent. */
+    private long resumeAfter;
+
+    private long submitted;
+    private long delivered;
+    private long filtered;
+    private long dropped;
+    private long gap;
+
+    Feed(Outflow outflow, Terms terms, long after) {
         this.outflow = outflow;
-        this.invitation = invitation;
+        this.terms = terms;
         this.pending = new EventQueue(outflow.shared.pages());
-        long ceiling = outflow.settings.find(Keys.QUEUE).orElse(Outflow.DEFAULT_CEILING);
-        this.limit = Math.min(request.options().get(Keys.QUEUE), ceiling);
-        this.lastTaken = outflow.sequence;
-        this.channel = new OutChannel(channelId, session, this, request.id(), limit, outflow);
+        this.again = new EventQueue(outflow.shared.pages());
+        this.lastTaken = after;
+        this.resumeAfter = after;
     }
 
+    /** Names the subscriber or the group, for messages. */
     String who() {
-        return "subscriber " + channel.session.who();
+        return who;
+    }
+
+    // Events in.
+
+    boolean wants(Object event, AttrList attributes) {
+        return filter == null || filter.test(event, attributes);
+    }
+
+    /** Returns whether events can skip the filter and the queues. */
+    boolean isSimple() {
+        return channels.length == 1 && filter == null && !terms.atLeastOnce();
     }
 
     /**
@@ -49,129 +96,221 @@ final class Feed {
      * a fast publisher would never get back to the direct path.
      */
     boolean hasRoom() {
-        long queued = pending.bytes() + channel.outstanding();
-        full = (queued >= limit && queued > 0) || (full && !pending.isEmpty() && channel.isInLine());
+        long queued = queuedBytes();
+        full = terms.isLossless()
+                && ((queued >= terms.limit() && queued > 0)
+                        || (full && !pending.isEmpty() && channels.length == 1 && channels[0].isInLine()));
         return !full;
     }
 
+    /** The hot path, for a {@linkplain #isSimple simple} feed. */
     <T> boolean takeDirect(Packer<T> packer, T event, WireFormat format, long sequence) {
-        if (pending.isEmpty() && hasRoom() && channel.sendDirect(packer, event, format, sequence)) {
+        if (pending.isEmpty() && again.isEmpty() && channels[0].sendDirect(packer, event, format, sequence)) {
             taken(sequence);
             return true;
         }
         return false;
     }
 
-    void take(ByteBuffer frame, long sequence) {
+    void take(ByteBuffer frame, int at, long sequence) {
         taken(sequence);
-        if (!pending.isEmpty() || !channel.send(frame, 0)) {
-            pending.add(frame, 0);
+        if (!isDrained() || !send(null, frame, at, 0)) {
+            pending.add(frame, at);
+            trim();
         }
     }
 
-    void take(Parcel parcel, long sequence) {
-        taken(sequence);
-        if (!pending.isEmpty() || !channel.send(parcel)) {
+    void take(Parcel parcel) {
+        taken(parcel.sequence());
+        if (!isDrained() || !send(parcel, pending.buffer(), 0, 0)) {
             pending.add(parcel);
+            trim();
         }
     }
 
-    /** Sends what is pending, as far as credit and room allow, and then the stream's end if it has one. */
+    /** Counts an event that the filter rejected. */
+    void pass() {
+        submitted++;
+        filtered++;
+    }
+
+    // Events out.
+
+    /** Sends what is waiting, as far as credit and room allow, and then the stream's end if it has one. */
     void pump() {
-        if (gone) {
-            return;
+        for (OutChannel channel : channels) {
+            channel.begin();
         }
-        long stopAt = pending.bytes() - SPELL_BYTES;
-        long before = pending.bytes();
+        long before = pending.bytes() + again.bytes();
+        long sent = 0;
         boolean flowing = true;
-        channel.begin();
-        while (flowing && !pending.isEmpty() && pending.bytes() > stopAt) {
-            Parcel parcel = pending.peek();
-            flowing = parcel != null ? channel.send(parcel) : channel.send(pending.buffer(), pending.position());
+        while (flowing && !isDrained() && sent < SPELL_BYTES) {
+            EventQueue queue = again.isEmpty() ? pending : again;
+            flowing = send(queue.peek(), queue.buffer(), queue.position(), queue == again ? EventFrame.REDELIVERED : 0);
             if (flowing) {
-                pending.remove();
+                queue.remove();
+                sent = before - pending.bytes() - again.bytes();
             }
         }
-        if (!channel.isStarved() || pending.bytes() < before) {
-            channel.yieldLink(!pending.isEmpty() && (flowing || channel.isStarved()));
+        // A group's member may yet have to take what another has not handled, so none is told of the end before that.
+        boolean over = outflow.isFinished() && (terms.isGroup() ? queued() == 0 : isDrained());
+        for (OutChannel channel : channels) {
+            if (!channel.isStarved() || sent > 0) {
+                channel.yieldLink(!isDrained() && (flowing || channel.isStarved()));
+            }
+            if (over) {
+                channel.sendEnd(outflow.ended ? 0 : FrameType.LEFT);
+            }
         }
-        if (pending.isEmpty() && outflow.isFinished()) {
-            channel.sendEnd(!outflow.ended);
+    }
+
+    /** Sends a parcel, or else the frame, on the channel that should have it. */
+    private boolean send(@Nullable Parcel parcel, ByteBuffer frame, int at, int flags) {
+        for (OutChannel channel = choose();
+                channel != null;
+                channel = terms.isGroup() && channel.isStarved() ? choose() : null) {
+            if (gap > 0 && channel.sendGap(gap)) {
+                gap = 0;
+            }
+            if (parcel != null ? channel.send(parcel, flags) : channel.send(frame, at, flags)) {
+                return true;
+            }
         }
+        return false;
+    }
+
+    /** In a group, the member with the least in hand, and among equals each in turn. */
+    private @Nullable OutChannel choose() {
+        if (!terms.isGroup()) {
+            return channels.length == 0 ? null : channels[0];
+        }
+        OutChannel best = null;
+        nextMember = nextMember + 1 < channels.length ? nextMember + 1 : 0;
+        for (int i = 0; i < channels.length; i++) {
+            OutChannel member = channels[(nextMember + i) % channels.length];
+            if (member.hasRoomAsMember() && (best == null || member.inHand() < best.inHand())) {
+                best = member;
+            }
+        }
+        return best;
+    }
+
+    private void trim() {
+        if (terms.overflow() == Overflow.DISCONNECT) {
+            if (pending.count() > 1 && (queuedBytes() > terms.limit() || pending.bodyBytes() > terms.bodyLimit())) {
+                outflow.roster.disconnect(this);
+            }
+        } else if (!terms.isLossless()) {
+            while (terms.overflows(pending)) {
+                pending.remove();
+                dropped++;
+                gap++;
+            }
+        }
+    }
+
+    // Channels that come and go.
+
+    /** Takes on a channel, and the terms and filter of its subscriber. */
+    void attach(OutChannel channel, Terms agreed, @Nullable BiPredicate<Object, AttrList> wantedEvents) {
+        terms = agreed;
+        filter = wantedEvents;
+        name = terms.isGroup()
+                ? "group " + terms.wishes().group()
+                : channel.session.peer().name();
+        who = terms.isGroup() ? name : "subscriber " + channel.session.who();
+        channels = Arrays.copyOf(channels, channels.length + 1);
+        channels[channels.length - 1] = channel;
+        channel.open(resumeAfter);
+    }
+
+    /** Lets go of a channel. What it had in hand is sent again, or else given up. */
+    void detach(OutChannel channel) {
+        channels = Stream.of(channels).filter(other -> other != channel).toArray(OutChannel[]::new);
+        EventQueue unhandled = channel.detach();
+        if (unhandled == null) {
+            dropped += channel.inHand();
+            resumeAfter = channel.lastSent;
+        } else {
+            again.moveTo(unhandled);
+            again = unhandled;
+            resumeAfter = channel.handled;
+        }
+    }
+
+    void delivered(long count) {
+        delivered += count;
+    }
+
+    /** Gives up whatever is still here. */
+    void clear() {
+        dropped += pending.count() + again.count();
+        pending.clear();
+        again.clear();
+    }
+
+    // The account.
+
+    /** Returns the events that are here, on their way, or not yet handled. */
+    long queued() {
+        long count = pending.count() + again.count();
+        for (OutChannel channel : channels) {
+            count += channel.inHand();
+        }
+        return count;
+    }
+
+    /** Returns the sequence of the first event that may not have been handled. */
+    long firstUnhandled() {
+        return Stream.of(channels).mapToLong(channel -> channel.handled).min().orElse(resumeAfter) + 1;
     }
 
     boolean hasHandled(long sequence) {
-        return channel.handled >= Math.min(sequence, lastTaken);
+        return !terms.isLossless()
+                || (again.isEmpty()
+                        && !pending.holdsUpTo(sequence)
+                        && Stream.of(channels).allMatch(channel -> channel.hasHandled(sequence)));
     }
 
-    void askWhenHandled(long sequence) {
-        channel.askWhenHandled(Math.min(sequence, lastTaken));
+    /** Returns whether closing need wait no longer. What may have to be sent again counts only once it is handled. */
+    boolean isSettled() {
+        return (terms.atLeastOnce() ? queued() == 0 : isDrained())
+                && Stream.of(channels).allMatch(channel -> channel.received);
     }
 
-    long unhandled() {
-        return Math.max(0, takenCount - channel.handledCount);
+    long lastTaken() {
+        return lastTaken;
     }
 
-    /** One event failed at the subscriber, or on its way there. */
-    void failed(long sequence, Messages.Cause cause, String reason) {
-        String message = "event " + sequence + " of stream " + outflow.stream + " failed at " + who() + ": " + reason;
-        outflow.failures.add(sequence, cause.exception(message), cause == Messages.Cause.OTHER);
+    boolean isWaitingForWindow() {
+        return Stream.of(channels).anyMatch(OutChannel::isWaitingForWindow);
     }
 
-    /** The subscriber has closed the channel: in good order, or with a reason for refusing it. */
-    void closed(Messages.Close close) {
-        channel.sendEnd(true);
-        if (!close.reason().isEmpty()) {
-            TidegateException refusal =
-                    close.cause().exception(who() + " refused stream " + outflow.stream + ": " + close.reason());
-            outflow.refusal = refusal;
-            leave(refusal, true);
-        } else {
-            leave(new PeerLostException(who() + " left stream " + outflow.stream + leftOver()), invitation != null);
+    List<Session> sessions() {
+        return Stream.of(channels).map(channel -> channel.session).toList();
+    }
+
+    SubscriberStatistics statistics() {
+        return new Account(name, submitted, delivered, filtered, dropped, queued());
+    }
+
+    private record Account(String name, long submitted, long delivered, long filtered, long dropped, long queued)
+            implements SubscriberStatistics {}
+
+    private boolean isDrained() {
+        return pending.isEmpty() && again.isEmpty();
+    }
+
+    private long queuedBytes() {
+        long bytes = pending.bytes() + again.bytes();
+        for (OutChannel channel : channels) {
+            bytes += channel.outstanding();
         }
-    }
-
-    void lost(String reason) {
-        leave(
-                new PeerLostException("lost " + who() + " of stream " + outflow.stream + leftOver() + ": " + reason),
-                true);
-    }
-
-    /** Gives up on what has not been delivered. */
-    void abort() {
-        pending.clear();
-        channel.yieldLink(false);
-        channel.cancelOffers();
-        channel.sendEnd(true);
-    }
-
-    private String leftOver() {
-        long count = unhandled();
-        return count == 0 ? "" : ", with " + count + (count == 1 ? " event" : " events") + " not known to be handled";
-    }
-
-    private void leave(TidegateException why, boolean unexpected) {
-        gone = true;
-        pending.clear();
-        channel.yieldLink(false);
-        outflow.remove(this);
-        if (unexpected && unhandled() > 0) {
-            outflow.failures.add(
-                    channel.handled + 1,
-                    why,
-                    !channel.received && (invitation != null || why instanceof PeerLostException));
-        } else if (unexpected && !(why instanceof PeerLostException)) {
-            outflow.failures.log(why);
-        } else if (unexpected && !outflow.isFinished()) {
-            outflow.failures.add(outflow.sequence + 1, why, false); // it will miss whatever comes next
-        }
-        if (invitation != null) {
-            invitation.subscriberGone(why, channel.accepted);
-        }
+        return bytes;
     }
 
     private void taken(long sequence) {
         lastTaken = sequence;
-        takenCount++;
+        submitted++;
     }
 }

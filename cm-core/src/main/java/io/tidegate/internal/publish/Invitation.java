@@ -3,81 +3,145 @@ package io.tidegate.internal.publish;
 import io.tidegate.Connection;
 import io.tidegate.Contact;
 import io.tidegate.DeadlineException;
-import io.tidegate.PeerLostException;
 import io.tidegate.TidegateException;
 import io.tidegate.internal.connection.Session;
 import io.tidegate.internal.loop.Deadline;
 import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.loop.Timer;
 import io.tidegate.internal.open.OpenKeys;
+import io.tidegate.internal.settings.Keys;
+import io.tidegate.internal.settings.Wishes;
 import io.tidegate.internal.text.FailureLog;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A publication's standing wish to feed whoever subscribes at one contact. The loop dials and advertises; the outcome
- * is guarded by the publication's lock.
+ * A publication's standing wish to feed whoever subscribes at one contact. The loop dials and advertises, and does so
+ * again after a loss; the outcome is guarded by the publication's lock.
  */
 final class Invitation {
     final Outflow outflow;
 
+    /** Tells the subscriber, after a redial, that this is the same publisher. */
+    final long identity = Wishes.newIdentity();
+
+    /** Why events can no longer go where this once led. */
+    @Nullable
+    TidegateException absence;
+
     private final Contact contact;
     private final Loop loop;
     private final Timer expiry;
-    private final Deadline deadline;
+    private Deadline deadline = Deadline.after(Duration.ZERO);
     private @Nullable PeerSubscribers advertisedAt;
     private long advert;
-    private boolean withdrawn;
 
+    /** Counts attempts, so that the outcome of a dial that was given up is ignored. */
+    private int attempt;
+
+    private boolean trying;
     private @Nullable Session subscribed;
+    /** How the last attempt ended: with a connection, even if its subscriber has left since, or else with a failure. */
+    private @Nullable Session reached;
+
     private @Nullable TidegateException failure;
-
-    /** The absence of the invitation that this one replaces, which lasts until this one has a subscriber. */
-    private @Nullable TidegateException inherited;
-
-    private boolean replaced;
 
     private Invitation(Outflow outflow, Contact contact) {
         this.outflow = outflow;
         this.contact = contact;
         this.loop = outflow.shared.loop();
         this.expiry = loop.timer(this::expire);
-        this.deadline = Deadline.after(outflow.settings.get(OpenKeys.CONNECT_TIMEOUT));
     }
 
-    /** Returns the publication's invitation to a contact, making a new one if it has none that works. */
-    static Invitation of(Outflow outflow, Contact contact) {
+    /** Invites whoever subscribes at a contact, unless somebody there has, and waits for that. */
+    static Connection connect(Outflow outflow, Contact contact) {
         return outflow.read(() -> {
-            outflow.checkOpen();
-            TidegateException absence = null;
-            for (Invitation known : outflow.invitations) {
-                if (known.contact.equals(contact) && known.failure == null) {
-                    return known;
-                } else if (known.contact.equals(contact)) {
-                    absence = known.absence();
-                    known.replaced = true;
-                    known.loop.execute(known::withdraw);
-                }
-            }
-            var made = new Invitation(outflow, contact);
-            made.inherited = absence;
-            outflow.invitations.add(made);
-            made.loop.execute(made::dial);
-            return made;
-        });
+                    outflow.checkOpen();
+                    List<Invitation> all = outflow.roster.invitations;
+                    Invitation invitation = all.stream()
+                            .filter(known -> known.contact.equals(contact))
+                            .findAny()
+                            .orElse(null);
+                    if (invitation == null) {
+                        invitation = new Invitation(outflow, contact);
+                        all.add(invitation);
+                    }
+                    invitation.tryFor(outflow.settings.get(OpenKeys.CONNECT_TIMEOUT));
+                    return invitation;
+                })
+                .await();
     }
 
-    /** Waits for the first subscriber. The dial and the loop's timer keep the deadline, as they know the cause. */
-    Connection await() {
+    /** Needs the lock. */
+    void accepted(Session session) {
+        subscribed = session;
+        reached = session;
+        trying = false;
+        absence = null;
+        expiry.cancel();
+        outflow.roster.review();
+    }
+
+    /** One of its channels has ended, perhaps by being refused. Needs the lock. */
+    void channelGone(@Nullable TidegateException refusal) {
+        if (outflow.roster.hasChannel(this)) {
+            return;
+        }
+        subscribed = null;
+        if (refusal != null && trying) {
+            outflow.roster.refusal = null;
+            loop.execute(() -> fail(refusal));
+        }
+    }
+
+    void connectionLost() {
+        advertisedAt = null;
+        boolean again = outflow.read(() -> {
+            boolean underWay = trying;
+            subscribed = null;
+            if (outflow.roster.awaits(this)) {
+                tryFor(Keys.redialTimeout(outflow.settings));
+            }
+            return underWay;
+        });
+        if (again) {
+            dial();
+        }
+    }
+
+    void withdraw() {
+        attempt++;
+        expiry.cancel();
+        if (advertisedAt != null) {
+            advertisedAt.withdraw(advert);
+            advertisedAt = null;
+        }
+    }
+
+    /** Needs the lock. */
+    private void tryFor(Duration timeout) {
+        if (subscribed == null && !trying) {
+            trying = true;
+            loop.execute(() -> {
+                deadline = Deadline.after(timeout);
+                dial();
+            });
+        }
+    }
+
+    /** The dial and the loop's timer keep the deadline, as they know the cause. */
+    private Connection await() {
         while (true) {
             long seen = outflow.changed.epoch();
             Optional<Session> session = outflow.read(() -> {
-                if (subscribed == null && failure != null) {
-                    throw FailureLog.rethrown(failure, 0);
-                }
                 outflow.checkOpen();
-                return Optional.ofNullable(subscribed);
+                if (!trying && reached == null) {
+                    throw FailureLog.rethrown(Objects.requireNonNull(failure), 0);
+                }
+                return Optional.ofNullable(trying ? null : reached);
             });
             if (session.isPresent()) {
                 return session.get();
@@ -86,78 +150,49 @@ final class Invitation {
         }
     }
 
-    /** Returns why events can no longer go where this once led. Needs the lock. */
-    @Nullable
-    TidegateException absence() {
-        return subscribed == null ? inherited : failure;
-    }
-
-    /** Needs the lock. */
-    void accepted(Session session) {
-        subscribed = session;
-        failure = null;
-        expiry.cancel();
-        outflow.review();
-    }
-
-    /** Needs the lock. */
-    void subscriberGone(TidegateException why, boolean hadAccepted) {
-        boolean othersLeft = Stream.of(outflow.feeds).anyMatch(feed -> feed.invitation == this);
-        if (othersLeft || (!hadAccepted && subscribed == null && why instanceof PeerLostException)) {
-            return;
-        }
-        failure = why;
-        outflow.review();
-        if (subscribed == null) {
-            outflow.refusal = null;
-            loop.execute(this::withdraw);
-        }
-    }
-
-    void connectionLost() {
-        advertisedAt = null;
-        if (outflow.read(() -> subscribed == null && failure == null)) {
-            dial();
-        }
-    }
-
-    void withdraw() {
-        withdrawn = true;
+    private void dial() {
+        int mine = ++attempt;
         expiry.cancel();
         if (advertisedAt != null) {
-            advertisedAt.withdraw(advert);
-            advertisedAt = null;
-        }
-        outflow.change(() -> {
-            if (replaced || absence() == null) {
-                outflow.invitations.remove(this);
-            }
-            outflow.review();
-        });
-    }
-
-    private void dial() {
-        expiry.cancel();
-        if (!withdrawn) {
-            outflow.shared.connections().dial(contact, outflow.settings, deadline, this::advertise, this::fail);
-        }
-    }
-
-    private void advertise(Session session) {
-        if (!withdrawn) {
-            advertisedAt = (PeerSubscribers) session.outbound();
-            advert = advertisedAt.advertise(this);
             expiry.set(deadline.remaining());
+            return;
         }
+        outflow.shared
+                .connections()
+                .dial(
+                        contact,
+                        outflow.settings,
+                        deadline,
+                        session -> {
+                            if (attempt == mine) {
+                                advertisedAt = (PeerSubscribers) session.outbound();
+                                advert = advertisedAt.advertise(this);
+                                expiry.set(deadline.remaining());
+                            }
+                        },
+                        why -> {
+                            if (attempt == mine) {
+                                fail(why);
+                            }
+                        });
     }
 
     private void expire() {
-        fail(new DeadlineException("reached " + contact + ", but nobody there subscribed to stream " + outflow.stream
-                + " within " + deadline + " (connect-timeout)"));
+        if (outflow.read(() -> trying)) {
+            fail(new DeadlineException("reached " + contact + ", but nobody there subscribed to stream "
+                    + outflow.stream + " within " + deadline + " (connect-timeout)"));
+        }
     }
 
     private void fail(TidegateException why) {
-        outflow.change(() -> failure = why);
         withdraw();
+        outflow.change(() -> {
+            trying = false;
+            failure = why;
+            reached = null;
+            if (absence == null && !outflow.roster.awaits(this)) {
+                outflow.roster.invitations.remove(this);
+            }
+        });
     }
 }

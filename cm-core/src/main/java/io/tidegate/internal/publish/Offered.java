@@ -9,15 +9,17 @@ import org.jspecify.annotations.Nullable;
 final class Offered implements Offer {
     final Parcel parcel;
     private final OutChannel channel;
+    private final int flags;
 
-    Offered(Parcel parcel, OutChannel channel) {
+    Offered(Parcel parcel, OutChannel channel, int flags) {
+        this.flags = flags;
         this.parcel = parcel;
         this.channel = channel;
     }
 
     @Override
     public ByteBuffer head() {
-        return parcel.announcement(channel.id);
+        return parcel.announcement(channel.id, flags);
     }
 
     @Override

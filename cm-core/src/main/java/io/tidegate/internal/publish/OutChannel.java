@@ -14,6 +14,7 @@ import io.tidegate.spi.Frames;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -25,11 +26,18 @@ final class OutChannel {
     private static final long LINGER_NANOS = 50_000;
     private static final int PAUSES_PER_LOOK = 64;
 
+    /** How many events, and how many large ones, a group's member may have in hand. */
+    private static final int MEMBER_EVENTS = 16;
+
+    private static final int MEMBER_PARCELS = 2;
+
     final int id;
     final Session session;
     final Feed feed;
-    final long request;
+    final Terms terms;
+    final @Nullable Invitation invitation;
 
+    private final long request;
     private final Outflow outflow;
     private final Outlet outlet;
     private final Job pump;
@@ -38,10 +46,19 @@ final class OutChannel {
     private final int frameLimit;
     private final Set<Offered> offers = new LinkedHashSet<>();
 
+    /** Copies of the events in hand, where they may have to be sent again. */
+    private final @Nullable EventQueue unhandled;
+
     /** Bytes of credit used, and given back, since the channel opened. */
     private long spent;
 
     private long returned;
+    private long sentCount;
+    private long handledCount;
+
+    /** The count of events sent, as of the last that was sent for a second time. */
+    private long resentCount;
+
     private int describedFormat;
     private int lastFrameBytes = EventFrame.FIXED;
     private boolean inLine;
@@ -50,28 +67,67 @@ final class OutChannel {
     boolean accepted;
     boolean endSent;
     boolean received;
-    long handled;
-    long handledCount;
 
-    OutChannel(int id, Session session, Feed feed, long request, long window, Outflow outflow) {
+    /** Whether its feed has let go of it, so that only its CLOSE still matters. */
+    boolean detached;
+
+    long lastSent;
+    long handled;
+
+    OutChannel(int id, Session session, Feed feed, long request, Terms terms, @Nullable Invitation invitation) {
         this.id = id;
         this.session = session;
         this.feed = feed;
         this.request = request;
-        this.window = window;
-        this.outflow = outflow;
+        this.terms = terms;
+        this.invitation = invitation;
+        this.window = terms.window();
+        this.outflow = feed.outflow;
         this.outlet = session.outlet();
         this.frameLimit = EventFrame.FIXED + session.piggybackLimit();
-        this.handled = outflow.sequence;
+        this.unhandled = terms.atLeastOnce() ? new EventQueue(outflow.shared.pages()) : null;
         this.pump = new Job(() -> outflow.change(feed::pump));
         this.turn = new Turn(pump);
     }
 
-    void open(@Nullable WireFormat format) {
+    String who() {
+        return "subscriber " + session.who();
+    }
+
+    /** Opens the channel, for events after this sequence. */
+    void open(long after) {
+        lastSent = after;
+        handled = after;
+        WireFormat format = outflow.packer.fixedFormat();
         if (format != null) {
             describe(format);
         }
-        outlet.send(id, new Messages.Open(request, outflow.stream, format == null ? 0 : format.id, window, handled));
+        long publisher = invitation != null ? invitation.identity : outflow.identity;
+        int formatId = format == null ? 0 : format.id;
+        outlet.send(
+                id, new Messages.Open(request, outflow.stream, formatId, window, after, publisher, unhandled != null));
+    }
+
+    /** Returns how many events were sent and are not known to be handled. */
+    long inHand() {
+        return sentCount - handledCount;
+    }
+
+    /** A member takes little at a time, so that work goes to whoever is free, also to one that joins later. */
+    boolean hasRoomAsMember() {
+        return accepted
+                && !starved
+                && hasCredit()
+                && inHand() < MEMBER_EVENTS
+                && Objects.requireNonNull(unhandled).parcels() < MEMBER_PARCELS;
+    }
+
+    boolean hasHandled(long sequence) {
+        if (unhandled == null) {
+            return inHand() == 0 || handled >= sequence;
+        }
+        // An event that was sent again may lie behind later ones.
+        return resentCount <= handledCount && !unhandled.holdsUpTo(sequence);
     }
 
     /** Returns the credit that is out: for events on their way, or in the subscriber's queue. */
@@ -86,9 +142,12 @@ final class OutChannel {
 
     /** The hot path: encodes an event straight into the link. Returns false, having sent nothing, if it cannot. */
     <T> boolean sendDirect(Packer<T> packer, T event, WireFormat format, long sequence) {
+        if (!hasCredit()) {
+            return false;
+        }
         describe(format);
         ByteBuffer out = outlet.tryClaim(lastFrameBytes);
-        out = out != null ? out : claimSoon();
+        out = out != null || !terms.isLossless() ? out : claimSoon();
         if (out == null) {
             return false;
         }
@@ -107,15 +166,16 @@ final class OutChannel {
         EventFrame.putFixed(out, at, sequence, format.id, 0, 0);
         EventFrame.pad(out, end);
         commit(Frames.header(end - at, FrameType.EVENT, 0, id));
+        sent(sequence, 0);
         return true;
     }
 
     /** Sends an encoded event if there is credit and room. If not, the feed is pumped again once there is. */
-    boolean send(ByteBuffer frame, int at) {
+    boolean send(ByteBuffer frame, int at, int flags) {
         int length = Frames.length(frame.getLong(at));
         int format = EventFrame.format(frame, at);
         if (length > frameLimit && length > EventFrame.FIXED + EventFrame.attributeBytes(frame, at)) {
-            return mayOffer() && offerOnce(frame, at, format);
+            return mayOffer() && offerOnce(frame, at, format, flags);
         }
         if (format != describedFormat) {
             describe(outflow.shared.formats().get(format));
@@ -126,23 +186,28 @@ final class OutChannel {
             return false;
         }
         out.put(out.position() + Frames.HEADER, frame, at + Frames.HEADER, room - Frames.HEADER);
-        commit(Frames.header(length, FrameType.EVENT, 0, id));
+        commit(Frames.header(length, FrameType.EVENT, flags, id));
+        sent(EventFrame.sequence(frame, at), flags);
+        if (unhandled != null) {
+            unhandled.add(frame, at);
+        }
         return true;
     }
 
-    /** As {@link #send(ByteBuffer, int)}. The caller keeps its own hold on the parcel. */
-    boolean send(Parcel parcel) {
+    /** As {@link #send(ByteBuffer, int, int)}. The caller keeps its own hold on the parcel. */
+    boolean send(Parcel parcel, int flags) {
         describe(parcel.format);
         if (!parcel.fits(session)) {
-            return mayOffer() && offer(parcel);
+            return mayOffer() && offer(parcel, flags);
         }
-        long header = parcel.inlineHeader(id);
+        long header = parcel.inlineHeader(id, flags);
         ByteBuffer out = hasCredit() ? claim(EventFrame.cost(header)) : null;
         if (out == null) {
             return false;
         }
         parcel.writeInline(out, out.position());
         commit(header);
+        sent(parcel, flags);
         return true;
     }
 
@@ -170,11 +235,27 @@ final class OutChannel {
         return inLine;
     }
 
-    void sendEnd(boolean left) {
+    /** Tells of dropped events, if the next event could follow now. */
+    boolean sendGap(long count) {
+        if (hasCredit()) {
+            outlet.sendNumber(FrameType.GAP, id, count);
+        }
+        return hasCredit();
+    }
+
+    void sendEnd(int flags) {
         if (!endSent) {
             endSent = true;
-            outlet.send(FrameType.END, left ? FrameType.LEFT : 0, id);
+            outlet.send(FrameType.END, flags, id);
         }
+    }
+
+    /** Ends its service, and returns the events in hand if copies were kept. */
+    @Nullable
+    EventQueue detach() {
+        detached = true;
+        yieldLink(false);
+        return unhandled;
     }
 
     void askWhenHandled(long sequence) {
@@ -183,12 +264,17 @@ final class OutChannel {
 
     /** Takes an ACK. Two threads of the subscriber may send them, so an older one may come later. */
     void acknowledge(long credit, long sequence, long count) {
-        if (credit > spent || sequence > outflow.sequence) {
+        if (credit > spent || sequence > outflow.sequence || count > sentCount) {
             throw new ProtocolException("it acknowledged more than was sent on stream " + outflow.stream);
         }
         returned = Math.max(returned, credit);
         handled = Math.max(handled, sequence);
-        handledCount = Math.max(handledCount, count);
+        long fresh = Math.max(0, count - handledCount);
+        handledCount += fresh;
+        feed.delivered(fresh);
+        for (long i = 0; i < fresh && unhandled != null; i++) {
+            unhandled.remove();
+        }
     }
 
     void cancelOffers() {
@@ -237,8 +323,23 @@ final class OutChannel {
         spent += lastFrameBytes;
     }
 
+    private void sent(Parcel parcel, int flags) {
+        sent(parcel.sequence(), flags);
+        if (unhandled != null) {
+            unhandled.add(parcel);
+        }
+    }
+
+    private void sent(long sequence, int flags) {
+        lastSent = sequence;
+        sentCount++;
+        if (flags != 0) {
+            resentCount = sentCount;
+        }
+    }
+
     private boolean mayOffer() {
-        if (!hasCredit() || offers.size() >= EventFrame.OPEN_PULLS_LIMIT) {
+        if (!hasCredit() || offers.size() >= terms.offerLimit()) {
             return false;
         }
         Loop loop = outflow.shared.loop();
@@ -248,19 +349,20 @@ final class OutChannel {
         return loop.inLoop();
     }
 
-    private boolean offerOnce(ByteBuffer frame, int at, int formatId) {
+    private boolean offerOnce(ByteBuffer frame, int at, int formatId, int flags) {
         WireFormat format = outflow.shared.formats().get(formatId);
         describe(format);
         Parcel parcel = Parcel.ofFrame(frame, at, frame.getLong(at), format, outflow.shared.memory());
-        offer(parcel);
+        offer(parcel, flags);
         parcel.release();
         return true;
     }
 
-    private boolean offer(Parcel parcel) {
-        var offer = new Offered(parcel.hold(), this);
+    private boolean offer(Parcel parcel, int flags) {
+        var offer = new Offered(parcel.hold(), this, flags);
         offers.add(offer);
-        spent += EventFrame.cost(parcel.pulledHeader(id));
+        spent += parcel.pulledCost();
+        sent(parcel, flags);
         ((PeerSubscribers) session.outbound()).offer(offer);
         return true;
     }

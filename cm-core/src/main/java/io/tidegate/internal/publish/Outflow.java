@@ -1,22 +1,21 @@
 package io.tidegate.internal.publish;
 
 import io.tidegate.ClosedException;
-import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.internal.connection.Connections;
 import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.loop.Signal;
 import io.tidegate.internal.loop.SpinLock;
+import io.tidegate.internal.notice.Notices;
+import io.tidegate.internal.settings.Keys;
+import io.tidegate.internal.settings.Wishes;
 import io.tidegate.internal.text.FailureLog;
+import io.tidegate.internal.wire.EventFrame;
 import io.tidegate.internal.wire.PagePool;
 import io.tidegate.internal.wire.WireFormat;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
-import java.util.Objects;
-import java.util.function.Predicate;
+import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,49 +24,41 @@ import org.jspecify.annotations.Nullable;
  * other way round, and never waits.
  */
 final class Outflow {
-    /** The most that a subscriber may have queued, unless the publication sets {@code queue} itself. */
-    static final long DEFAULT_CEILING = 64L << 20;
-
-    /** With no subscriber there is no link to ask. */
-    private static final int NO_LINK_LIMIT = 64 * 1024;
-
     /** What all publications of a manager use. */
-    record Shared(Loop loop, Connections connections, SendMemory memory, WireFormat.Own formats, PagePool pages) {}
+    record Shared(
+            Loop loop,
+            Connections connections,
+            SendMemory memory,
+            WireFormat.Own formats,
+            PagePool pages,
+            Notices notices) {}
 
     final Shared shared;
     final String stream;
+    final Class<?> type;
     final AttrList settings;
-    final @Nullable WireFormat fixedFormat;
+    final Packer<?> packer;
+    final long identity = Wishes.newIdentity();
     final SpinLock lock = new SpinLock();
     final Signal changed = new Signal();
     final Failures failures = new Failures();
-    final List<Invitation> invitations = new ArrayList<>();
+    final Roster roster = new Roster(this);
+    final Retained retained;
 
-    Feed[] feeds = new Feed[0];
     long sequence;
     boolean ended;
     boolean closed;
 
-    /** The largest event that every subscriber takes inline. */
-    int inlineLimit = NO_LINK_LIMIT;
+    /** Completed once every feed has room. */
+    private @Nullable CompletableFuture<@Nullable Void> room;
 
-    /** The only feed, if events can be encoded straight into its link. */
-    @Nullable
-    Feed sole;
-
-    /** Why the last subscriber that could not take this stream refused it, until a caller is told. */
-    @Nullable
-    TidegateException refusal;
-
-    /** Why a subscriber that this publication dialled is gone. */
-    @Nullable
-    TidegateException broken;
-
-    Outflow(Shared shared, String stream, AttrList settings, @Nullable WireFormat fixedFormat) {
+    Outflow(Shared shared, String stream, Class<?> type, AttrList settings, Packer<?> packer) {
         this.shared = shared;
         this.stream = stream;
+        this.type = type;
         this.settings = settings;
-        this.fixedFormat = fixedFormat;
+        this.packer = packer;
+        this.retained = new Retained(settings.get(Keys.RETAIN), shared);
     }
 
     /** Makes a change under the lock, and wakes those who wait for one. */
@@ -76,8 +67,23 @@ final class Outflow {
         try {
             change.run();
         } finally {
-            lock.unlock();
-            changed.raise();
+            unlockChanged();
+        }
+    }
+
+    void unlockChanged() {
+        CompletableFuture<@Nullable Void> due = null;
+        if (room != null
+                && (isFinished()
+                        || roster.broken != null
+                        || roster.lacking(Feed::hasRoom).isEmpty())) {
+            due = room;
+            room = null;
+        }
+        lock.unlock();
+        changed.raise();
+        if (due != null) {
+            shared.notices.complete(due, null);
         }
     }
 
@@ -91,47 +97,30 @@ final class Outflow {
         }
     }
 
+    CompletableFuture<@Nullable Void> whenRoom() {
+        lock.lock();
+        try {
+            room = room != null ? room : new CompletableFuture<>();
+            return room.copy();
+        } finally {
+            unlockChanged();
+        }
+    }
+
     // The rest needs the lock.
 
     boolean isFinished() {
         return ended || closed;
     }
 
-    void add(Feed feed) {
-        feeds = Arrays.copyOf(feeds, feeds.length + 1);
-        feeds[feeds.length - 1] = feed;
-        feed.channel.open(fixedFormat);
-        feed.pump();
-        review();
-    }
-
-    void remove(Feed feed) {
-        feeds = Stream.of(feeds).filter(other -> other != feed).toArray(Feed[]::new);
-        review();
-    }
-
     /** Takes no more events, and tells the subscribers so once they have the rest. */
     void finish(boolean end) {
         ended |= end && !closed;
         closed |= !end;
-        review();
-        for (Feed feed : feeds) {
+        roster.review();
+        for (Feed feed : roster.feeds) {
             feed.pump();
         }
-    }
-
-    /** Works out again what is derived from the feeds and the invitations. */
-    void review() {
-        inlineLimit = Stream.of(feeds)
-                .mapToInt(feed -> feed.channel.session.piggybackLimit())
-                .min()
-                .orElse(NO_LINK_LIMIT);
-        broken = invitations.stream()
-                .map(Invitation::absence)
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElse(null);
-        sole = feeds.length == 1 && !isFinished() && broken == null ? feeds[0] : null;
     }
 
     void checkOpen() {
@@ -140,30 +129,54 @@ final class Outflow {
         }
     }
 
-    /** Throws unless an event may be submitted, and returns a subscriber that has no room for it, if any. */
+    /** Throws unless an event may be submitted. Asks each feed whether it wants it, and returns one that has no room. */
     @Nullable
-    Feed blocker() {
+    Feed blocker(Object event, AttrList attributes) {
         checkOpen();
         if (ended) {
             throw new IllegalStateException("stream " + stream + " has been ended");
         }
-        if (broken != null) {
-            throw FailureLog.rethrown(broken, 0);
+        if (roster.broken != null) {
+            throw FailureLog.rethrown(roster.broken, 0);
         }
-        for (Feed feed : feeds) {
-            if (!feed.hasRoom()) {
+        for (Feed feed : roster.feeds) {
+            feed.wanted = feed.wants(event, attributes);
+            if (feed.wanted && !feed.hasRoom()) {
                 return feed;
             }
         }
         return null;
     }
 
-    int subscribers() {
-        return (int) Stream.of(feeds).filter(feed -> feed.channel.accepted).count();
+    /** Returns whether the event that {@link #blocker} was asked about has been rejected by every filter. */
+    boolean isUnwanted() {
+        for (Feed feed : roster.feeds) {
+            if (feed.wanted) {
+                return false;
+            }
+        }
+        return roster.feeds.length > 0 && !retained.isWanted();
     }
 
-    /** Returns the feeds for which a condition does not hold yet. */
-    List<Feed> lacking(Predicate<Feed> condition) {
-        return Stream.of(feeds).filter(condition.negate()).toList();
+    /** Numbers that event, and gives it, as a parcel or else as a frame, to the feeds that want it. */
+    long hand(@Nullable Parcel parcel, ByteBuffer frame) {
+        long number = ++sequence;
+        if (parcel != null) {
+            parcel.number(number);
+            retained.add(parcel);
+        } else {
+            EventFrame.putSequence(frame, 0, number);
+            retained.add(frame);
+        }
+        for (Feed feed : roster.feeds) {
+            if (!feed.wanted) {
+                feed.pass();
+            } else if (parcel != null) {
+                feed.take(parcel);
+            } else {
+                feed.take(frame, 0, number);
+            }
+        }
+        return number;
     }
 }

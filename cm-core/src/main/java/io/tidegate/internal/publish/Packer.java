@@ -13,7 +13,6 @@ import io.tidegate.internal.wire.WireFormat;
 import io.tidegate.spi.Frames;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +44,12 @@ final class Packer<T> {
     @Nullable
     WireFormat fixedFormat() {
         return fixedFormat;
+    }
+
+    /** Returns the format of the latest event, if that is known. */
+    @Nullable
+    WireFormat latestFormat() {
+        return fixedFormat != null ? fixedFormat : lastFormat;
     }
 
     @SuppressWarnings("ReferenceEquality") // only a short cut: an equal format is found by the lookup
@@ -108,14 +113,14 @@ final class Packer<T> {
     }
 
     /** Encodes an event into a block. That may wait, and take long, so it needs no lock and uses no shared state. */
-    Parcel spill(T event, WireFormat format, byte[] attributes, SendMemory memory, Duration timeout) {
+    Parcel spill(T event, WireFormat format, byte[] attributes, SendMemory memory, Stall.Patience patience) {
         Encoder<T> own = Codecs.encoder(type);
         long size = own.sizeOf(event);
         if (size > EventFrame.RECORD_LIMIT) {
             throw new FormatException("an event of " + Units.formatSize(size) + " is over the limit of "
                     + Units.formatSize(EventFrame.RECORD_LIMIT) + " for what is not in a Block; put the bulk in one");
         }
-        PooledBlock spill = memory.allocate(Math.max(1, size), timeout, true);
+        PooledBlock spill = memory.allocate(Math.max(1, size), patience);
         List<Block> held = new ArrayList<>();
         int recordBytes = -1;
         try {

@@ -2,6 +2,7 @@ package io.tidegate.internal.publish;
 
 import io.tidegate.Block;
 import io.tidegate.FormatException;
+import io.tidegate.internal.codec.Decoder;
 import io.tidegate.internal.connection.Session;
 import io.tidegate.internal.memory.PooledBlock;
 import io.tidegate.internal.wire.EventFrame;
@@ -101,8 +102,8 @@ final class Parcel {
                 || (eventBytes <= session.piggybackLimit() && !(holdsBlocks && session.isPeerScheduled()));
     }
 
-    long inlineHeader(int channel) {
-        return Frames.header(head.capacity() + (int) body.length(), FrameType.EVENT, flags, channel);
+    long inlineHeader(int channel, int moreFlags) {
+        return Frames.header(head.capacity() + (int) body.length(), FrameType.EVENT, flags | moreFlags, channel);
     }
 
     /** Writes all of the inline frame but its header. */
@@ -116,15 +117,30 @@ final class Parcel {
         EventFrame.pad(out, end);
     }
 
-    long pulledHeader(int channel) {
-        return Frames.header(head.capacity(), FrameType.PULLED, flags, channel);
+    /** Returns the credit that it takes when it is offered. */
+    int pulledCost() {
+        return EventFrame.cost(Frames.header(head.capacity(), FrameType.PULLED, 0, 0));
     }
 
     /** Returns the PULLED frame that announces it on a channel. */
-    ByteBuffer announcement(int channel) {
+    ByteBuffer announcement(int channel, int moreFlags) {
         return ByteBuffer.wrap(head.array().clone())
                 .order(ByteOrder.LITTLE_ENDIAN)
-                .putLong(0, pulledHeader(channel));
+                .putLong(0, Frames.header(head.capacity(), FrameType.PULLED, flags | moreFlags, channel));
+    }
+
+    /** Reads the event back. Its blocks live only as long as this parcel. */
+    <E> E decode(Decoder<E> decoder) {
+        int attributeBytes = EventFrame.attributeBytes(head, 0);
+        if (flags == 0) {
+            ByteBuffer copy = ByteBuffer.allocateDirect(head.capacity())
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .put(head.array());
+            return decoder.decode(
+                    copy, EventFrame.partOffset(attributeBytes, parts), copy.capacity(), List.copyOf(leases));
+        }
+        int recordBytes = (int) head.getLong(EventFrame.partOffset(attributeBytes, 0));
+        return decoder.decode(leases.get(0).buffers()[0], 0, recordBytes, List.copyOf(leases.subList(1, parts)));
     }
 
     Parcel hold() {

@@ -1,44 +1,56 @@
 package io.tidegate.internal.publish;
 
+import io.tidegate.FormatException;
+import io.tidegate.TidegateException;
 import io.tidegate.internal.connection.Session;
 import io.tidegate.internal.connection.Sides;
+import io.tidegate.internal.settings.Wishes;
+import io.tidegate.internal.text.Text;
 import io.tidegate.internal.wire.Frame;
 import io.tidegate.internal.wire.FrameType;
 import io.tidegate.internal.wire.Messages;
 import io.tidegate.internal.wire.ProtocolException;
+import io.tidegate.internal.wire.StreamNames;
+import io.tidegate.internal.wire.WireFormat;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** One peer as a subscriber: its standing requests, and the channels that they opened. It belongs to the loop. */
 final class PeerSubscribers implements Sides.Outbound {
     private final Session session;
     private final Publications publications;
-    private final Map<Long, Messages.Subscribe> requests = new LinkedHashMap<>();
+    private final Map<Long, Request> requests = new LinkedHashMap<>();
     private final Map<Long, Invitation> adverts = new HashMap<>();
-    private final List<@Nullable Open> channels = new ArrayList<>();
+    private final List<@Nullable OutChannel> channels = new ArrayList<>();
     private final BitSet idsInUse = new BitSet();
-    private final Set<Offered> offers = new HashSet<>();
+    private final Set<Offered> offers = ConcurrentHashMap.newKeySet();
     private long lastAdvert;
 
-    private record Open(Outflow outflow, Feed feed) {}
+    private record Request(long id, String pattern, Wishes wishes) {}
 
     PeerSubscribers(Session session, Publications publications) {
         this.session = session;
         this.publications = publications;
     }
 
+    /** Returns whether a connection holds memory for events that it has yet to pull. From any thread. */
+    static boolean hasOffers(Session session) {
+        return !((PeerSubscribers) session.outbound()).offers.isEmpty();
+    }
+
     /** Opens a channel for each standing request that a new publication answers. */
     void published(Outflow outflow) {
-        for (Messages.Subscribe request : requests.values()) {
-            if (request.stream().equals(outflow.stream)) {
+        for (Request request : requests.values()) {
+            if (StreamNames.matches(request.pattern, outflow.stream)) {
                 open(outflow, request, null);
             }
         }
@@ -70,52 +82,60 @@ final class PeerSubscribers implements Sides.Outbound {
         switch (frame.type()) {
             case FrameType.SUBSCRIBE -> subscribe(Messages.Subscribe.read(frame.attributes()));
             case FrameType.UNSUBSCRIBE -> requests.remove(frame.number(0));
+            case FrameType.LIST -> list(frame.number(0));
             case FrameType.ACCEPT, FrameType.ACK, FrameType.FAILED, FrameType.RECEIVED, FrameType.CLOSE -> {
-                Open open = frame.channel() < channels.size() ? channels.get(frame.channel()) : null;
-                if (open == null) {
+                OutChannel channel = frame.channel() < channels.size() ? channels.get(frame.channel()) : null;
+                if (channel == null) {
                     throw new ProtocolException("it named channel " + frame.channel() + ", which is not open");
                 }
-                open.outflow.lock.lock();
+                Outflow outflow = channel.feed.outflow;
+                outflow.lock.lock();
                 try {
-                    control(frame, open.feed, open.feed.channel);
+                    control(frame, outflow, channel);
                 } finally {
-                    open.outflow.lock.unlock();
-                    open.outflow.changed.raise();
+                    outflow.unlockChanged();
                 }
             }
             default -> frame.skip();
         }
     }
 
-    private void control(Frame frame, Feed feed, OutChannel channel) {
-        switch (frame.type()) {
-            case FrameType.ACK -> {
-                channel.acknowledge(frame.number(0), frame.number(1), frame.number(2));
-                feed.pump();
+    private void control(Frame frame, Outflow outflow, OutChannel channel) {
+        if (frame.type() == FrameType.CLOSE) {
+            Messages.Close close = Messages.Close.read(frame.attributes());
+            channel.sendEnd(FrameType.LEFT);
+            channels.set(channel.id, null);
+            idsInUse.clear(channel.id);
+            if (!channel.detached) {
+                outflow.roster.closed(channel, close);
             }
-            case FrameType.ACCEPT -> {
-                channel.accepted = true;
-                if (feed.invitation != null) {
-                    feed.invitation.accepted(session);
+        } else if (!channel.detached) {
+            switch (frame.type()) {
+                case FrameType.ACK -> {
+                    channel.acknowledge(frame.number(0), frame.number(1), frame.number(2));
+                    channel.feed.pump();
                 }
+                case FrameType.ACCEPT -> outflow.roster.accepted(channel);
+                case FrameType.FAILED -> failed(outflow, channel, Messages.Failed.read(frame.attributes()));
+                default -> channel.received = channel.endSent;
             }
-            case FrameType.FAILED -> {
-                Messages.Failed failed = Messages.Failed.read(frame.attributes());
+        }
+    }
 
-                feed.failed(failed.sequence(), failed.cause(), failed.reason());
-            }
-            case FrameType.RECEIVED -> channel.received = channel.endSent;
-            default -> {
-                feed.closed(Messages.Close.read(frame.attributes()));
-                channels.set(channel.id, null);
-                idsInUse.clear(channel.id);
-            }
+    private static void failed(Outflow outflow, OutChannel channel, Messages.Failed failed) {
+        TidegateException failure = failed.cause()
+                .exception("event " + failed.sequence() + " of stream " + outflow.stream + " failed at " + channel.who()
+                        + ": " + failed.reason());
+        if (channel.terms.isLossless()) {
+            outflow.failures.add(failed.sequence(), failure, failed.cause() == Messages.Cause.OTHER);
+        } else {
+            outflow.failures.log(failure);
         }
     }
 
     @Override
     public void windowChanged() {
-        channels.stream().filter(Objects::nonNull).forEach(open -> open.outflow.changed.raise());
+        channels.stream().filter(Objects::nonNull).forEach(channel -> channel.feed.outflow.changed.raise());
         publications.memory().windowChanged();
     }
 
@@ -126,46 +146,70 @@ final class PeerSubscribers implements Sides.Outbound {
             offer.parcel.release();
         }
         offers.clear();
-        channels.stream().filter(Objects::nonNull).forEach(open -> open.outflow.change(() -> open.feed.lost(reason)));
+        channels.stream()
+                .filter(Objects::nonNull)
+                .forEach(channel -> channel.feed.outflow.change(() -> {
+                    if (!channel.detached) {
+                        channel.feed.outflow.roster.lost(channel, reason);
+                    }
+                }));
         List.copyOf(adverts.values()).forEach(Invitation::connectionLost);
         publications.memory().windowChanged();
     }
 
-    private void subscribe(Messages.Subscribe request) {
+    private void subscribe(Messages.Subscribe message) {
+        var request = new Request(message.id(), message.stream(), Wishes.read(message.options()));
         String hint = "";
-        if (request.advert() != 0) {
-            Invitation invitation = adverts.get(request.advert());
+        if (message.advert() != 0) {
+            Invitation invitation = adverts.get(message.advert());
             if (invitation != null) {
                 open(invitation.outflow, request, invitation);
             }
         } else {
-            if (requests.size() >= Messages.CHANNEL_LIMIT || requests.putIfAbsent(request.id(), request) != null) {
-                throw new ProtocolException("its subscription " + request.id() + " is a repeat, or one too many");
+            if (requests.size() >= Messages.CHANNEL_LIMIT || requests.putIfAbsent(request.id, request) != null) {
+                throw new ProtocolException("its subscription " + request.id + " is a repeat, or one too many");
             }
-            Outflow outflow = publications.find(request.stream());
-            if (outflow != null) {
-                open(outflow, request, null);
-            } else {
-                hint = publications.hint();
-            }
+            List<Outflow> found = publications.matching(request.pattern);
+            found.forEach(outflow -> open(outflow, request, null));
+            hint = found.isEmpty() ? publications.hint() : "";
         }
-        session.outlet().send(0, new Messages.Subscribed(request.id(), hint));
+        session.outlet().send(0, new Messages.Subscribed(request.id, hint));
     }
 
-    private void open(Outflow outflow, Messages.Subscribe request, @Nullable Invitation invitation) {
+    private void list(long id) {
+        for (Outflow outflow : publications.all()) {
+            Optional<WireFormat> format = outflow.read(() -> Optional.ofNullable(outflow.packer.latestFormat()));
+            format.ifPresent(session.outlet()::describe);
+            session.outlet()
+                    .send(
+                            0,
+                            new Messages.Listed(
+                                    id,
+                                    outflow.stream,
+                                    format.map(known -> known.id).orElse(0)));
+        }
+        session.outlet().sendNumber(FrameType.LISTED, 0, id);
+    }
+
+    private void open(Outflow outflow, Request request, @Nullable Invitation invitation) {
         int id = idsInUse.nextClearBit(0);
         if (id >= Messages.CHANNEL_LIMIT) {
             session.fail("it asked for more than " + Messages.CHANNEL_LIMIT + " channels on one connection");
             return;
         }
         outflow.change(() -> {
-            var feed = new Feed(outflow, session, id, request, invitation);
-            idsInUse.set(id);
-            if (id == channels.size()) {
-                channels.add(null);
+            try {
+                OutChannel channel = outflow.roster.join(session, id, request.id, request.wishes, invitation);
+                idsInUse.set(id);
+                if (id == channels.size()) {
+                    channels.add(null);
+                }
+                channels.set(id, channel);
+            } catch (FormatException e) {
+                String reason = String.valueOf(e.getMessage());
+                session.outlet().send(0, new Messages.Refuse(request.id, outflow.stream, reason));
+                outflow.roster.refused(session, Text.printable(reason), invitation);
             }
-            channels.set(id, new Open(outflow, feed));
-            outflow.add(feed);
         });
     }
 }

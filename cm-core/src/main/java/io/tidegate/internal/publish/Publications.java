@@ -9,6 +9,7 @@ import io.tidegate.internal.connection.Session;
 import io.tidegate.internal.connection.Sides;
 import io.tidegate.internal.loop.Deadline;
 import io.tidegate.internal.loop.Loop;
+import io.tidegate.internal.notice.Notices;
 import io.tidegate.internal.wire.PagePool;
 import io.tidegate.internal.wire.StreamNames;
 import io.tidegate.internal.wire.WireFormat;
@@ -19,7 +20,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** A manager's publications, by stream. The map belongs to the loop; the public methods are for any thread. */
 public final class Publications {
@@ -30,8 +30,8 @@ public final class Publications {
     private final Set<Publisher<?>> unclosed = ConcurrentHashMap.newKeySet();
     private boolean closed;
 
-    public Publications(Loop loop, Connections connections, SendMemory memory, PagePool pages) {
-        shared = new Outflow.Shared(loop, connections, memory, new WireFormat.Own(), pages);
+    public Publications(Loop loop, Connections connections, SendMemory memory, PagePool pages, Notices notices) {
+        shared = new Outflow.Shared(loop, connections, memory, new WireFormat.Own(), pages, notices);
     }
 
     /** Returns the publishing side of a new connection. */
@@ -79,10 +79,18 @@ public final class Publications {
         return shared.memory();
     }
 
-    @Nullable
-    Outflow find(String stream) {
-        Publisher<?> publisher = byStream.get(stream);
-        return publisher == null ? null : publisher.outflow;
+    List<Outflow> all() {
+        return byStream.values().stream().map(publisher -> publisher.outflow).toList();
+    }
+
+    List<Outflow> matching(String pattern) {
+        if (StreamNames.isPattern(pattern)) {
+            return all().stream()
+                    .filter(outflow -> StreamNames.matches(pattern, outflow.stream))
+                    .toList();
+        }
+        Publisher<?> publisher = byStream.get(pattern);
+        return publisher == null ? List.of() : List.of(publisher.outflow);
     }
 
     /** Tells a subscriber that may have misspelt its stream what there is. */

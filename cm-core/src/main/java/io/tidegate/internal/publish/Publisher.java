@@ -4,8 +4,10 @@ import io.tidegate.Connection;
 import io.tidegate.Contact;
 import io.tidegate.DeadlineException;
 import io.tidegate.Publication;
+import io.tidegate.SubscriberStatistics;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
+import io.tidegate.internal.connection.Session;
 import io.tidegate.internal.loop.Deadline;
 import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.loop.SpinLock;
@@ -13,34 +15,42 @@ import io.tidegate.internal.settings.Keys;
 import io.tidegate.internal.text.FailureLog;
 import io.tidegate.internal.wire.EventFrame;
 import io.tidegate.internal.wire.WireFormat;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A publication as its user sees it: the way from {@code submit} to the feeds, and the waits. Thread-safe. */
 final class Publisher<T> implements Publication<T> {
     private static final byte[] NO_ATTRIBUTES = {};
+    private static final long LOSSY_GRACE_NANOS = 2_000_000_000L;
 
     final Outflow outflow;
 
     private final Loop loop;
     private final SpinLock lock;
+    private final Roster roster;
     private final Packer<T> packer;
-    private final Duration submitTimeout;
+    private final Stall.Patience patience;
     private final Consumer<Publisher<?>> onClosed;
     private volatile boolean settled;
 
+    /** The epoch of the send memory, if that is what the last {@code trySubmit} lacked; otherwise -1. */
+    private volatile long shortOfMemoryAt = -1;
+
     Publisher(Outflow.Shared shared, String stream, Class<T> type, AttrList settings, Consumer<Publisher<?>> onClosed) {
         this.packer = new Packer<>(type, shared.formats());
-        this.outflow = new Outflow(shared, stream, settings, packer.fixedFormat());
+        this.outflow = new Outflow(shared, stream, type, settings, packer);
         this.loop = shared.loop();
         this.lock = outflow.lock;
-        this.submitTimeout = settings.get(Keys.SUBMIT_TIMEOUT);
+        this.roster = outflow.roster;
+        this.patience = Stall.Patience.of(settings);
         this.onClosed = onClosed;
     }
 
@@ -51,69 +61,104 @@ final class Publisher<T> implements Publication<T> {
 
     @Override
     public long submit(T event) {
+        long sequence = submitDirect(event);
+        return sequence != 0 ? sequence : distribute(event, AttrList.empty(), patience);
+    }
+
+    @Override
+    public long submit(T event, AttrList attributes) {
+        return submit(event, attributes, patience);
+    }
+
+    @Override
+    public long submit(T event, Duration timeout) {
+        long sequence = submitDirect(event);
+        return sequence != 0 ? sequence : distribute(event, AttrList.empty(), Stall.Patience.given(timeout));
+    }
+
+    @Override
+    public long trySubmit(T event, AttrList attributes) {
+        long epoch = outflow.shared.memory().epoch();
+        try {
+            return submit(event, attributes, null);
+        } catch (DeadlineException noMemory) {
+            shortOfMemoryAt = epoch;
+            return 0;
+        }
+    }
+
+    @Override
+    public CompletableFuture<@Nullable Void> whenRoom() {
+        long epoch = shortOfMemoryAt;
+        if (epoch < 0) {
+            return outflow.whenRoom();
+        }
+        shortOfMemoryAt = -1;
+        var room = new CompletableFuture<@Nullable Void>();
+        outflow.shared
+                .memory()
+                .afterRelease(epoch, () -> outflow.shared.notices().complete(room, null));
+        return room;
+    }
+
+    private long submit(T event, AttrList attributes, Stall.@Nullable Patience limit) {
+        long sequence = attributes.isEmpty() ? submitDirect(event) : 0;
+        return sequence != 0 ? sequence : distribute(Objects.requireNonNull(event, "event"), attributes, limit);
+    }
+
+    /** The hot path: a sole subscriber's event is encoded straight into its link. Returns 0 if it cannot be. */
+    private long submitDirect(T event) {
         Objects.requireNonNull(event, "event");
         lock.lock();
         try {
-            Feed sole = outflow.sole;
+            Feed sole = roster.sole;
             if (sole != null) {
                 WireFormat format = packer.formatOf(event);
                 if (!format.holdsBlocks && sole.takeDirect(packer, event, format, outflow.sequence + 1)) {
                     return ++outflow.sequence;
                 }
             }
+            return 0;
         } finally {
             lock.unlock();
         }
-        return distribute(event, NO_ATTRIBUTES);
     }
 
-    @Override
-    public long submit(T event, AttrList attributes) {
-        if (attributes.isEmpty()) {
-            return submit(event);
-        }
-        byte[] bytes = attributes.toBytes();
-        if (bytes.length > EventFrame.ATTRIBUTES_LIMIT) {
-            throw new IllegalArgumentException("an event's attributes take " + bytes.length
-                    + " bytes, over the limit of " + EventFrame.ATTRIBUTES_LIMIT + "; move the bulk into the event");
-        }
-        return distribute(Objects.requireNonNull(event, "event"), bytes);
-    }
-
-    /** Encodes an event once and gives it to every feed, or to none, waiting outside the lock for room in all. */
-    private long distribute(T event, byte[] attributes) {
+    /**
+     * Encodes an event once and gives it to every feed that wants it, or to none, waiting outside the lock for room in
+     * all. With no patience at all, it returns 0 where a feed is full.
+     */
+    private long distribute(T event, AttrList attributes, Stall.@Nullable Patience limit) {
+        byte[] extra = attributes.isEmpty() ? NO_ATTRIBUTES : encode(attributes);
         Parcel parcel = null;
-        Deadline deadline = null;
+        Stall stall = null;
         try {
             while (true) {
                 long seen = outflow.changed.epoch();
                 WireFormat format;
                 Feed blocker;
-                boolean excused;
                 lock.lock();
                 try {
-                    blocker = outflow.blocker();
-                    excused = blocker != null && blocker.channel.isWaitingForWindow();
+                    blocker = outflow.blocker(event, attributes);
                     format = packer.formatOf(event);
-                    if (blocker == null && parcel != null) {
-                        return hand(parcel);
+                    if (blocker == null && (parcel != null || (!format.holdsBlocks && outflow.isUnwanted()))) {
+                        return outflow.hand(parcel, packer.frame());
                     }
-                    if (blocker == null && packer.pack(event, format, attributes, outflow.inlineLimit)) {
-                        parcel = packer.parcel(format, attributes);
-                        return parcel != null ? hand(parcel) : hand(packer.frame());
+                    if (blocker == null && packer.pack(event, format, extra, roster.inlineLimit)) {
+                        parcel = packer.parcel(format, extra);
+                        return outflow.hand(parcel, packer.frame());
                     }
                 } finally {
                     lock.unlock();
                 }
                 if (blocker == null) {
-                    parcel = packer.spill(event, format, attributes, outflow.shared.memory(), submitTimeout);
-                    continue;
-                }
-                loop.checkMayWait("submit");
-                deadline = deadline == null ? Deadline.after(submitTimeout) : deadline;
-                if (!loop.await(outflow.changed, seen, deadline, excused)) {
-                    throw new DeadlineException(blocker.who() + " had no room for an event of stream " + stream()
-                            + " within " + deadline + " (submit-timeout)");
+                    Stall.Patience wait = limit != null ? limit : Stall.Patience.NONE;
+                    parcel = packer.spill(event, format, extra, outflow.shared.memory(), wait);
+                } else if (limit == null) {
+                    return 0;
+                } else {
+                    stall = stall == null ? new Stall(loop, "submit", limit) : stall;
+                    awaitRoom(stall, seen, blocker);
                 }
             }
         } finally {
@@ -123,33 +168,40 @@ final class Publisher<T> implements Publication<T> {
         }
     }
 
-    private long hand(ByteBuffer frame) {
-        long sequence = ++outflow.sequence;
-        EventFrame.putSequence(frame, 0, sequence);
-        for (Feed feed : outflow.feeds) {
-            feed.take(frame, sequence);
-        }
-        return sequence;
+    private void awaitRoom(Stall stall, long seen, Feed blocker) {
+        List<Session> sessions = outflow.read(blocker::sessions);
+        stall.await(
+                outflow.changed,
+                seen,
+                sessions,
+                outflow.read(blocker::isWaitingForWindow),
+                () -> outflow.read(blocker::who) + (sessions.isEmpty() ? ", which is away," : "")
+                        + " had no room for an event of stream " + stream());
     }
 
-    private long hand(Parcel parcel) {
-        long sequence = ++outflow.sequence;
-        parcel.number(sequence);
-        for (Feed feed : outflow.feeds) {
-            feed.take(parcel, sequence);
+    private static byte[] encode(AttrList attributes) {
+        byte[] bytes = attributes.toBytes();
+        if (bytes.length > EventFrame.ATTRIBUTES_LIMIT) {
+            throw new IllegalArgumentException("an event's attributes take " + bytes.length
+                    + " bytes, over the limit of " + EventFrame.ATTRIBUTES_LIMIT + "; move the bulk into the event");
         }
-        return sequence;
+        return bytes;
+    }
+
+    @Override
+    public List<SubscriberStatistics> statistics() {
+        return outflow.read(() -> Stream.of(roster.feeds).map(Feed::statistics).toList());
     }
 
     @Override
     public Connection connect(Contact subscriber) {
         loop.checkMayWait("connect");
-        return Invitation.of(outflow, subscriber).await();
+        return Invitation.connect(outflow, subscriber);
     }
 
     @Override
     public int subscribers() {
-        return outflow.read(outflow::subscribers);
+        return outflow.read(roster::subscribers);
     }
 
     @Override
@@ -166,18 +218,18 @@ final class Publisher<T> implements Publication<T> {
 
     private boolean has(int subscribers) {
         outflow.checkOpen();
-        TidegateException refusal = outflow.refusal;
-        outflow.refusal = null;
-        if (refusal != null && outflow.subscribers() < subscribers) {
+        TidegateException refusal = roster.refusal;
+        roster.refusal = null;
+        if (refusal != null && roster.subscribers() < subscribers) {
             throw FailureLog.rethrown(refusal, 0);
         }
-        return outflow.subscribers() >= subscribers;
+        return roster.subscribers() >= subscribers;
     }
 
     @Override
     public void awaitHandled(long sequence, Duration timeout) {
         Deadline deadline = Deadline.after(timeout);
-        Set<Feed> asked = new HashSet<>();
+        Set<OutChannel> asked = new HashSet<>();
         List<Feed> late = awaitAll("awaitHandled", deadline, () -> {
             if (sequence > outflow.sequence) {
                 throw new IllegalArgumentException(
@@ -187,8 +239,11 @@ final class Publisher<T> implements Publication<T> {
             if (failure != null) {
                 throw failure;
             }
-            List<Feed> behind = outflow.lacking(feed -> feed.hasHandled(sequence));
-            behind.stream().filter(asked::add).forEach(feed -> feed.askWhenHandled(sequence));
+            List<Feed> behind = roster.lacking(feed -> feed.hasHandled(sequence));
+            behind.stream()
+                    .flatMap(feed -> Stream.of(feed.channels))
+                    .filter(asked::add)
+                    .forEach(channel -> channel.askWhenHandled(Math.min(sequence, channel.feed.lastTaken())));
             return behind;
         });
         if (!late.isEmpty()) {
@@ -225,7 +280,17 @@ final class Publisher<T> implements Publication<T> {
         boolean interrupted = Thread.interrupted();
         String why = "within " + deadline + " (close-timeout)";
         try {
-            awaitAll("close", deadline, () -> outflow.lacking(feed -> feed.channel.received));
+            // A lossy subscriber holds nobody up, so it gets only a moment to catch up.
+            awaitAll("close", deadline, () -> roster.lacking(feed -> feed.isSettled() || !feed.terms.isLossless()));
+            Deadline moment = Deadline.after(Duration.ofNanos(Math.min(deadline.remaining(), LOSSY_GRACE_NANOS)));
+            while (moment.remaining() > 0) {
+                long seen = outflow.changed.epoch();
+                if (outflow.read(() -> roster.lacking(feed -> feed.isSettled() || feed.channels.length == 0)
+                        .isEmpty())) {
+                    break;
+                }
+                loop.sleep(outflow.changed, seen, moment.remaining());
+            }
         } catch (TidegateException e) {
             interrupted |= Thread.interrupted();
             why = "before closing was interrupted";
@@ -236,8 +301,11 @@ final class Publisher<T> implements Publication<T> {
         }
         String when = why;
         loop.call(() -> {
-            outflow.change(() -> outflow.lacking(feed -> feed.channel.received).forEach(feed -> abort(feed, when)));
-            outflow.read(() -> List.copyOf(outflow.invitations)).forEach(Invitation::withdraw);
+            outflow.change(() -> {
+                roster.lacking(Feed::isSettled).forEach(feed -> roster.abort(feed, when));
+                outflow.retained.clear();
+            });
+            outflow.read(() -> List.copyOf(roster.invitations)).forEach(Invitation::withdraw);
             onClosed.accept(this);
             settled = true;
         });
@@ -249,15 +317,6 @@ final class Publisher<T> implements Publication<T> {
         });
     }
 
-    private void abort(Feed feed, String when) {
-        if (feed.unhandled() > 0) {
-            String message = feed.unhandled() + " events of stream " + stream() + " were not delivered to " + feed.who()
-                    + " " + when;
-            outflow.failures.add(feed.channel.handled + 1, new DeadlineException(message), true);
-        }
-        feed.abort();
-    }
-
     /** Waits until {@code behind}, which runs under the lock, is empty. Returns what it was when the time ran out. */
     private List<Feed> awaitAll(String what, Deadline deadline, Supplier<List<Feed>> behind) {
         while (true) {
@@ -267,7 +326,7 @@ final class Publisher<T> implements Publication<T> {
                 return late;
             }
             loop.checkMayWait(what);
-            boolean excused = outflow.read(() -> late.stream().anyMatch(feed -> feed.channel.isWaitingForWindow()));
+            boolean excused = outflow.read(() -> late.stream().anyMatch(Feed::isWaitingForWindow));
             if (!loop.await(outflow.changed, seen, deadline, excused)) {
                 return late;
             }

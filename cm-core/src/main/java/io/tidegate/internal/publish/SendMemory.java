@@ -1,12 +1,11 @@
 package io.tidegate.internal.publish;
 
 import io.tidegate.ClosedException;
-import io.tidegate.DeadlineException;
 import io.tidegate.TidegateException;
+import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Units;
 import io.tidegate.internal.connection.Connections;
 import io.tidegate.internal.connection.Session;
-import io.tidegate.internal.loop.Deadline;
 import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.loop.Signal;
 import io.tidegate.internal.memory.BlockPool;
@@ -15,6 +14,8 @@ import io.tidegate.internal.settings.Keys;
 import io.tidegate.spi.MemorySupplier;
 import java.time.Duration;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** The memory of outgoing blocks, and the wait for room in it. Thread-safe. */
 public final class SendMemory {
@@ -22,16 +23,29 @@ public final class SendMemory {
     private final Connections connections;
     private final Signal released = new Signal();
     private final BlockPool pool;
+    private final Stall.Patience patience;
+    private final Queue<Runnable> onRelease = new ConcurrentLinkedQueue<>();
     private volatile boolean closed;
 
-    public SendMemory(Loop loop, Connections connections, long cap, List<MemorySupplier> suppliers) {
+    public SendMemory(Loop loop, Connections connections, AttrList settings, List<MemorySupplier> suppliers) {
+        this.patience = Stall.Patience.of(settings);
         this.loop = loop;
         this.connections = connections;
-        this.pool = new BlockPool(Keys.MEMORY_SEND.name(), cap, true, suppliers, released::raise);
+        this.pool =
+                new BlockPool(Keys.MEMORY_SEND.name(), settings.get(Keys.MEMORY_SEND), true, suppliers, this::changed);
     }
 
-    /** Leases a block. With {@code excuseWindows}, the time stands still while a subscriber's window is shut. */
-    public PooledBlock allocate(long length, Duration timeout, boolean excuseWindows) {
+    /** Leases a block, waiting as the manager's settings say. */
+    public PooledBlock allocate(long length) {
+        return allocate(length, patience);
+    }
+
+    public PooledBlock allocate(long length, Duration timeout) {
+        return allocate(length, Stall.Patience.given(timeout));
+    }
+
+    /** A timeout from the settings stands still while a subscriber's window is shut; one that is given does not. */
+    PooledBlock allocate(long length, Stall.Patience limit) {
         if (length < 0) {
             throw new IllegalArgumentException("a block cannot have a length of " + length);
         }
@@ -39,24 +53,50 @@ public final class SendMemory {
             throw new TidegateException(Units.formatSize(length) + " (" + length
                     + " bytes) can never fit in memory.send=" + Units.formatSize(pool.cap()) + "; raise that setting");
         }
-        Deadline deadline = null;
+        Stall stall = null;
         for (long seen = released.epoch(); !tryReserve(length); seen = released.epoch()) {
-            loop.checkMayWait("allocate");
-            deadline = deadline == null ? Deadline.after(timeout) : deadline;
-            boolean excused = excuseWindows && connections.all().stream().anyMatch(Session::isPeerShut);
-            if (!loop.await(released, seen, deadline, excused)) {
-                throw new DeadlineException("no room for " + Units.formatSize(length) + " within " + deadline + ": "
-                        + Units.formatSize(pool.reserved()) + " of memory.send=" + Units.formatSize(pool.cap())
-                        + " is in blocks that are open or not yet pulled");
-            }
+            stall = stall == null ? new Stall(loop, "allocate", limit) : stall;
+            List<Session> holders = connections.all().stream()
+                    .filter(PeerSubscribers::hasOffers)
+                    .toList();
+            boolean forWindow = !limit.setting().isEmpty() && holders.stream().anyMatch(Session::isPeerShut);
+            stall.await(released, seen, holders, forWindow, () -> shortage(length, holders));
         }
         return lease(length);
+    }
+
+    /** Returns a number that changes when room is freed. */
+    long epoch() {
+        return released.epoch();
+    }
+
+    /** Runs an action once room has been freed since that epoch. */
+    void afterRelease(long seen, Runnable action) {
+        onRelease.add(action);
+        if (released.epoch() != seen) {
+            changed();
+        }
+    }
+
+    private String shortage(long length, List<Session> holders) {
+        String by = holders.isEmpty() ? "" : " by " + holders.get(0).who() + (holders.size() > 1 ? " and others" : "");
+        return Units.formatSize(pool.reserved()) + " of memory.send=" + Units.formatSize(pool.cap())
+                + " is in blocks that are open, retained or not yet pulled" + by + ", and there was no room for "
+                + Units.formatSize(length);
+    }
+
+    /** Memory may be freed under a publication's lock, so the actions are left to the loop. */
+    private void changed() {
+        released.raise();
+        for (Runnable action = onRelease.poll(); action != null; action = onRelease.poll()) {
+            loop.execute(action);
+        }
     }
 
     /** Stops the leasing, and wakes those who wait. */
     public void close() {
         closed = true;
-        released.raise();
+        changed();
         pool.close();
     }
 

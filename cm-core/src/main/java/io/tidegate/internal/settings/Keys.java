@@ -1,5 +1,6 @@
 package io.tidegate.internal.settings;
 
+import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
 import io.tidegate.attr.Units;
 import io.tidegate.internal.loop.Idle;
@@ -15,6 +16,12 @@ public final class Keys {
     public static final Key<Long> MEMORY_SEND = Key.size("memory.send").withDefault(GIB);
     public static final Key<Long> MEMORY_RECEIVE = Key.size("memory.receive").withDefault(GIB);
     public static final Key<Long> QUEUE = Key.size("queue").withDefault(4L << 20);
+    public static final Key<Overflow> OVERFLOW =
+            Key.choice("overflow", Overflow.class).withDefault(Overflow.BLOCK);
+    public static final Key<Delivery> DELIVERY =
+            Key.choice("delivery", Delivery.class).withDefault(Delivery.AT_MOST_ONCE);
+    public static final Key<Long> RETAIN = Key.integer("retain", 0, 1_000_000).withDefault(0L);
+    public static final Key<Duration> REDIAL_TIMEOUT = Key.duration("redial-timeout");
     public static final Key<Idle> IDLE = Key.choice("idle", Idle.class).withDefault(Idle.ADAPTIVE);
     public static final Key<Duration> CLOSE_TIMEOUT =
             Key.duration("close-timeout").withDefault(Duration.ofSeconds(30));
@@ -22,12 +29,27 @@ public final class Keys {
             Key.duration("submit-timeout").withDefault(Units.FOREVER);
     public static final Key<Path> TRACE = Key.path("trace");
 
-    public static final List<Key<?>> ALL =
-            List.of(MEMORY_SEND, MEMORY_RECEIVE, QUEUE, IDLE, CLOSE_TIMEOUT, SUBMIT_TIMEOUT, TRACE);
+    public static final List<Key<?>> ALL = List.of(
+            MEMORY_SEND,
+            MEMORY_RECEIVE,
+            QUEUE,
+            OVERFLOW,
+            DELIVERY,
+            RETAIN,
+            REDIAL_TIMEOUT,
+            IDLE,
+            CLOSE_TIMEOUT,
+            SUBMIT_TIMEOUT,
+            TRACE);
 
     /** Those that mean nothing on a publication, a subscription or a listener, as does the schedule. */
     static final List<Key<?>> MANAGER_ONLY =
             List.of(MEMORY_SEND, MEMORY_RECEIVE, IDLE, TRACE, OpenKeys.KEY_FILE, OpenKeys.AUTH);
 
     private Keys() {}
+
+    /** Returns how long a lost peer is dialled again, or waited for. */
+    public static Duration redialTimeout(AttrList settings) {
+        return settings.find(REDIAL_TIMEOUT).orElseGet(() -> settings.get(OpenKeys.CONNECT_TIMEOUT));
+    }
 }

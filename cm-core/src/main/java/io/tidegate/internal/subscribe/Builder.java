@@ -5,6 +5,9 @@ import io.tidegate.Handler;
 import io.tidegate.Subscription;
 import io.tidegate.SubscriptionBuilder;
 import io.tidegate.attr.AttrList;
+import io.tidegate.internal.filter.Filter;
+import io.tidegate.internal.settings.Wishes;
+import io.tidegate.internal.wire.StreamNames;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -17,6 +20,8 @@ final class Builder<T> implements SubscriptionBuilder<T> {
     private final Class<T> type;
     private final AttrList settings;
     private final Set<Contact> publishers = new LinkedHashSet<>();
+    private String where = "";
+    private String group = "";
 
     Builder(Subscriptions subscriptions, String stream, Class<T> type, AttrList settings) {
         this.subscriptions = subscriptions;
@@ -28,6 +33,21 @@ final class Builder<T> implements SubscriptionBuilder<T> {
     @Override
     public SubscriptionBuilder<T> from(Contact publisher) {
         publishers.add(Objects.requireNonNull(publisher, "publisher"));
+        return this;
+    }
+
+    @Override
+    public SubscriptionBuilder<T> where(String expression) {
+        String whole = where.isEmpty() ? expression : "(" + where + ") && (" + expression + ")";
+        Filter.parse(expression);
+        Filter.parse(whole);
+        where = whole;
+        return this;
+    }
+
+    @Override
+    public SubscriptionBuilder<T> group(String name) {
+        group = StreamNames.check(name, "group");
         return this;
     }
 
@@ -62,7 +82,8 @@ final class Builder<T> implements SubscriptionBuilder<T> {
     }
 
     private Subscription<T> start(Subscriber.Mode mode, Handler.WithInfo<? super T> handler) {
-        var spec = new Subscriber.Spec<>(stream, type, settings, List.copyOf(publishers));
+        var spec = new Subscriber.Spec<>(
+                stream, type, settings, List.copyOf(publishers), Wishes.of(settings, where, group));
         return subscriptions.start(spec, mode, Objects.requireNonNull(handler, "handler"));
     }
 }

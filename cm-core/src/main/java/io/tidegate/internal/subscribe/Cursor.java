@@ -17,6 +17,7 @@ final class Cursor {
 
     final InChannel channel;
     final Receipts receipts;
+    final Trail trail;
     final FrameQueue queue;
     final Queue<Arrival> arrivals;
 
@@ -26,21 +27,23 @@ final class Cursor {
     /** Set by the loop, before it queues the news of the loss. */
     volatile String lossReason = "";
 
-    /** Events lost since the last that was delivered. */
-    long missed;
-
-    boolean finished;
-
     private final WireFormat.Received formats;
     private final Class<?> type;
     private final Map<Integer, Decoder<?>> decoders = new HashMap<>();
     private @Nullable Decoder<?> decoder;
     private int format;
 
-    Cursor(InChannel channel, FrameQueue queue, Queue<Arrival> arrivals, WireFormat.Received formats, Class<?> type) {
+    Cursor(
+            InChannel channel,
+            Trail trail,
+            FrameQueue queue,
+            Queue<Arrival> arrivals,
+            WireFormat.Received formats,
+            Class<?> type) {
         this.channel = channel;
         this.receipts = channel.receipts;
         this.queue = queue;
+        this.trail = trail;
         this.arrivals = arrivals;
         this.formats = formats;
         this.type = type;
@@ -48,7 +51,7 @@ final class Cursor {
 
     /** Returns the header of the next frame if it can be taken now, or else 0. Later frames wait behind a pull. */
     long peek() {
-        long header = finished ? 0 : queue.peek();
+        long header = trail.isRunning() ? queue.peek() : 0;
         return Frames.type(header) == FrameType.PULLED && !arrivals.element().hasEnded() ? 0 : header;
     }
 

@@ -1,5 +1,6 @@
 package io.tidegate.internal.subscribe;
 
+import io.tidegate.Peer;
 import io.tidegate.TidegateException;
 import io.tidegate.internal.loop.HandlerThread;
 import io.tidegate.internal.loop.Job;
@@ -120,15 +121,21 @@ final class DeliveryPool {
     }
 
     private boolean allAreBlocked() {
-        return workers.stream().noneMatch(worker -> !worker.delivering || worker.getState() == Thread.State.RUNNABLE);
+        return workers.stream()
+                .noneMatch(worker -> worker.serving == null || worker.getState() == Thread.State.RUNNABLE);
     }
 
     private final class Worker extends HandlerThread {
         private final Signal called = new Signal();
-        private boolean delivering;
+        private @Nullable Subscriber<?> serving;
 
         Worker() {
-            super("tidegate-delivery");
+            super("tidegate-delivery", null);
+        }
+
+        @Override
+        public @Nullable Peer publisherInHand() {
+            return serving == null ? null : serving.publisherInHand();
         }
 
         @Override
@@ -182,7 +189,7 @@ final class DeliveryPool {
                 ready.add(back);
             }
             Subscriber<?> found = ready.poll();
-            delivering = found != null;
+            serving = found;
             if (found != null) {
                 taken++;
                 seeker = seeker == this ? null : seeker;

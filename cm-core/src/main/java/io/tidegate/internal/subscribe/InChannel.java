@@ -37,6 +37,9 @@ final class InChannel {
     final Receipts receipts;
     final Cursor cursor;
 
+    /** Whether the publisher sends again, after a redial, what was not handled. */
+    final boolean resends;
+
     /** Large events that have no memory yet, in order. */
     final ArrayDeque<Arrival> unreserved = new ArrayDeque<>();
 
@@ -57,7 +60,10 @@ final class InChannel {
     private final long creditLimit;
     private long creditUsed;
     private long events;
+    private long gap;
     private boolean endSeen;
+    private int endFlags;
+    private boolean pullLost;
     private boolean retired;
 
     InChannel(int id, Session session, Request request, Messages.Open open, WireFormat.Received formats) {
@@ -68,8 +74,12 @@ final class InChannel {
         this.subscriber = request.subscriber;
         this.shared = subscriber.shared;
         this.queue = new FrameQueue(shared.pages());
-        this.receipts = new Receipts(session.outlet(), id, open);
-        this.cursor = new Cursor(this, queue, arrivals, formats, subscriber.type);
+        this.receipts = new Receipts(
+                session.outlet(), id, open, !subscriber.wishes.group().isEmpty());
+        this.resends = open.resends();
+        this.cursor = new Cursor(
+                this, subscriber.trails.begin(request, session, open), queue, arrivals, formats, subscriber.type);
+        cursor.trail.channel = this;
         this.frameLimit = Frames.longest(session.piggybackLimit());
         this.creditLimit = open.window() + frameLimit + EventFrame.PULL_CHARGE;
     }
@@ -77,8 +87,9 @@ final class InChannel {
     /** Takes a run of this channel's EVENT frames, the first with this header, and returns the index after it. */
     int events(ByteBuffer frames, int from, int to, long first) {
         checkRunning();
+        markGap();
         // A channel that waits for a pull is not listed, yet its later events must queue behind that.
-        boolean direct = subscriber.isInline() && !cursor.listed && arrivals.isEmpty();
+        boolean direct = subscriber.isInline() && !cursor.listed && arrivals.isEmpty() && cursor.trail.isRunning();
         int at = from;
         long header = first;
         do {
@@ -119,6 +130,7 @@ final class InChannel {
         var arrival = new Arrival(this, EventFrame.sequence(frame, 0), parts, length, source);
         pulling.add(arrival);
         shared.pulls().announced(session);
+        markGap();
         arrivals.add(arrival);
         queue.append(frame, 0, frame.capacity());
         shared.reservations().request(arrival);
@@ -127,6 +139,7 @@ final class InChannel {
 
     void pullEnded(Arrival arrival) {
         pulling.remove(arrival);
+        pullLost |= arrival.lost;
         unreserved.remove(arrival);
         shared.pulls().ended(session);
         confirmEnd();
@@ -144,18 +157,41 @@ final class InChannel {
         shared.acks().watch(this);
     }
 
-    void end(boolean left) {
+    /** Notes events that were dropped. They are queued with the next event, as only that is bounded by credit. */
+    void gap(long count) {
+        checkRunning();
+        if (count <= 0 || count > Long.MAX_VALUE / 2 - gap) {
+            throw new ProtocolException("it claims to have dropped " + count + " events");
+        }
+        gap += count;
+    }
+
+    void end(int flags) {
         checkRunning();
         endSeen = true;
+        endFlags = flags;
+        if (isComplete()) {
+            request.ending(this);
+        }
         confirmEnd();
-        mark(FrameType.END, left ? FrameType.LEFT : 0);
+        mark(FrameType.END, flags, 0);
+    }
+
+    /** Returns whether the stream's true end has come, and nothing before it was cut off. */
+    boolean isComplete() {
+        return endSeen && (endFlags & FrameType.LEFT) == 0 && !pullLost;
+    }
+
+    /** Returns whether it has ended in a way that calls for no other channel in its place. */
+    boolean isFinal() {
+        return isComplete() || (endFlags & FrameType.OVERFLOWED) != 0;
     }
 
     void lost(String reason) {
         cursor.lossReason = reason;
         List.copyOf(pulling).forEach(arrival -> arrival.lose(reason));
         if (!endSeen) {
-            mark(LOST, 0);
+            mark(LOST, 0, 0);
         }
     }
 
@@ -169,6 +205,8 @@ final class InChannel {
         List.copyOf(pulling).forEach(arrival -> arrival.abort("the subscription is closed"));
         arrivals.forEach(Arrival::discard);
         subscriber.channels.remove(this);
+        subscriber.trails.end(this);
+        request.channelRetired(this);
         ((PeerPublishers) session.inbound()).release(this);
     }
 
@@ -185,9 +223,16 @@ final class InChannel {
         return receipts.covers(events);
     }
 
-    private void mark(int type, int flags) {
+    private void markGap() {
+        if (gap > 0) {
+            mark(FrameType.GAP, 0, gap);
+            gap = 0;
+        }
+    }
+
+    private void mark(int type, int flags, long number) {
         if (!retired) {
-            queue.append(type, flags, 0);
+            queue.append(type, flags, number);
             subscriber.ready(cursor);
         }
     }

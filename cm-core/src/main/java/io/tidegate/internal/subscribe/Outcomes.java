@@ -5,15 +5,22 @@ import io.tidegate.PeerLostException;
 import io.tidegate.Subscription;
 import io.tidegate.TidegateException;
 import io.tidegate.internal.loop.Signal;
+import io.tidegate.internal.notice.Notices;
 import io.tidegate.internal.text.FailureLog;
 import io.tidegate.internal.wire.Messages;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What a subscription's waits are to be told, apart from events: ends, failures and closing. Thread-safe. */
 final class Outcomes {
+    /** In place of a count of publishers: all that were dialled, or else one. */
+    static final int ALL = -1;
+
     private static final Logger LOG = LoggerFactory.getLogger(Subscription.class);
 
     /** Raised for every outcome. */
@@ -21,6 +28,8 @@ final class Outcomes {
 
     private final String stream;
     private final int dialled;
+    private final Notices notices;
+    private final List<CompletableFuture<@Nullable Void>> awaiting = new ArrayList<>();
     private final FailureLog log = new FailureLog(LOG);
     private final ArrayDeque<TidegateException> failures = new ArrayDeque<>();
     private long uncounted;
@@ -33,7 +42,8 @@ final class Outcomes {
     /** Whether {@link #endsNext} would do anything but return false. */
     private volatile boolean pending;
 
-    Outcomes(String stream, int dialled) {
+    Outcomes(String stream, int dialled, Notices notices) {
+        this.notices = notices;
         this.stream = stream;
         this.dialled = dialled;
     }
@@ -44,20 +54,26 @@ final class Outcomes {
         change(() -> keep(failure));
     }
 
-    /** Records that a publisher has ended the stream, or with a failure, that it never will. */
-    void publisherDone(boolean wasDialled, @Nullable TidegateException failure) {
-        if (failure != null && !wasDialled) {
-            log.warn(failure);
-        }
+    /** Records that a publisher has ended its stream, and that its events are handled. */
+    void streamEnded() {
+        change(() -> ended++);
+    }
+
+    /** Records that no more will come from a dialled contact: with a failure, that its stream will never end. */
+    void dialledDone(@Nullable TidegateException failure) {
         change(() -> {
-            dialledDone += wasDialled ? 1 : 0;
-            if (failure == null) {
-                ended++;
-            } else {
+            dialledDone++;
+            if (failure != null) {
                 lastLoss = failure;
                 keep(failure);
             }
         });
+    }
+
+    CompletableFuture<@Nullable Void> whenEnded() {
+        var future = new CompletableFuture<@Nullable Void>();
+        change(() -> awaiting.add(future));
+        return future;
     }
 
     /** Returns false if it was closed already. */
@@ -84,7 +100,7 @@ final class Outcomes {
                 endsTaken++;
                 return true;
             }
-            return allDone() && hasEnded(dialled);
+            return allDone() && hasEnded(ALL);
         } finally {
             review();
         }
@@ -93,7 +109,7 @@ final class Outcomes {
     /** For {@code awaitEnd}: throws a failure, or returns whether so many publishers have ended the stream. */
     synchronized boolean hasEnded(int publishers) {
         throwFailure();
-        if (ended >= publishers) {
+        if (publishers != ALL ? ended >= publishers : dialled == 0 ? ended > 0 : allDone() && lastLoss == null) {
             return true;
         }
         checkOpen();
@@ -101,7 +117,7 @@ final class Outcomes {
             throw lastLoss != null
                     ? FailureLog.rethrown(lastLoss, 0)
                     : new TidegateException(
-                            "stream " + stream + " has only " + dialled + " publishers, not " + publishers);
+                            "stream " + stream + " had only " + ended + " publishers, not " + publishers);
         }
         return false;
     }
@@ -142,9 +158,25 @@ final class Outcomes {
     private void change(Runnable change) {
         synchronized (this) {
             change.run();
+            completeAwaiting();
             review();
         }
         changed.raise();
+    }
+
+    private void completeAwaiting() {
+        RuntimeException failure = null;
+        try {
+            if (awaiting.isEmpty() || !hasEnded(ALL)) {
+                return;
+            }
+        } catch (TidegateException e) {
+            failure = e;
+        }
+        for (CompletableFuture<@Nullable Void> future : awaiting) {
+            notices.complete(future, failure);
+        }
+        awaiting.clear();
     }
 
     private void review() {

@@ -1,7 +1,8 @@
 package io.tidegate.internal.subscribe;
 
 import io.tidegate.FormatException;
-import io.tidegate.attr.AttrList;
+import io.tidegate.PeerLostException;
+import io.tidegate.internal.codec.Codecs;
 import io.tidegate.internal.connection.Session;
 import io.tidegate.internal.connection.Sides;
 import io.tidegate.internal.text.Text;
@@ -10,6 +11,7 @@ import io.tidegate.internal.wire.Frame;
 import io.tidegate.internal.wire.FrameType;
 import io.tidegate.internal.wire.Messages;
 import io.tidegate.internal.wire.ProtocolException;
+import io.tidegate.internal.wire.StreamNames;
 import io.tidegate.internal.wire.WireFormat;
 import io.tidegate.spi.Frames;
 import io.tidegate.spi.Pull;
@@ -29,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One peer as a publisher: its adverts and formats, our requests to it, and its channels. It belongs to the loop. */
 final class PeerPublishers implements Sides.Inbound {
+    final Listings listings;
+
     private final Session session;
     private final Subscriptions subscriptions;
     private final WireFormat.Received formats = new WireFormat.Received();
@@ -47,11 +51,16 @@ final class PeerPublishers implements Sides.Inbound {
     PeerPublishers(Session session, Subscriptions subscriptions) {
         this.session = session;
         this.subscriptions = subscriptions;
+        this.listings = new Listings(session.outlet(), formats);
     }
 
-    long request(Request request, long advert, AttrList options) {
+    long request(Request request, long advert) {
         requests.put(++lastRequest, request);
-        session.outlet().send(0, new Messages.Subscribe(lastRequest, request.subscriber.stream(), advert, options));
+        session.outlet()
+                .send(
+                        0,
+                        new Messages.Subscribe(
+                                lastRequest, request.subscriber.stream(), advert, request.subscriber.wishes.options()));
         return lastRequest;
     }
 
@@ -106,6 +115,15 @@ final class PeerPublishers implements Sides.Inbound {
             case FrameType.WITHDRAW -> adverts.remove(frame.number(0));
             case FrameType.SUBSCRIBED -> subscribed(Messages.Subscribed.read(frame.attributes()));
             case FrameType.OPEN -> open(frame.channel(), Messages.Open.read(frame.attributes()));
+            case FrameType.REFUSE -> refused(Messages.Refuse.read(frame.attributes()));
+            case FrameType.STREAM -> listings.add(Messages.Listed.read(frame.attributes()));
+            case FrameType.LISTED -> listings.finish(frame.number(0));
+            case FrameType.GAP -> {
+                InChannel channel = channel(frame.channel());
+                if (channel != null) {
+                    channel.gap(frame.number(0));
+                }
+            }
             case FrameType.ASK -> {
                 // A question may cross the channel's CLOSE, which has answered it.
                 InChannel channel = find(frame.channel());
@@ -117,7 +135,7 @@ final class PeerPublishers implements Sides.Inbound {
                 InChannel channel = channel(frame.channel());
                 refused.clear(frame.channel());
                 if (channel != null) {
-                    channel.end(frame.has(FrameType.LEFT));
+                    channel.end(frame.flags());
                 }
             }
             default -> frame.skip();
@@ -129,6 +147,7 @@ final class PeerPublishers implements Sides.Inbound {
         channels.stream().filter(Objects::nonNull).toList().forEach(channel -> channel.lost(reason));
         List.copyOf(draining).forEach(channel -> channel.lost(reason));
         List.copyOf(requests.values()).forEach(request -> request.connectionLost(session, reason));
+        listings.fail(new PeerLostException("lost " + session.who() + ": " + reason));
         subscriptions.shared.pulls().forget(session);
     }
 
@@ -153,7 +172,7 @@ final class PeerPublishers implements Sides.Inbound {
     }
 
     private void answer(Subscriber<?> subscriber, long advert, String stream) {
-        if (subscriber.stream().equals(stream)) {
+        if (StreamNames.matches(subscriber.stream(), stream)) {
             new Request(subscriber, null).send(this, advert);
         }
     }
@@ -162,6 +181,14 @@ final class PeerPublishers implements Sides.Inbound {
         Request request = requests.get(answer.id());
         if (request != null) {
             request.subscribed(answer.hint());
+        }
+    }
+
+    private void refused(Messages.Refuse refusal) {
+        Request request = requests.get(refusal.request());
+        if (request != null) {
+            request.refused(new FormatException("publisher " + session.who() + " cannot serve stream "
+                    + refusal.stream() + ": " + refusal.reason()));
         }
     }
 
@@ -175,27 +202,30 @@ final class PeerPublishers implements Sides.Inbound {
         }
         channels.set(id, null);
         Request request = requests.get(open.request());
-        if (request == null || !request.admitChannel()) {
+        if (request == null || !request.wantsChannel()) {
             refuse(id, Messages.Cause.OTHER, "");
             return;
         }
-        if (open.window() > request.queue()) {
-            throw new ProtocolException("it took " + open.window() + " bytes of credit, more than was offered");
+        Subscriber<?> subscriber = request.subscriber;
+        if (open.window() > subscriber.wishes.queue() || !StreamNames.matches(subscriber.stream(), open.stream())) {
+            throw new ProtocolException("it opened stream " + open.stream() + " with " + open.window()
+                    + " bytes of credit, which is not what was asked for");
         }
-        var channel = new InChannel(id, session, request, open, formats);
         try {
             if (open.format() != 0) {
-                channel.cursor.decoder(open.format());
+                Codecs.decoder(formats.get(open.format()), subscriber.type);
             }
         } catch (FormatException e) {
             String reason = Text.printable(String.valueOf(e.getMessage()));
             refuse(id, Messages.Cause.FORMAT, reason);
-            request.fail(new FormatException(
+            request.refused(new FormatException(
                     "cannot read stream " + open.stream() + " of publisher " + session.who() + ": " + reason));
             return;
         }
+        var channel = new InChannel(id, session, request, open, formats);
         channels.set(id, channel);
-        request.subscriber.channels.add(channel);
+        subscriber.channels.add(channel);
+        request.opened(channel);
         channel.receipts.signal(FrameType.ACCEPT);
     }
 

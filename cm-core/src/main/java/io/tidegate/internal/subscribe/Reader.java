@@ -49,6 +49,8 @@ final class Reader implements EventInfo {
     private @Nullable Cursor from;
     private long sequence;
     private long missed;
+    private boolean redelivered;
+    private boolean restarted;
     private AttrList attributes = AttrList.empty();
     private boolean inHand;
 
@@ -80,12 +82,12 @@ final class Reader implements EventInfo {
         if (type == FrameType.EVENT || type == FrameType.PULLED) {
             return read(cursor, cursor.queue.buffer(), at, header);
         }
-        if (type == InChannel.LOST) {
-            lost(cursor, cursor.lossReason);
-        } else if ((Frames.flags(header) & FrameType.LEFT) != 0) {
-            finish(cursor, new PeerLostException(who(cursor) + " left without ending stream " + cursor.channel.stream));
+        if (type == FrameType.GAP) {
+            cursor.trail.missed += cursor.queue.buffer().getLong(at + Frames.HEADER);
+        } else if (type == InChannel.LOST) {
+            lost(cursor, Request.Ending.LOST, cursor.lossReason);
         } else {
-            finish(cursor, null);
+            end(cursor, Frames.flags(header));
         }
         return NO_EVENT;
     }
@@ -116,15 +118,32 @@ final class Reader implements EventInfo {
         } catch (RuntimeException e) {
             closeBlocks();
             cursor.channel.session.violated(e);
-            lost(cursor, "it sent a malformed event: " + Text.printable(String.valueOf(e.getMessage())));
+            lost(
+                    cursor,
+                    Request.Ending.FAILED,
+                    "it sent a malformed event: " + Text.printable(String.valueOf(e.getMessage())));
             return NO_EVENT;
         }
-        if (event != NO_EVENT) {
-            missed = cursor.missed;
-            cursor.missed = 0;
-            IN_HAND.setRelease(this, true);
+        return event == NO_EVENT || hold(cursor.trail, header) ? event : NO_EVENT;
+    }
+
+    /** Makes the event just read the one in hand, unless it is a retained one that was taken before a redial. */
+    private boolean hold(Trail trail, long header) {
+        redelivered = (Frames.flags(header) & EventFrame.REDELIVERED) != 0;
+        IN_HAND.setRelease(this, true);
+        if (sequence <= trail.takenBefore && !redelivered) {
+            settle();
+            return false;
         }
-        return event;
+        trail.last = Math.max(trail.last, sequence);
+        missed = trail.missed;
+        restarted = trail.restarted;
+        if (missed != 0 || restarted) {
+            trail.missed = 0;
+            trail.untold = 0;
+            trail.restarted = false;
+        }
+        return true;
     }
 
     /** Counts the event in hand as handled, and closes its blocks. */
@@ -180,9 +199,7 @@ final class Reader implements EventInfo {
             recordEnd -= (int) partBytes;
             parts = copyParts(cursor, frames, recordEnd, lengths);
         }
-        attributes = attributeBytes == 0
-                ? AttrList.empty()
-                : AttrList.readFrom(frames.slice(at + EventFrame.FIXED, attributeBytes));
+        attributes = EventFrame.attributes(frames, at);
         parts.forEach(PooledBlock::seal);
         Decoder<?> decoder = cursor.decoder(EventFrame.format(frames, at));
         if ((Frames.flags(header) & EventFrame.SPILLED) == 0) {
@@ -214,7 +231,7 @@ final class Reader implements EventInfo {
 
     private Object notArrived(Cursor cursor, Arrival arrival) {
         if (arrival.lost) {
-            lost(cursor, cursor.lossReason);
+            lost(cursor, Request.Ending.LOST, cursor.lossReason);
         } else if (arrival.failure != null && !cursor.receipts.isClosed()) {
             skip(cursor, Messages.Cause.OTHER, arrival.failure);
         }
@@ -223,24 +240,51 @@ final class Reader implements EventInfo {
 
     private Object skip(Cursor cursor, Messages.Cause cause, String reason) {
         closeBlocks();
-        cursor.missed++;
+        cursor.trail.missed++;
+        cursor.trail.last = Math.max(cursor.trail.last, sequence);
         outcomes.failed(cause.exception(describe(cursor, reason)));
         cursor.receipts.handled(sequence);
         return NO_EVENT;
     }
 
-    private void lost(Cursor cursor, String reason) {
+    private void end(Cursor cursor, int flags) {
+        String stream = cursor.channel.stream;
+        Trail trail = cursor.trail;
+        if ((flags & FrameType.OVERFLOWED) != 0) {
+            finish(
+                    cursor,
+                    Request.Ending.FAILED,
+                    new TidegateException(who(cursor) + " disconnected this subscription from stream " + stream
+                            + ", because it fell behind (overflow=disconnect)"));
+        } else if ((flags & FrameType.LEFT) != 0) {
+            finish(
+                    cursor,
+                    Request.Ending.LEFT,
+                    new PeerLostException(who(cursor) + " left without ending stream " + stream));
+        } else {
+            // No event follows that could tell of these.
+            if (trail.untold > 0 || trail.restarted) {
+                outcomes.failed(new PeerLostException("stream " + stream + " of " + who(cursor)
+                        + " ended while the connection was down" + (trail.restarted ? ", after a restart" : "") + "; "
+                        + trail.untold + " of its events were missed"));
+            }
+            finish(cursor, Request.Ending.ENDED, null);
+        }
+    }
+
+    private void lost(Cursor cursor, Request.Ending ending, String reason) {
         finish(
                 cursor,
+                ending,
                 new PeerLostException("lost " + who(cursor) + " of stream " + cursor.channel.stream + ": " + reason));
     }
 
-    private void finish(Cursor cursor, @Nullable TidegateException failure) {
+    private void finish(Cursor cursor, Request.Ending ending, @Nullable TidegateException why) {
         InChannel channel = cursor.channel;
-        cursor.finished = true;
+        cursor.trail.finished = true;
         cursor.receipts.close(Messages.Cause.OTHER, "");
+        channel.request.channelFinished(channel, ending, why);
         channel.subscriber.shared.loop().execute(channel::retire);
-        channel.request.channelFinished(failure);
     }
 
     private String describe(Cursor cursor, String reason) {
@@ -286,7 +330,12 @@ final class Reader implements EventInfo {
 
     @Override
     public boolean redelivered() {
-        return false;
+        return redelivered;
+    }
+
+    @Override
+    public boolean restarted() {
+        return restarted;
     }
 
     @Override

@@ -38,10 +38,11 @@ final class Receipts {
     private long askedUpTo;
     private long countSent;
 
-    Receipts(Outlet outlet, int channel, Messages.Open open) {
+    /** With {@code prompt}, each event is acknowledged at once, as a group shares out its work by that. */
+    Receipts(Outlet outlet, int channel, Messages.Open open, boolean prompt) {
         this.outlet = outlet;
         this.channel = channel;
-        this.creditStep = Math.max(1, open.window() / 4);
+        this.creditStep = prompt ? 1 : Math.max(1, open.window() / 4);
         this.creditDue = creditStep;
         this.handled = open.sequence();
     }

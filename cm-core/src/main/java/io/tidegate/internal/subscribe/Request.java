@@ -1,10 +1,11 @@
 package io.tidegate.internal.subscribe;
 
 import io.tidegate.Contact;
+import io.tidegate.Notice;
 import io.tidegate.PeerLostException;
 import io.tidegate.Subscription;
 import io.tidegate.TidegateException;
-import io.tidegate.attr.AttrList;
+import io.tidegate.attr.Units;
 import io.tidegate.internal.connection.Session;
 import io.tidegate.internal.loop.Deadline;
 import io.tidegate.internal.loop.Loop;
@@ -13,15 +14,19 @@ import io.tidegate.internal.loop.Timer;
 import io.tidegate.internal.open.OpenKeys;
 import io.tidegate.internal.settings.Keys;
 import io.tidegate.internal.text.FailureLog;
+import io.tidegate.internal.wire.StreamNames;
+import java.time.Duration;
+import java.util.HashSet;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A subscription's standing request to one publisher: one that it dials, or one that advertised. It belongs to the
- * loop, but for {@link #await} and {@link #channelFinished}.
+ * A subscription's standing request to one publisher: one that it dials, and dials again after a loss, or one that
+ * advertised. It belongs to the loop, but for {@link #await} and {@link #channelFinished}.
  */
 final class Request {
     private static final Logger LOG = LoggerFactory.getLogger(Subscription.class);
@@ -29,18 +34,39 @@ final class Request {
     /** A stream is often published just after its manager starts to listen, so its absence is no news at first. */
     private static final long HINT_AFTER_NANOS = 3_000_000_000L;
 
+    /** How a channel came to its end. */
+    enum Ending {
+        ENDED,
+        LEFT,
+        LOST,
+        /** In a way that trying again would not mend. */
+        FAILED
+    }
+
     final Subscriber<?> subscriber;
 
     private final @Nullable Contact contact;
     private final Loop loop;
-    private final Deadline deadline;
+    private final boolean pattern;
+    private final Duration redialTimeout;
     private final Timer hintTimer;
+    private final Set<InChannel> channels = new HashSet<>();
     private final AtomicBoolean done = new AtomicBoolean();
+    private Deadline deadline;
     private @Nullable PeerPublishers sentTo;
     private long id;
     private String hint = "";
-    private boolean hasChannel;
+    private boolean everOpened;
     private boolean cancelled;
+
+    /** The streams that have had a channel, and no true end since. */
+    private final Set<String> unended = new HashSet<>();
+
+    /** What was lost, while a redial is under way. */
+    private @Nullable String loss;
+
+    /** How this request ends, once the consumer has finished the channels that it still has. */
+    private @Nullable Runnable verdict;
 
     private volatile boolean answered;
     private volatile @Nullable TidegateException refusal;
@@ -49,9 +75,15 @@ final class Request {
         this.subscriber = subscriber;
         this.contact = contact;
         this.loop = subscriber.shared.loop();
+        this.pattern = contact != null && StreamNames.isPattern(subscriber.stream());
+        this.redialTimeout = Keys.redialTimeout(subscriber.settings);
         this.deadline = Deadline.after(subscriber.settings.get(OpenKeys.CONNECT_TIMEOUT));
         this.hintTimer = loop.timer(this::warnOfAbsence);
         subscriber.requests.add(this);
+    }
+
+    boolean isDialled() {
+        return contact != null;
     }
 
     void dial() {
@@ -63,13 +95,13 @@ final class Request {
                         subscriber.settings,
                         deadline,
                         session -> send((PeerPublishers) session.inbound(), 0),
-                        this::fail);
+                        this::unreachable);
     }
 
     void send(PeerPublishers peer, long advert) {
         if (!cancelled) {
             sentTo = peer;
-            id = peer.request(this, advert, options());
+            id = peer.request(this, advert);
         }
     }
 
@@ -86,57 +118,95 @@ final class Request {
         }
     }
 
-    /** The most credit that a channel may be given. */
-    long queue() {
-        return subscriber.settings.get(Keys.QUEUE);
+    /** Returns whether a channel that the publisher opens is wanted: not once a single stream has had its end. */
+    boolean wantsChannel() {
+        return !cancelled && verdict == null && (pattern || channels.stream().noneMatch(InChannel::isFinal));
     }
 
-    /** Returns whether a channel that the publisher opens is wanted. A request has one, in all. */
-    boolean admitChannel() {
-        boolean first = !hasChannel;
-        hasChannel = true;
+    void opened(InChannel channel) {
+        everOpened = true;
         hintTimer.cancel();
-        return first && !cancelled;
+        channels.add(channel);
+        unended.add(channel.stream);
+        tell(
+                Notice.Kind.PUBLISHER_JOINED,
+                channel,
+                "publisher " + channel.session.who() + " joined stream " + channel.stream);
+    }
+
+    /** The loop has seen a stream's true end. */
+    void ending(InChannel channel) {
+        unended.remove(channel.stream);
     }
 
     void subscribed(String whatIsPublished) {
         hint = whatIsPublished;
-        if (!hasChannel && contact != null) {
+        loss = null;
+        if (!hint.isEmpty() && contact != null) {
             hintTimer.set(HINT_AFTER_NANOS);
-        } else if (!hasChannel) {
+        } else if (!everOpened && contact == null) {
             cancel();
         }
         answer();
     }
 
-    /** The publisher cannot be reached, or its stream cannot be read. */
-    void fail(TidegateException failure) {
-        if (!answered && contact != null) {
-            refusal = failure;
+    /** A stream cannot be read, or its publisher will not serve it. A pattern goes on with its other streams. */
+    void refused(TidegateException failure) {
+        if (pattern) {
+            subscriber.outcomes.failed(failure);
+        } else {
+            fail(failure);
         }
-        channelFinished(failure);
-        answer();
     }
 
     void connectionLost(Session session, String reason) {
         sentTo = null;
-        if (contact != null && !hasChannel && !answered) {
-            dial();
-        } else if (contact != null && !hasChannel) {
-            fail(new PeerLostException("lost " + session.who() + " before it had published stream "
-                    + subscriber.stream() + ": " + reason));
-        } else if (!hasChannel) {
+        hintTimer.cancel();
+        boolean whole = unended.isEmpty() && channels.stream().allMatch(InChannel::isComplete);
+        if (contact == null) {
             cancel();
-        } else {
-            answer();
+        } else if (!answered || loss != null) {
+            dial();
+        } else if (pattern && whole && session.endedInOrder()) {
+            conclude(() -> finish(null));
+        } else if (wantsChannel()) {
+            loss = "lost publisher " + session.who() + " of stream " + subscriber.stream() + ": " + reason;
+            redial(loss);
         }
     }
 
-    /** The consumer has come to the channel's end: a true one if there is no failure. From any thread. */
-    void channelFinished(@Nullable TidegateException failure) {
-        if (!done.getAndSet(true)) {
-            subscriber.outcomes.publisherDone(contact != null, failure);
-            loop.execute(this::cancel);
+    /** The consumer has come to a channel's end, with a failure unless the stream was ended. On the consumer's thread. */
+    void channelFinished(InChannel channel, Ending ending, @Nullable TidegateException why) {
+        Outcomes outcomes = subscriber.outcomes;
+        if (why == null) {
+            tell(
+                    Notice.Kind.PUBLISHER_ENDED,
+                    channel,
+                    "publisher " + channel.session.who() + " ended stream " + channel.stream);
+            if (!channel.cursor.trail.ended) {
+                channel.cursor.trail.ended = true;
+                outcomes.streamEnded();
+            }
+        } else {
+            tell(Notice.Kind.PUBLISHER_LOST, channel, String.valueOf(why.getMessage()));
+        }
+        if (contact != null && !pattern && (ending == Ending.ENDED || ending == Ending.FAILED)) {
+            finish(why);
+        } else if (why == null) {
+            return;
+        } else if (ending == Ending.LOST && contact == null && channel.resends && !redialTimeout.isZero()) {
+            loop.execute(() -> awaitReturn(channel.cursor.trail, why));
+        } else if (ending != Ending.LOST || contact == null) {
+            outcomes.failed(why);
+        }
+    }
+
+    void channelRetired(InChannel channel) {
+        channels.remove(channel);
+        if (contact == null) {
+            cancel();
+        } else if (verdict != null && channels.isEmpty()) {
+            verdict.run();
         }
     }
 
@@ -151,13 +221,70 @@ final class Request {
         answer();
     }
 
+    private void redial(String what) {
+        if (redialTimeout.isZero()) {
+            fail(new PeerLostException(what));
+            return;
+        }
+        if (!subscriber.shared.connections().isClosing() && !subscriber.outcomes.isClosed()) {
+            LOG.warn("{}; dialling again for {}", what, Units.formatDuration(redialTimeout));
+        }
+        deadline = Deadline.after(redialTimeout);
+        dial();
+    }
+
+    private void unreachable(TidegateException why) {
+        fail(loss == null ? why : new PeerLostException(loss + "; it did not come back: " + why.getMessage(), why));
+    }
+
+    /** A publisher that dials in, and resends, is lost only if it stays away. */
+    private void awaitReturn(Trail trail, TidegateException why) {
+        if (trail.successor == null) {
+            LOG.warn("{}; waiting {} for it to come back", why.getMessage(), Units.formatDuration(redialTimeout));
+            Timer timer = loop.timer(() -> {
+                if (trail.successor == null && !subscriber.outcomes.isClosed()) {
+                    subscriber.outcomes.failed(why);
+                }
+            });
+            timer.set(Deadline.nanos(redialTimeout));
+        }
+    }
+
+    private void fail(TidegateException failure) {
+        if (!answered && contact != null) {
+            refusal = failure;
+        }
+        conclude(() -> finish(failure));
+        answer();
+    }
+
+    private void conclude(Runnable ending) {
+        verdict = ending;
+        if (channels.isEmpty()) {
+            ending.run();
+        }
+    }
+
+    /** From any thread. */
+    private void finish(@Nullable TidegateException failure) {
+        if (done.getAndSet(true)) {
+            return;
+        }
+        if (contact != null) {
+            subscriber.outcomes.dialledDone(failure);
+        } else if (failure != null) {
+            subscriber.outcomes.failed(failure);
+        }
+        loop.execute(this::cancel);
+    }
+
     private void answer() {
         answered = true;
         subscriber.outcomes.changed.raise();
     }
 
-    private AttrList options() {
-        return AttrList.empty().with(Keys.QUEUE, queue());
+    private void tell(Notice.Kind kind, InChannel channel, String text) {
+        subscriber.shared.notices().tell(kind, channel.session.peer(), channel.stream, text);
     }
 
     private void warnOfAbsence() {

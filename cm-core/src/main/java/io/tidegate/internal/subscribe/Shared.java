@@ -2,6 +2,7 @@ package io.tidegate.internal.subscribe;
 
 import io.tidegate.internal.connection.Connections;
 import io.tidegate.internal.loop.Loop;
+import io.tidegate.internal.notice.Notices;
 import io.tidegate.internal.pull.Pulls;
 import io.tidegate.internal.wire.PagePool;
 
@@ -13,4 +14,5 @@ record Shared(
         Pulls pulls,
         PagePool pages,
         DeliveryPool delivery,
-        AckTimer acks) {}
+        AckTimer acks,
+        Notices notices) {}

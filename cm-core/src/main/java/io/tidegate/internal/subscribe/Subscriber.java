@@ -4,6 +4,7 @@ import io.tidegate.Contact;
 import io.tidegate.DeadlineException;
 import io.tidegate.EventInfo;
 import io.tidegate.Handler;
+import io.tidegate.Peer;
 import io.tidegate.Subscription;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
@@ -12,6 +13,7 @@ import io.tidegate.internal.loop.Deadline;
 import io.tidegate.internal.loop.Handles;
 import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.settings.Keys;
+import io.tidegate.internal.settings.Wishes;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -19,6 +21,7 @@ import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +46,7 @@ final class Subscriber<T> implements Subscription<T> {
     final Shared shared;
     final Class<T> type;
     final AttrList settings;
+    final Wishes wishes;
     final Outcomes outcomes;
 
     /** The memory of pulled events that the consumer has not finished with. */
@@ -51,18 +55,19 @@ final class Subscriber<T> implements Subscription<T> {
     // These belong to the loop.
     final Set<InChannel> channels = new LinkedHashSet<>();
     final Set<Request> requests = new LinkedHashSet<>();
+    final Trails trails = new Trails(this);
 
     private final String stream;
     private final Mode mode;
     private final Handler.WithInfo<? super T> handler;
-    private final int expected;
+
     private final Inbox inbox = new Inbox();
     private final Reader reader;
     private final Consumer<Subscriber<?>> onClosed;
     private volatile @Nullable Thread runner;
 
     /** What a builder has gathered. */
-    record Spec<T>(String stream, Class<T> type, AttrList settings, List<Contact> publishers) {}
+    record Spec<T>(String stream, Class<T> type, AttrList settings, List<Contact> publishers, Wishes wishes) {}
 
     Subscriber(
             Shared shared,
@@ -77,14 +82,19 @@ final class Subscriber<T> implements Subscription<T> {
         this.mode = mode;
         this.handler = handler;
         this.onClosed = onClosed;
-        this.expected = Math.max(1, spec.publishers.size());
-        this.outcomes = new Outcomes(stream, spec.publishers.size());
+        this.wishes = spec.wishes;
+        this.outcomes = new Outcomes(stream, spec.publishers.size(), shared.notices());
         this.reader = new Reader(inbox, outcomes, shared.reservations());
     }
 
     @Override
     public String stream() {
         return stream;
+    }
+
+    /** Returns the publisher of the event in hand. For the consumer. */
+    Peer publisherInHand() {
+        return reader.publisher();
     }
 
     boolean isInline() {
@@ -105,7 +115,7 @@ final class Subscriber<T> implements Subscription<T> {
 
     /** Handles an event straight from the link's buffer. Called by the loop, while the channel has nothing queued. */
     void deliverInline(Cursor cursor, ByteBuffer frames, int at, long header) {
-        if (!outcomes.isClosed() && !cursor.finished) {
+        if (!outcomes.isClosed() && !cursor.trail.finished) {
             handle(reader.read(cursor, frames, at, header));
         }
     }
@@ -194,12 +204,12 @@ final class Subscriber<T> implements Subscription<T> {
 
     @Override
     public void awaitEnd() {
-        awaitEnd(expected, Units.FOREVER);
+        await(Outcomes.ALL, Units.FOREVER);
     }
 
     @Override
     public void awaitEnd(Duration timeout) {
-        awaitEnd(expected, timeout);
+        await(Outcomes.ALL, timeout);
     }
 
     @Override
@@ -209,6 +219,15 @@ final class Subscriber<T> implements Subscription<T> {
 
     @Override
     public void awaitEnd(int publishers, Duration timeout) {
+        await(Math.max(0, publishers), timeout);
+    }
+
+    @Override
+    public CompletableFuture<@Nullable Void> whenEnded() {
+        return outcomes.whenEnded();
+    }
+
+    private void await(int publishers, Duration timeout) {
         Deadline deadline = Deadline.after(timeout);
         for (long seen = outcomes.changed.epoch(); !outcomes.hasEnded(publishers); seen = outcomes.changed.epoch()) {
             shared.loop().checkMayWait("awaitEnd");
@@ -216,8 +235,11 @@ final class Subscriber<T> implements Subscription<T> {
                 throw new IllegalStateException("a handler cannot wait for the end of its own subscription");
             }
             if (deadline.remaining() == 0) {
-                throw new DeadlineException(outcomes.ended() + " of " + publishers + " publishers had ended stream "
-                        + stream + " after " + deadline);
+                throw new DeadlineException(
+                        publishers == Outcomes.ALL
+                                ? "stream " + stream + " had not ended after " + deadline
+                                : outcomes.ended() + " of " + publishers + " publishers had ended stream " + stream
+                                        + " after " + deadline);
             }
             shared.loop().sleep(outcomes.changed, seen, deadline.remaining());
         }

@@ -2,6 +2,7 @@ package io.tidegate.internal.subscribe;
 
 import io.tidegate.ClosedException;
 import io.tidegate.Handler;
+import io.tidegate.StreamInfo;
 import io.tidegate.Subscription;
 import io.tidegate.SubscriptionBuilder;
 import io.tidegate.attr.AttrList;
@@ -11,6 +12,7 @@ import io.tidegate.internal.connection.Session;
 import io.tidegate.internal.connection.Sides;
 import io.tidegate.internal.loop.Deadline;
 import io.tidegate.internal.loop.Loop;
+import io.tidegate.internal.notice.Notices;
 import io.tidegate.internal.pull.Pulls;
 import io.tidegate.internal.wire.PagePool;
 import io.tidegate.internal.wire.StreamNames;
@@ -19,6 +21,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 
@@ -37,9 +40,11 @@ public final class Subscriptions {
             PagePool pages,
             Executor chores,
             long memoryCap,
-            List<MemorySupplier> suppliers) {
+            List<MemorySupplier> suppliers,
+            Notices notices) {
         var reservations = new Reservations(loop, chores, memoryCap, suppliers);
-        shared = new Shared(loop, connections, reservations, pulls, pages, new DeliveryPool(loop), new AckTimer(loop));
+        shared = new Shared(
+                loop, connections, reservations, pulls, pages, new DeliveryPool(loop), new AckTimer(loop), notices);
     }
 
     /** Returns the subscribing side of a new connection. */
@@ -49,7 +54,12 @@ public final class Subscriptions {
 
     public <T> SubscriptionBuilder<T> builder(String stream, Class<T> type, AttrList settings) {
         Codecs.check(type);
-        return new Builder<>(this, StreamNames.check(stream), type, settings);
+        return new Builder<>(this, StreamNames.checkPattern(stream), type, settings);
+    }
+
+    /** Asks a peer what it publishes. In the loop. */
+    public void list(Session session, CompletableFuture<List<StreamInfo>> answer) {
+        ((PeerPublishers) session.inbound()).listings.ask(answer);
     }
 
     /** Closes them all, letting running handlers finish by one deadline. */

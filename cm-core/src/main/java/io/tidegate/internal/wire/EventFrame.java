@@ -1,5 +1,6 @@
 package io.tidegate.internal.wire;
 
+import io.tidegate.attr.AttrList;
 import io.tidegate.spi.Frames;
 import java.nio.ByteBuffer;
 
@@ -19,6 +20,9 @@ public final class EventFrame {
 
     /** The flag for a record that is the first part, in place of following the part lengths. */
     public static final int SPILLED = 1;
+
+    /** The flag for an event that was sent before, on a channel that was lost. */
+    public static final int REDELIVERED = 2;
 
     public static final int ATTRIBUTES_LIMIT = 8 * 1024;
     public static final int PARTS_LIMIT = 256;
@@ -68,6 +72,11 @@ public final class EventFrame {
 
     public static int attributeBytes(ByteBuffer frame, int at) {
         return frame.getChar(at + ATTRIBUTE_BYTES);
+    }
+
+    public static AttrList attributes(ByteBuffer frame, int at) {
+        int bytes = attributeBytes(frame, at);
+        return bytes == 0 ? AttrList.empty() : AttrList.readFrom(frame.slice(at + FIXED, bytes));
     }
 
     public static int parts(ByteBuffer frame, int at) {

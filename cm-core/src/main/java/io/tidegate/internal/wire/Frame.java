@@ -21,6 +21,10 @@ public final class Frame {
         return Frames.type(header);
     }
 
+    public int flags() {
+        return Frames.flags(header);
+    }
+
     public boolean has(int flag) {
         return (Frames.flags(header) & flag) != 0;
     }

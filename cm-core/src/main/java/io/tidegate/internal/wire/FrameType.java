@@ -17,6 +17,10 @@ public final class FrameType {
     public static final int OPEN = 22;
     public static final int ASK = 23;
     public static final int END = 24;
+    public static final int GAP = 25;
+    public static final int REFUSE = 26;
+    public static final int STREAM = 27;
+    public static final int LISTED = 28;
 
     // From a subscriber.
     public static final int SUBSCRIBE = 48;
@@ -26,6 +30,7 @@ public final class FrameType {
     public static final int FAILED = 52;
     public static final int RECEIVED = 53;
     public static final int CLOSE = 54;
+    public static final int LIST = 55;
 
     /** In SCHEDULE: the sender pulls under a schedule, so every block must be announced. */
     public static final int SCHEDULED = 1;
@@ -35,6 +40,9 @@ public final class FrameType {
 
     /** In END: the publisher leaves without having ended the stream. */
     public static final int LEFT = 1;
+
+    /** In END, with {@link #LEFT}: the subscriber fell too far behind, and is cut off. */
+    public static final int OVERFLOWED = 2;
 
     private FrameType() {}
 

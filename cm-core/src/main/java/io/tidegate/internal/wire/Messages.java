@@ -26,6 +26,8 @@ public final class Messages {
     private static final Key<Long> FORMAT =
             Key.integer("format", 0, Integer.MAX_VALUE).withDefault(0L);
     private static final Key<Long> SEQUENCE = count("sequence");
+    private static final Key<Long> PUBLISHER = count("publisher");
+    private static final Key<Boolean> RESENDS = Key.bool("resends").withDefault(false);
     private static final Key<String> STREAM = Key.text("stream");
     private static final Key<String> REASON = Key.text("reason").withDefault("");
     private static final Key<String> CAUSE = Key.text("cause").withDefault("");
@@ -77,7 +79,11 @@ public final class Messages {
     /** A standing request for a stream: from any publication, or from the one behind {@code advert} if that is not 0. */
     public record Subscribe(long id, String stream, long advert, AttrList options) implements Message {
         public static Subscribe read(AttrList fields) {
-            return new Subscribe(fields.get(ID), readStream(fields), fields.get(ADVERT), fields.get(OPTIONS));
+            return new Subscribe(
+                    fields.get(ID),
+                    StreamNames.checkPattern(fields.get(STREAM)),
+                    fields.get(ADVERT),
+                    fields.get(OPTIONS));
         }
 
         @Override
@@ -114,16 +120,21 @@ public final class Messages {
 
     /**
      * A channel opens for a request. Its events come after {@code sequence}, and may take {@code window} bytes of
-     * credit. The format is 0 where each event brings its own.
+     * credit. The format is 0 where each event brings its own. {@code publisher} stays the same after a redial, and {@code
+     * resends} promises that what is not handled is then sent again.
      */
-    public record Open(long request, String stream, int format, long window, long sequence) implements Message {
+    public record Open(
+            long request, String stream, int format, long window, long sequence, long publisher, boolean resends)
+            implements Message {
         public static Open read(AttrList fields) {
             return new Open(
                     fields.get(ID),
                     readStream(fields),
                     fields.get(FORMAT).intValue(),
                     fields.get(WINDOW),
-                    fields.get(SEQUENCE));
+                    fields.get(SEQUENCE),
+                    fields.get(PUBLISHER),
+                    fields.get(RESENDS));
         }
 
         @Override
@@ -138,7 +149,44 @@ public final class Messages {
                     .with(STREAM, stream)
                     .with(FORMAT, (long) format)
                     .with(WINDOW, window)
+                    .with(PUBLISHER, publisher)
+                    .with(RESENDS, resends)
                     .with(SEQUENCE, sequence);
+        }
+    }
+
+    /** The publisher will not serve a request from this stream. */
+    public record Refuse(long request, String stream, String reason) implements Message {
+        public static Refuse read(AttrList fields) {
+            return new Refuse(fields.get(ID), readStream(fields), readReason(fields));
+        }
+
+        @Override
+        public int type() {
+            return FrameType.REFUSE;
+        }
+
+        @Override
+        public AttrList fields() {
+            return withReason(reason).with(ID, request).with(STREAM, stream);
+        }
+    }
+
+    /** One stream, in answer to LIST. The format is 0 if there is none yet. */
+    public record Listed(long list, String stream, int format) implements Message {
+        public static Listed read(AttrList fields) {
+            return new Listed(
+                    fields.get(ID), readStream(fields), fields.get(FORMAT).intValue());
+        }
+
+        @Override
+        public int type() {
+            return FrameType.STREAM;
+        }
+
+        @Override
+        public AttrList fields() {
+            return AttrList.empty().with(ID, list).with(STREAM, stream).with(FORMAT, (long) format);
         }
     }
 

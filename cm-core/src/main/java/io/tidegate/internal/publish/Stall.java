@@ -1,0 +1,105 @@
+package io.tidegate.internal.publish;
+
+import io.tidegate.DeadlineException;
+import io.tidegate.Peer;
+import io.tidegate.Publication;
+import io.tidegate.attr.AttrList;
+import io.tidegate.internal.connection.Session;
+import io.tidegate.internal.loop.Deadline;
+import io.tidegate.internal.loop.HandlerThread;
+import io.tidegate.internal.loop.Loop;
+import io.tidegate.internal.loop.Signal;
+import io.tidegate.internal.open.OpenKeys;
+import io.tidegate.internal.settings.Keys;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One call's wait for room. It is never silent: a long one is logged, with whom it waits for. And a handler that waits
+ * for the very peer whose event it is handling may be half of a deadlock, so unless the program has chosen a timeout,
+ * that wait ends after {@code peer-timeout}. It belongs to the waiting thread.
+ */
+final class Stall {
+    private static final Logger LOG = LoggerFactory.getLogger(Publication.class);
+    private static final Duration FIRST_WARNING = Duration.ofSeconds(10);
+
+    /**
+     * How long a call may wait.
+     *
+     * @param inCycle the limit for a handler that waits for its own publisher, or null for no other than the timeout
+     * @param setting what the timeout is called, for messages
+     */
+    record Patience(Duration timeout, @Nullable Duration inCycle, String setting) {
+        static final Patience NONE = given(Duration.ZERO);
+
+        static Patience given(Duration timeout) {
+            return new Patience(timeout, null, "");
+        }
+
+        static Patience of(AttrList settings) {
+            Duration inCycle = settings.has(Keys.SUBMIT_TIMEOUT) ? null : settings.get(OpenKeys.PEER_TIMEOUT);
+            return new Patience(settings.get(Keys.SUBMIT_TIMEOUT), inCycle, " (submit-timeout)");
+        }
+    }
+
+    private final Loop loop;
+    private final String call;
+    private final Patience patience;
+    private final Deadline deadline;
+    private @Nullable Deadline cycle;
+    private Duration warnAfter = FIRST_WARNING;
+    private Deadline warning = Deadline.after(warnAfter);
+
+    Stall(Loop loop, String call, Patience patience) {
+        this.loop = loop;
+        this.call = call;
+        this.patience = patience;
+        this.deadline = Deadline.after(patience.timeout);
+    }
+
+    /**
+     * Waits for a change, or throws {@link DeadlineException}.
+     *
+     * @param blockers the connections that hold the room
+     * @param forWindow whether they are waiting for a window, during which no time passes
+     */
+    void await(Signal signal, long seen, List<Session> blockers, boolean forWindow, Supplier<String> problem) {
+        if (deadline.remaining() == 0) {
+            throw new DeadlineException(problem.get() + " within " + deadline + patience.setting);
+        }
+        loop.checkMayWait(call);
+        if (patience.inCycle != null && cycle == null && waitsForOwnPublisher(blockers)) {
+            cycle = Deadline.after(patience.inCycle);
+        }
+        if (cycle != null && cycle.remaining() == 0) {
+            throw new DeadlineException(
+                    problem.get() + " within " + cycle + " (peer-timeout), while this handler held an"
+                            + " event of that same peer, which may be waiting for it in turn; raise the memory settings, or set"
+                            + " submit-timeout to wait longer");
+        }
+        if (warning.remaining() == 0) {
+            LOG.warn("{} is still waiting: {} in {}", call, problem.get(), warning);
+            warnAfter = warnAfter.multipliedBy(2);
+            warning = Deadline.after(warnAfter);
+        }
+        long nanos = Math.min(
+                deadline.remaining(),
+                Math.min(warning.remaining(), cycle == null ? Long.MAX_VALUE : cycle.remaining()));
+        long waited = loop.await(signal, seen, forWindow ? Long.MAX_VALUE : nanos);
+        if (forWindow) {
+            Stream.of(deadline, warning, cycle).filter(Objects::nonNull).forEach(limit -> limit.excuse(waited));
+        }
+    }
+
+    private static boolean waitsForOwnPublisher(List<Session> blockers) {
+        Peer publisher = Thread.currentThread() instanceof HandlerThread handler ? handler.publisherInHand() : null;
+        return publisher != null
+                && blockers.stream().anyMatch(session -> session.peer().id().equals(publisher.id()));
+    }
+}

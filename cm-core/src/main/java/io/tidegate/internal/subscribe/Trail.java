@@ -1,0 +1,74 @@
+package io.tidegate.internal.subscribe;
+
+import io.tidegate.internal.wire.Messages;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a subscription has come with one publisher's stream, on one channel. A channel that takes the place of a
+ * broken one waits until that is finished, and carries on its trail, so order holds across a redial and the gap can be
+ * counted. It belongs to the consumer, but for the two fields that say otherwise.
+ */
+final class Trail {
+    final long publisher;
+
+    /** The loop's: the channel, until it is retired. */
+    @Nullable
+    InChannel channel;
+
+    /** The loop's: the trail that waits for this one. */
+    @Nullable
+    Trail successor;
+
+    /** The sequence of the last event that was taken, or known to be missed. */
+    long last;
+
+    /** Events up to this sequence were taken on an earlier channel. */
+    long takenBefore;
+
+    /** Events lost since the last that was delivered. */
+    long missed;
+
+    /** How many of those nobody has been told of in any way. */
+    long untold;
+
+    boolean restarted;
+    boolean finished;
+
+    /** Whether the stream's end has been counted. */
+    boolean ended;
+
+    private @Nullable Trail before;
+    private final boolean counts;
+
+    /** {@code counts} is false in a group, whose members each see only some of the sequence. */
+    Trail(Messages.Open open, @Nullable Trail before, boolean counts) {
+        this.publisher = open.publisher();
+        this.last = open.sequence();
+        this.before = before;
+        this.counts = counts;
+        if (before != null) {
+            before.successor = this;
+        }
+    }
+
+    /** Returns whether the channel's events may be taken. */
+    boolean isRunning() {
+        return before == null ? !finished : follow(before);
+    }
+
+    private boolean follow(Trail earlier) {
+        if (!earlier.finished) {
+            return false;
+        }
+        boolean same = earlier.publisher == publisher;
+        long gap = counts ? Math.max(0, last - (same ? earlier.last : 0)) : 0;
+        missed = earlier.missed + gap;
+        untold = earlier.untold + gap;
+        restarted = earlier.restarted || !same;
+        takenBefore = same && counts ? earlier.last : 0;
+        last = Math.max(last, takenBefore);
+        ended = same && earlier.ended;
+        before = null;
+        return true;
+    }
+}
