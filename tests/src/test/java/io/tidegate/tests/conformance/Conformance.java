@@ -1,5 +1,7 @@
 package io.tidegate.tests.conformance;
 
+import io.tidegate.tests.support.Rig;
+import io.tidegate.tests.support.Route;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The whole suite, on one route. */

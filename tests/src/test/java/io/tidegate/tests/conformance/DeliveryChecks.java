@@ -1,8 +1,8 @@
 package io.tidegate.tests.conformance;
 
-import static io.tidegate.tests.conformance.Rig.MOMENT;
-import static io.tidegate.tests.conformance.Rig.PATIENCE;
-import static io.tidegate.tests.conformance.Shape.KIB;
+import static io.tidegate.tests.support.Rig.MOMENT;
+import static io.tidegate.tests.support.Rig.PATIENCE;
+import static io.tidegate.tests.support.Shape.KIB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,6 +13,10 @@ import io.tidegate.Contact;
 import io.tidegate.DeadlineException;
 import io.tidegate.Handler;
 import io.tidegate.HandlerException;
+import io.tidegate.tests.support.Inbox;
+import io.tidegate.tests.support.Parcel;
+import io.tidegate.tests.support.Rig;
+import io.tidegate.tests.support.Shape;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

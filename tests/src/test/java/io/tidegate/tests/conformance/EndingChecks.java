@@ -1,8 +1,8 @@
 package io.tidegate.tests.conformance;
 
-import static io.tidegate.tests.conformance.Rig.PATIENCE;
-import static io.tidegate.tests.conformance.Rig.patiently;
-import static io.tidegate.tests.conformance.Shape.MIB;
+import static io.tidegate.tests.support.Rig.PATIENCE;
+import static io.tidegate.tests.support.Rig.patiently;
+import static io.tidegate.tests.support.Shape.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +11,11 @@ import io.tidegate.ConnectionManager;
 import io.tidegate.Contact;
 import io.tidegate.PeerLostException;
 import io.tidegate.attr.AttrList;
+import io.tidegate.tests.support.Inbox;
+import io.tidegate.tests.support.Parcel;
+import io.tidegate.tests.support.Remote;
+import io.tidegate.tests.support.Rig;
+import io.tidegate.tests.support.Shape;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;

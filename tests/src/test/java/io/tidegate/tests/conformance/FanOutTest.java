@@ -1,12 +1,18 @@
 package io.tidegate.tests.conformance;
 
-import static io.tidegate.tests.conformance.Rig.PATIENCE;
+import static io.tidegate.tests.support.Rig.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidegate.ConnectionManager;
 import io.tidegate.Subscription;
 import io.tidegate.attr.AttrList;
 import io.tidegate.fabric.testing.NeedsLibfabric;
+import io.tidegate.tests.support.Inbox;
+import io.tidegate.tests.support.Parcel;
+import io.tidegate.tests.support.Remote;
+import io.tidegate.tests.support.Rig;
+import io.tidegate.tests.support.Route;
+import io.tidegate.tests.support.Shape;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.tidegate.tests.conformance;
 
-import static io.tidegate.tests.conformance.Rig.PATIENCE;
-import static io.tidegate.tests.conformance.Shape.MIB;
+import static io.tidegate.tests.support.Rig.PATIENCE;
+import static io.tidegate.tests.support.Shape.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,6 +10,9 @@ import io.tidegate.ConnectionManager;
 import io.tidegate.Contact;
 import io.tidegate.FormatException;
 import io.tidegate.TidegateException;
+import io.tidegate.tests.support.Parcel;
+import io.tidegate.tests.support.Rig;
+import io.tidegate.tests.support.Shape;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package io.tidegate.tests.conformance;
 
-import static io.tidegate.tests.conformance.Rig.PATIENCE;
-import static io.tidegate.tests.conformance.Shape.MIB;
+import static io.tidegate.tests.support.Rig.PATIENCE;
+import static io.tidegate.tests.support.Shape.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +11,12 @@ import io.tidegate.Contact;
 import io.tidegate.TidegateException;
 import io.tidegate.TransportStatus;
 import io.tidegate.attr.AttrList;
+import io.tidegate.tests.support.Inbox;
+import io.tidegate.tests.support.Parcel;
+import io.tidegate.tests.support.Remote;
+import io.tidegate.tests.support.Rig;
+import io.tidegate.tests.support.Route;
+import io.tidegate.tests.support.Shape;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;

@@ -1,12 +1,17 @@
 package io.tidegate.tests.conformance;
 
-import static io.tidegate.tests.conformance.Rig.MOMENT;
-import static io.tidegate.tests.conformance.Rig.PATIENCE;
-import static io.tidegate.tests.conformance.Rig.patiently;
+import static io.tidegate.tests.support.Rig.MOMENT;
+import static io.tidegate.tests.support.Rig.PATIENCE;
+import static io.tidegate.tests.support.Rig.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidegate.ConnectionManager;
 import io.tidegate.Contact;
+import io.tidegate.tests.support.Inbox;
+import io.tidegate.tests.support.Parcel;
+import io.tidegate.tests.support.Remote;
+import io.tidegate.tests.support.Rig;
+import io.tidegate.tests.support.Shape;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.FutureTask;

@@ -1,15 +1,21 @@
 package io.tidegate.tests.conformance;
 
-import static io.tidegate.tests.conformance.Rig.MOMENT;
-import static io.tidegate.tests.conformance.Rig.PATIENCE;
-import static io.tidegate.tests.conformance.Rig.patiently;
-import static io.tidegate.tests.conformance.Shape.KIB;
-import static io.tidegate.tests.conformance.Shape.MIB;
+import static io.tidegate.tests.support.Rig.MOMENT;
+import static io.tidegate.tests.support.Rig.PATIENCE;
+import static io.tidegate.tests.support.Rig.patiently;
+import static io.tidegate.tests.support.Shape.KIB;
+import static io.tidegate.tests.support.Shape.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidegate.ConnectionManager;
 import io.tidegate.Contact;
 import io.tidegate.attr.AttrList;
+import io.tidegate.tests.support.Inbox;
+import io.tidegate.tests.support.Parcel;
+import io.tidegate.tests.support.Remote;
+import io.tidegate.tests.support.Rig;
+import io.tidegate.tests.support.Shape;
+import io.tidegate.tests.support.Trace;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,2 +1,2 @@
-/** What the multi-process tests share. It uses the JDK and the test libraries, and nothing of Tidegate. */
+/** What the tests share: processes, managers, relays and checkable events. Of Tidegate it uses the public API. */
 package io.tidegate.tests.support;

@@ -1,4 +1,4 @@
-package io.tidegate.tests.conformance;
+package io.tidegate.tests.support;
 
 import io.tidegate.Block;
 import io.tidegate.ConnectionManager;
@@ -16,13 +16,13 @@ import java.util.function.ObjLongConsumer;
  * An event that can be checked wherever it arrives. Each byte follows from the seed, its part and its position, and no
  * two parcels share a seed, so misplaced bytes and stale ones from a recycled buffer both show.
  */
-record Parcel(long seed, byte[] array, List<Block> blocks) {
+public record Parcel(long seed, byte[] array, List<Block> blocks) {
     private static final AtomicLong SEEDS =
             new AtomicLong(ProcessHandle.current().pid() << 32);
     private static final long ODD = 0x9E37_79B9_7F4A_7C15L;
 
     /** Submits a new parcel, closes its blocks at once as a program may, and returns its sequence number. */
-    static long submit(ConnectionManager manager, Publication<Parcel> publication, Shape shape) {
+    public static long submit(ConnectionManager manager, Publication<Parcel> publication, Shape shape) {
         var parcel = new Parcel(SEEDS.incrementAndGet(), new byte[shape.array()], new ArrayList<>());
         try {
             shape.blocks().forEach(bytes -> parcel.blocks.add(manager.allocate(bytes)));
@@ -36,7 +36,7 @@ record Parcel(long seed, byte[] array, List<Block> blocks) {
     }
 
     /** Checks every byte, and returns the shape. */
-    Shape verify() {
+    public Shape verify() {
         forEachPart(this::verify);
         return new Shape(
                 array.length, blocks.stream().map(block -> (int) block.length()).toList());

@@ -1,4 +1,4 @@
-package io.tidegate.tests.conformance;
+package io.tidegate.tests.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,7 +7,7 @@ import io.tidegate.attr.AttrList;
 import java.nio.file.Path;
 
 /** One way for events to travel: the settings that ask for it, and what a connection must then report. */
-enum Route {
+public enum Route {
     SOCKET_TCP("socket", "transport=socket"),
     SOCKET_UNIX("socket", "transport=socket"),
     FABRIC_LOCAL("fabric/local", "transport=fabric, fabric.provider=local"),
@@ -15,7 +15,7 @@ enum Route {
     FABRIC_SHM("fabric/shm", "transport=fabric, fabric.provider=shm"),
     PLUGIN("pipe", "transport=pipe");
 
-    final String transport;
+    public final String transport;
     private final AttrList settings;
 
     Route(String transport, String settings) {
@@ -23,16 +23,16 @@ enum Route {
         this.settings = AttrList.parse(settings);
     }
 
-    AttrList settings(String more) {
+    public AttrList settings(String more) {
         return settings.merge(AttrList.parse(more));
     }
 
     /** Where to listen. A Unix socket takes the unused path. */
-    AttrList address(Path unused) {
+    public AttrList address(Path unused) {
         return AttrList.empty().with("address", this == SOCKET_UNIX ? "unix:" + unused : "127.0.0.1:0");
     }
 
-    Connection assertRan(Connection connection) {
+    public Connection assertRan(Connection connection) {
         assertThat(connection.transport()).isEqualTo(transport);
         assertThat(connection.peer().address()).startsWith(this == SOCKET_UNIX ? "unix:" : "127.0.0.1:");
         return connection;

@@ -1,4 +1,4 @@
-package io.tidegate.tests.conformance;
+package io.tidegate.tests.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

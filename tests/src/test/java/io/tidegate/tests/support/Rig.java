@@ -1,4 +1,4 @@
-package io.tidegate.tests.conformance;
+package io.tidegate.tests.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -30,89 +30,97 @@ import org.junit.jupiter.api.function.Executable;
  * Makes one test's managers, here or in other JVMs, and closes them afterwards. A close that reports lost events fails
  * the test. Tests take it as a parameter, and their thread owns it.
  */
-final class Rig implements BeforeEachCallback, AfterEachCallback, ParameterResolver {
+public final class Rig implements BeforeEachCallback, AfterEachCallback, ParameterResolver, AutoCloseable {
     /** The deadline of a wait that should succeed: long, because only a failing test ever spends it. */
-    static final Duration PATIENCE = Duration.ofSeconds(45);
+    public static final Duration PATIENCE = Duration.ofSeconds(45);
     /** How long to watch for something that must not happen. */
-    static final Duration MOMENT = Duration.ofMillis(150);
+    public static final Duration MOMENT = Duration.ofMillis(150);
 
-    final Route route;
+    public final Route route;
     private final List<ConnectionManager> managers = new ArrayList<>();
     private final List<Remote> remotes = new ArrayList<>();
+    private final List<Relay> relays = new ArrayList<>();
     private Path folder;
     private int sockets;
 
-    Rig(Route route) {
+    public Rig(Route route) {
         this.route = route;
     }
 
-    static ConditionFactory patiently() {
+    public static ConditionFactory patiently() {
         return Awaitility.await().atMost(PATIENCE).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(5));
     }
 
     /** A path in this test's own folder. */
-    Path file(String name) {
+    public Path file(String name) {
         return folder.resolve(name);
     }
 
     /** A manager that requires the route. */
-    ConnectionManager manager(String settings) {
+    public ConnectionManager manager(String settings) {
         return manager(route.settings(settings));
     }
 
     /** A manager with exactly these settings. */
-    ConnectionManager manager(AttrList settings) {
+    public ConnectionManager manager(AttrList settings) {
         ConnectionManager manager = ConnectionManager.open(settings);
         managers.add(manager);
         return manager;
     }
 
     /** A manager in another JVM that requires the route. */
-    Remote remote(String settings) {
+    public Remote remote(String settings) {
         return remote(route.settings(settings));
     }
 
-    Remote remote(AttrList settings) {
+    public Remote remote(AttrList settings) {
         var remote = new Remote(settings);
         remotes.add(remote);
         return remote;
     }
 
-    AttrList address(Route on) {
+    /** A relay to a manager that listens on TCP. */
+    public Relay relay(Contact target) {
+        var relay = new Relay(target);
+        relays.add(relay);
+        return relay;
+    }
+
+    public AttrList address(Route on) {
         return on.address(file(++sockets + ".socket"));
     }
 
-    Contact listen(ConnectionManager manager) {
+    public Contact listen(ConnectionManager manager) {
         return manager.listen(address(route));
     }
 
-    Pair pair() {
+    public Pair pair() {
         return pair("", "");
     }
 
-    Pair pair(String senderSettings, String receiverSettings) {
+    public Pair pair(String senderSettings, String receiverSettings) {
         ConnectionManager receiver = manager(receiverSettings);
         return new Pair(route, manager(senderSettings), receiver, listen(receiver));
     }
 
     /** Asserts that the manager has exactly one connection, on the route. */
-    Connection onlyConnection(ConnectionManager manager) {
+    public Connection onlyConnection(ConnectionManager manager) {
         List<Connection> connections = manager.connections();
         assertThat(connections).hasSize(1);
         return route.assertRan(connections.get(0));
     }
 
     /** Two managers in this JVM, of which the receiver listens. */
-    record Pair(Route route, ConnectionManager sender, ConnectionManager receiver, Contact contact) {
+    public record Pair(Route route, ConnectionManager sender, ConnectionManager receiver, Contact contact) {
         /** Publishes to the receiver, which must have subscribed, and asserts which transport runs. */
-        <T> Publication<T> publish(String stream, Class<T> type) {
+        public <T> Publication<T> publish(String stream, Class<T> type) {
             Publication<T> publication = sender.publish(stream, type);
             route.assertRan(publication.connect(contact));
             return publication;
         }
 
         /** Submits parcels, and returns the last sequence number. */
-        long submit(Publication<Parcel> publication, List<Shape> shapes) {
+        public long submit(Publication<Parcel> publication, List<Shape> shapes) {
             long last = 0;
             for (Shape shape : shapes) {
                 last = Parcel.submit(sender, publication, shape);
@@ -121,9 +129,15 @@ final class Rig implements BeforeEachCallback, AfterEachCallback, ParameterResol
         }
     }
 
+    /** Makes it ready, for a test that JUnit's extensions do not reach. That test closes it. */
+    public Rig open() throws IOException {
+        folder = Files.createTempDirectory("tidegate");
+        return this;
+    }
+
     @Override
     public void beforeEach(ExtensionContext context) throws IOException {
-        folder = Files.createTempDirectory("tidegate");
+        open();
     }
 
     @Override
@@ -131,10 +145,16 @@ final class Rig implements BeforeEachCallback, AfterEachCallback, ParameterResol
         if (context.getExecutionException().isPresent()) {
             remotes.forEach(remote -> remote.process().close());
         }
+        close();
+    }
+
+    @Override
+    public void close() {
         Collections.reverse(managers);
         List<Executable> steps = new ArrayList<>();
         remotes.forEach(remote -> steps.add(remote::release));
         managers.forEach(manager -> steps.add(manager::close));
+        relays.forEach(relay -> steps.add(relay::close));
         steps.add(this::deleteFolder);
         Assertions.assertAll("closing", steps);
     }

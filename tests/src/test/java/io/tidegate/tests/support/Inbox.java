@@ -1,4 +1,4 @@
-package io.tidegate.tests.conformance;
+package io.tidegate.tests.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,8 +11,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
 
 /** A handler that checks each parcel and notes its arrival. Thread-safe. */
-final class Inbox implements Handler.WithInfo<Parcel> {
-    record Arrival(String publisher, long sequence, Shape shape, Instant at) {}
+public final class Inbox implements Handler.WithInfo<Parcel> {
+    public record Arrival(String publisher, long sequence, Shape shape, Instant at) {}
 
     private final Queue<Arrival> arrivals = new ConcurrentLinkedQueue<>();
     private final Queue<Throwable> faults = new ConcurrentLinkedQueue<>();
@@ -28,19 +28,19 @@ final class Inbox implements Handler.WithInfo<Parcel> {
         }
     }
 
-    List<Arrival> arrivals() {
+    public List<Arrival> arrivals() {
         if (!faults.isEmpty()) {
             throw new AssertionError(faults.size() + " bad events", faults.peek());
         }
         return List.copyOf(arrivals);
     }
 
-    void awaitArrivals(int count) {
+    public void awaitArrivals(int count) {
         Rig.patiently().until(() -> arrivals().size() >= count);
     }
 
     /** Asserts that each of so many publishers delivered exactly these events, in order, and nobody else any. */
-    void assertHolds(int publishers, List<Shape> shapes) {
+    public void assertHolds(int publishers, List<Shape> shapes) {
         var byPublisher = arrivals().stream().collect(Collectors.groupingBy(Arrival::publisher));
         assertThat(byPublisher.keySet()).as("publishers").hasSize(publishers);
         for (List<Arrival> events : byPublisher.values()) {
@@ -52,7 +52,7 @@ final class Inbox implements Handler.WithInfo<Parcel> {
         }
     }
 
-    void assertHolds(List<Shape> shapes) {
+    public void assertHolds(List<Shape> shapes) {
         assertHolds(1, shapes);
     }
 }

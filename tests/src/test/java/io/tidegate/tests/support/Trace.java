@@ -1,4 +1,4 @@
-package io.tidegate.tests.conformance;
+package io.tidegate.tests.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,30 +13,30 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** What a receiver wrote to the file in its {@code trace} setting. Times are nanoseconds since the Unix epoch. */
-record Trace(List<AttrList> records) {
+public record Trace(List<AttrList> records) {
     /** A chunk or a whole pull. A pull's offset is zero. */
-    record Span(long sequence, long offset, long bytes, long start, long end) {}
+    public record Span(long sequence, long offset, long bytes, long start, long end) {}
 
     /** Reads the trace of a manager that is closed. */
-    static Trace read(Path file) throws IOException {
+    public static Trace read(Path file) throws IOException {
         return new Trace(
                 Files.readAllLines(file).stream().map(AttrList::fromJson).toList());
     }
 
-    static long nanos(Instant instant) {
+    public static long nanos(Instant instant) {
         return ChronoUnit.NANOS.between(Instant.EPOCH, instant);
     }
 
-    List<Span> chunks() {
+    public List<Span> chunks() {
         return spans("chunk");
     }
 
-    List<Span> pulls() {
+    public List<Span> pulls() {
         return spans("pull");
     }
 
     /** Asserts that something was pulled, and that each pull's chunks cover it exactly. */
-    void assertChunksCoverPulls() {
+    public void assertChunksCoverPulls() {
         var chunks = chunks().stream()
                 .sorted(Comparator.comparingLong(Span::offset))
                 .collect(Collectors.groupingBy(Span::sequence));

@@ -1,10 +1,9 @@
-package io.tidegate.tests.conformance;
+package io.tidegate.tests.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidegate.Contact;
 import io.tidegate.attr.AttrList;
-import io.tidegate.tests.support.Child;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -14,9 +13,9 @@ import java.util.stream.Collectors;
  * A manager in another JVM. Starting a JVM is slow, so one that is still sound after a test serves the next, with a new
  * manager; it exits when this JVM does, at the end of its input. The test's thread owns all of this.
  */
-final class Remote {
+public final class Remote {
     /** What {@link RemoteMain} can do. */
-    enum Command {
+    public enum Command {
         OPEN,
         LISTEN,
         PUBLISH,
@@ -42,19 +41,19 @@ final class Remote {
         begin(Command.OPEN, settings);
     }
 
-    Child process() {
+    public Child process() {
         return child;
     }
 
     /** Sends a command and does not wait for it. */
-    Remote begin(Command command, Object argument) {
+    public Remote begin(Command command, Object argument) {
         unanswered++;
         child.writeLine(command + " " + argument);
         return this;
     }
 
     /** Waits until every command sent so far has succeeded, and returns the last one's answer. */
-    String finish() {
+    public String finish() {
         String answer = "";
         for (; unanswered > 0; unanswered--) {
             answer = child.awaitOut(
@@ -66,47 +65,47 @@ final class Remote {
         return answer.replaceFirst(RemoteMain.DONE, "");
     }
 
-    Contact listen(AttrList settings) {
+    public Contact listen(AttrList settings) {
         return Contact.parse(begin(Command.LISTEN, settings).finish());
     }
 
     /** This and the other methods that return the remote only {@link #begin} their command. */
-    Remote publish(String stream) {
+    public Remote publish(String stream) {
         return begin(Command.PUBLISH, stream);
     }
 
     /** Connects the publication to a subscriber, and asserts that this end too sees the route's transport. */
-    Remote connect(Contact subscriber, Route route) {
+    public Remote connect(Contact subscriber, Route route) {
         assertThat(begin(Command.CONNECT, subscriber).finish()).isEqualTo(route.transport);
         return this;
     }
 
-    Remote submit(List<Shape> shapes) {
+    public Remote submit(List<Shape> shapes) {
         return begin(Command.SUBMIT, text(shapes));
     }
 
-    Remote awaitHandled() {
+    public Remote awaitHandled() {
         return begin(Command.AWAIT_HANDLED, "");
     }
 
-    Remote end() {
+    public Remote end() {
         return begin(Command.END, "");
     }
 
-    Remote subscribe(String stream) {
+    public Remote subscribe(String stream) {
         return begin(Command.SUBSCRIBE, stream);
     }
 
-    Remote subscribe(String stream, Contact publisher) {
+    public Remote subscribe(String stream, Contact publisher) {
         return begin(Command.SUBSCRIBE, stream + " " + publisher);
     }
 
     /** Has the remote await the end of its subscription, and check that exactly these events came. */
-    Remote expect(List<Shape> shapes) {
+    public Remote expect(List<Shape> shapes) {
         return begin(Command.EXPECT, text(shapes));
     }
 
-    Remote close() {
+    public Remote close() {
         return begin(Command.CLOSE, "");
     }
 
