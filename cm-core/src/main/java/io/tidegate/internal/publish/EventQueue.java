@@ -49,8 +49,11 @@ final class EventQueue {
     }
 
     void add(ByteBuffer frame, int at) {
-        long header = frame.getLong(at);
-        frames.append(frame, at, Frames.padded(Frames.length(header)));
+        add(frame.getLong(at), frame, at);
+    }
+
+    void add(long header, ByteBuffer frame, int at) {
+        frames.append(header, frame, at);
         count++;
         bytes += EventFrame.cost(header);
     }

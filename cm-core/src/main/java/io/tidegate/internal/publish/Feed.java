@@ -103,6 +103,27 @@ final class Feed {
         return !full;
     }
 
+    boolean mayNeedNoSending() {
+        return filter != null || terms.drops();
+    }
+
+    /** Returns whether an event is rejected, or would only join the queue of a lossy subscriber that is behind. */
+    boolean needsNoSending(Object event) {
+        wanted = wants(event, AttrList.empty());
+        return !wanted || (terms.drops() && !pending.isEmpty());
+    }
+
+    /** Takes an event that {@link #needsNoSending}, from a frame whose header is not in place yet. */
+    void takeUnsent(long header, ByteBuffer frame, int at, long sequence) {
+        if (wanted) {
+            taken(sequence);
+            pending.add(header, frame, at);
+            trim();
+        } else {
+            pass();
+        }
+    }
+
     /** The hot path, for a {@linkplain #isSimple simple} feed. */
     <T> boolean takeDirect(Packer<T> packer, T event, WireFormat format, long sequence) {
         if (pending.isEmpty() && again.isEmpty() && channels[0].sendDirect(packer, event, format, sequence)) {

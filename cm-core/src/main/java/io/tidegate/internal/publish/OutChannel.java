@@ -152,20 +152,25 @@ final class OutChannel {
             return false;
         }
         int at = out.position();
-        int end = -1;
+        long header = 0;
         try {
-            end = packer.encode(event, out, at + EventFrame.FIXED, Math.min(out.limit(), at + frameLimit));
-        } finally {
+            int end = packer.encode(event, out, at + EventFrame.FIXED, Math.min(out.limit(), at + frameLimit));
             if (end < 0) {
+                return false;
+            }
+            EventFrame.putFixed(out, at, sequence, format.id, 0, 0);
+            EventFrame.pad(out, end);
+            long made = Frames.header(end - at, FrameType.EVENT, 0, id);
+            for (Feed other : outflow.roster.others) {
+                other.takeUnsent(made, out, at, sequence);
+            }
+            header = made;
+        } finally {
+            if (header == 0) {
                 outlet.abandon();
             }
         }
-        if (end < 0) {
-            return false;
-        }
-        EventFrame.putFixed(out, at, sequence, format.id, 0, 0);
-        EventFrame.pad(out, end);
-        commit(Frames.header(end - at, FrameType.EVENT, 0, id));
+        commit(header);
         sent(sequence, 0);
         return true;
     }
@@ -185,7 +190,7 @@ final class OutChannel {
         if (out == null) {
             return false;
         }
-        out.put(out.position() + Frames.HEADER, frame, at + Frames.HEADER, room - Frames.HEADER);
+        EventFrame.copyPayload(frame, at, out, out.position(), room);
         commit(Frames.header(length, FrameType.EVENT, flags, id));
         sent(EventFrame.sequence(frame, at), flags);
         if (unhandled != null) {

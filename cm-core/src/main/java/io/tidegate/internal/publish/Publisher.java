@@ -106,15 +106,15 @@ final class Publisher<T> implements Publication<T> {
         return sequence != 0 ? sequence : distribute(Objects.requireNonNull(event, "event"), attributes, limit);
     }
 
-    /** The hot path: a sole subscriber's event is encoded straight into its link. Returns 0 if it cannot be. */
+    /** The hot path: an event that is sent to one subscriber alone is encoded straight into its link. Returns 0 if it cannot be. */
     private long submitDirect(T event) {
         Objects.requireNonNull(event, "event");
         lock.lock();
         try {
-            Feed sole = roster.sole;
-            if (sole != null) {
+            Feed lead = roster.lead;
+            if (lead != null && othersNeedNoSending(event)) {
                 WireFormat format = packer.formatOf(event);
-                if (!format.holdsBlocks && sole.takeDirect(packer, event, format, outflow.sequence + 1)) {
+                if (!format.holdsBlocks && lead.takeDirect(packer, event, format, outflow.sequence + 1)) {
                     return ++outflow.sequence;
                 }
             }
@@ -122,6 +122,15 @@ final class Publisher<T> implements Publication<T> {
         } finally {
             lock.unlock();
         }
+    }
+
+    private boolean othersNeedNoSending(T event) {
+        for (Feed other : roster.others) {
+            if (!other.needsNoSending(event)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /**

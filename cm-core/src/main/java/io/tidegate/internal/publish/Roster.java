@@ -18,6 +18,7 @@ import io.tidegate.internal.wire.Messages;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiPredicate;
@@ -39,9 +40,11 @@ final class Roster {
     /** The largest event that every subscriber takes inline. */
     int inlineLimit = NO_LINK_LIMIT;
 
-    /** The only feed, if events can be encoded straight into its link. */
+    /** A feed into whose link events can be encoded straight, whenever the others need no sending. */
     @Nullable
-    Feed sole;
+    Feed lead;
+
+    Feed[] others = new Feed[0];
 
     /** Why the last subscriber that could not take this stream refused it, until a caller is told. */
     @Nullable
@@ -186,8 +189,13 @@ final class Roster {
                 .filter(Objects::nonNull)
                 .findFirst()
                 .orElse(null);
-        boolean direct = feeds.length == 1 && feeds[0].isSimple() && !outflow.retained.isWanted();
-        sole = direct && !outflow.isFinished() && broken == null ? feeds[0] : null;
+        Feed first = Stream.of(feeds)
+                .filter(Feed::isSimple)
+                .min(Comparator.comparing(feed -> feed.terms.drops()))
+                .orElse(null);
+        others = Stream.of(feeds).filter(feed -> feed != first).toArray(Feed[]::new);
+        boolean direct = Stream.of(others).allMatch(Feed::mayNeedNoSending) && !outflow.retained.isWanted();
+        lead = direct && !outflow.isFinished() && broken == null ? first : null;
     }
 
     private Stream<OutChannel> channels() {

@@ -33,6 +33,10 @@ record Terms(Wishes wishes, long limit, long bodyLimit, Overflow overflow, boole
         return overflow == Overflow.BLOCK;
     }
 
+    boolean drops() {
+        return overflow == Overflow.DROP_OLDEST || overflow == Overflow.LATEST;
+    }
+
     boolean isGroup() {
         return !wishes.group().isEmpty();
     }

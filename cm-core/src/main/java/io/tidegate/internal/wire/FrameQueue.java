@@ -37,6 +37,15 @@ public final class FrameQueue {
         PagePool.Page.END.setRelease(page, page.end + bytes);
     }
 
+    /** Appends one frame, with this header in place of its own. */
+    public void append(long header, ByteBuffer frame, int at) {
+        int bytes = Frames.padded(Frames.length(header));
+        PagePool.Page page = room(bytes);
+        page.bytes.putLong(page.end, header);
+        EventFrame.copyPayload(frame, at, page.bytes, page.end, bytes);
+        PagePool.Page.END.setRelease(page, page.end + bytes);
+    }
+
     /** Appends a frame of a header and one number. */
     public void append(int type, int flags, long number) {
         int bytes = Frames.HEADER + Long.BYTES;
