@@ -92,7 +92,6 @@ final class Lookup {
                 into.set(entry.getValue());
                 return true;
             }
-            into.set(null);
         }
         return false;
     }

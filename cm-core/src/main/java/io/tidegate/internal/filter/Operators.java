@@ -128,7 +128,7 @@ final class Operators {
             } else if (op == Op.MULTIPLY) {
                 long product = a * b;
                 return Math.multiplyHigh(a, b) != (product >> 63) ? fail() : setInteger(product);
-            } else if (b == 0 || (a == Long.MIN_VALUE && b == -1)) {
+            } else if (b == 0 || (op == Op.DIVIDE && a == Long.MIN_VALUE && b == -1)) {
                 return fail();
             }
             return setInteger(op == Op.DIVIDE ? a / b : a % b);
