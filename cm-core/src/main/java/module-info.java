@@ -7,6 +7,7 @@ module io.tidegate {
     requires org.slf4j;
 
     exports io.tidegate;
+    exports io.tidegate.flow;
     exports io.tidegate.spi;
 
     uses io.tidegate.spi.Connector;

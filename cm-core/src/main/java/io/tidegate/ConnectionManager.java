@@ -79,6 +79,24 @@ public interface ConnectionManager extends AutoCloseable {
     /** Hands every {@link Notice} from now on to {@code handler}, in order, on a thread of the manager's. */
     Task onNotice(Handler<? super Notice> handler);
 
+    /**
+     * Answers the requests of every {@link Requester} that dials this manager and names the service. Both types are
+     * records or {@link DynamicEvent}. Closing the task lets running requests be answered, and fails the others.
+     *
+     * @throws IllegalStateException if this manager already serves that name
+     */
+    <Q, R> Task serve(
+            String service, Class<Q> requestType, Class<R> replyType, Responder<? super Q, ? extends R> responder);
+
+    /** Returns at once the means to make requests of a service, which may start later. */
+    <Q, R> Requester<Q, R> requester(Contact server, String service, Class<Q> requestType, Class<R> replyType);
+
+    /** Runs an action once, after a delay. A manager's actions run one at a time, on a thread that does nothing else. */
+    Task after(Duration delay, Action action);
+
+    /** As {@link #after}, at every multiple of a positive period from now, but for those that pass while it is late. */
+    Task every(Duration period, Action action);
+
     /** {@return the connections that are open now, whichever end dialled} */
     List<Connection> connections();
 

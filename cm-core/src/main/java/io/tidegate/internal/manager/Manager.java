@@ -1,5 +1,6 @@
 package io.tidegate.internal.manager;
 
+import io.tidegate.Action;
 import io.tidegate.Block;
 import io.tidegate.ClosedException;
 import io.tidegate.Connection;
@@ -8,6 +9,8 @@ import io.tidegate.Contact;
 import io.tidegate.Handler;
 import io.tidegate.Notice;
 import io.tidegate.Publication;
+import io.tidegate.Requester;
+import io.tidegate.Responder;
 import io.tidegate.StreamInfo;
 import io.tidegate.SubscriptionBuilder;
 import io.tidegate.Task;
@@ -29,9 +32,11 @@ import io.tidegate.internal.publish.Publications;
 import io.tidegate.internal.publish.SendMemory;
 import io.tidegate.internal.pull.Pulls;
 import io.tidegate.internal.pull.Trace;
+import io.tidegate.internal.rpc.Services;
 import io.tidegate.internal.settings.Keys;
 import io.tidegate.internal.settings.Settings;
 import io.tidegate.internal.subscribe.Subscriptions;
+import io.tidegate.internal.task.Tasks;
 import io.tidegate.internal.text.FailureLog;
 import io.tidegate.internal.wire.PagePool;
 import io.tidegate.schedule.Schedule;
@@ -75,6 +80,8 @@ public final class Manager implements ConnectionManager {
     private final SendMemory memory;
     private final Publications publications;
     private final Subscriptions subscriptions;
+    private final Services services;
+    private final Tasks tasks = new Tasks("tidegate-tasks");
     private final AtomicBoolean closed = new AtomicBoolean();
     private final CompletableFuture<Boolean> shutDown = new CompletableFuture<>();
     private final AtomicReference<List<TidegateException>> undelivered = new AtomicReference<>(List.of());
@@ -96,6 +103,7 @@ public final class Manager implements ConnectionManager {
         trace = new Trace(own.find(Keys.TRACE));
         trace.schedule(own);
         loop = new Loop(own.get(Keys.IDLE), this::fault);
+        services = new Services(this, loop::inLoop);
         pulls = new Pulls(loop, schedule, trace);
         chores = new ThreadPoolExecutor(0, 1, 5, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Manager::choreThread);
         connections = new Connections(loop, opener, new BothSides(), notices, pulls::tell);
@@ -187,6 +195,27 @@ public final class Manager implements ConnectionManager {
     }
 
     @Override
+    public <Q, R> Task serve(
+            String service, Class<Q> requestType, Class<R> replyType, Responder<? super Q, ? extends R> responder) {
+        return services.serve(service, requestType, replyType, responder);
+    }
+
+    @Override
+    public <Q, R> Requester<Q, R> requester(Contact server, String service, Class<Q> requestType, Class<R> replyType) {
+        return services.requester(server, service, requestType, replyType);
+    }
+
+    @Override
+    public Task after(Duration delay, Action action) {
+        return tasks.after(delay, action);
+    }
+
+    @Override
+    public Task every(Duration period, Action action) {
+        return tasks.every(period, action);
+    }
+
+    @Override
     public List<Connection> connections() {
         return connections.all().stream()
                 .filter(Session::isOpen)
@@ -236,8 +265,11 @@ public final class Manager implements ConnectionManager {
         Deadline deadline = Deadline.after(settings.ofManager().get(Keys.CLOSE_TIMEOUT));
         try {
             opener.stopListening();
+            tasks.stop();
+            services.close(deadline);
             subscriptions.close(deadline);
             memory.close();
+            tasks.close(deadline);
             undelivered.set(publications.close(deadline));
         } finally {
             interrupted |= Thread.interrupted();

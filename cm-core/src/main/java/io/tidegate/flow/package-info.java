@@ -1,0 +1,5 @@
+/** Adapters between streams and {@link java.util.concurrent.Flow}. Uses the API, snapshots and helper threads. */
+@NullMarked
+package io.tidegate.flow;
+
+import org.jspecify.annotations.NullMarked;

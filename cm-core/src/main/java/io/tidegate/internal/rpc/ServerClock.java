@@ -1,0 +1,30 @@
+package io.tidegate.internal.rpc;
+
+/**
+ * Turns a moment on this process's monotonic clock into one on the server's that is no later. A reading is old when it
+ * arrives, so each gives a lower bound on the clocks' difference, and the best is kept. Its requester's lock guards it.
+ */
+final class ServerClock {
+    /** Clocks are taken to drift apart by at most one part in this many. */
+    private static final long DRIFT = 10_000;
+
+    private boolean known;
+    private long offset;
+    private long readAt;
+
+    void read(long serverNanos, long now) {
+        if (!known || serverNanos - atServer(now) > 0) {
+            known = true;
+            offset = serverNanos - now;
+            readAt = now;
+        }
+    }
+
+    boolean isKnown() {
+        return known;
+    }
+
+    long atServer(long nanos) {
+        return nanos + offset - (nanos - readAt) / DRIFT;
+    }
+}

@@ -1,0 +1,88 @@
+package io.tidegate.internal.snapshot;
+
+import io.tidegate.Block;
+import io.tidegate.Format;
+import io.tidegate.FormatException;
+import io.tidegate.internal.codec.Codecs;
+import io.tidegate.internal.codec.Decoder;
+import io.tidegate.internal.codec.Encoder;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Makes snapshots of events of one class through the codec, which reaches every array and block. Thread-safe. */
+public final class Snapshots<T> {
+    private static final long LIMIT = 1L << 30;
+
+    private @Nullable Encoder<T> encoder;
+    private @Nullable Decoder<T> decoder;
+    private @Nullable Format decoded;
+
+    /** Returns a copy that outlives changes to the event's arrays and the closing of its blocks. No block is copied. */
+    public synchronized Snapshot<T> copy(T event) {
+        List<Block> lent = new ArrayList<>();
+        ByteBuffer bytes = encode(event, lent);
+        List<Block> own = new ArrayList<>();
+        try {
+            lent.forEach(block -> own.add(block.retain()));
+            return new Snapshot<>(decoder(event).decode(bytes, 0, bytes.limit(), own), own);
+        } catch (RuntimeException e) {
+            own.forEach(Block::close);
+            throw e;
+        }
+    }
+
+    /** As {@link #copy}, for an event that nobody will change: one with no blocks stands for itself. */
+    public synchronized Snapshot<T> retain(T event) {
+        return mayHoldBlocks(event) ? copy(event) : new Snapshot<>(event, List.of());
+    }
+
+    /** Takes over the event's own leases. */
+    public synchronized Snapshot<T> adopt(T event) {
+        List<Block> blocks = new ArrayList<>();
+        if (mayHoldBlocks(event)) {
+            encode(event, blocks);
+        }
+        return new Snapshot<>(event, blocks);
+    }
+
+    private boolean mayHoldBlocks(T event) {
+        return Codecs.holdsBlocks(encoder(event).formatOf(event));
+    }
+
+    private ByteBuffer encode(T event, List<Block> blocks) {
+        long size = encoder(event).sizeOf(event);
+        if (size > LIMIT) {
+            throw new FormatException("an event of " + size + " bytes is over the limit of 1GiB for what is not in a"
+                    + " Block; put the bulk in one");
+        }
+        ByteBuffer bytes = ByteBuffer.allocate((int) size).order(ByteOrder.LITTLE_ENDIAN);
+        if (encoder(event).encode(event, bytes, 0, bytes.limit(), blocks) != size) {
+            throw new FormatException("an event changed while it was being submitted");
+        }
+        return bytes;
+    }
+
+    private Encoder<T> encoder(T event) {
+        if (encoder == null) {
+            encoder = Codecs.encoder(typeOf(event));
+        }
+        return encoder;
+    }
+
+    private Decoder<T> decoder(T event) {
+        Format format = encoder(event).formatOf(event);
+        if (decoder == null || !format.equals(decoded)) {
+            decoder = Codecs.decoder(format, typeOf(event));
+            decoded = format;
+        }
+        return decoder;
+    }
+
+    @SuppressWarnings("unchecked") // event types are final
+    private Class<T> typeOf(T event) {
+        return (Class<T>) event.getClass();
+    }
+}

@@ -1,0 +1,2 @@
+/** The Flow adapters between real managers, and under the Reactive Streams TCK. */
+package io.tidegate.tests.flow;

@@ -1,0 +1,2 @@
+/** Request and reply, and tasks, between real managers. */
+package io.tidegate.tests.requests;
