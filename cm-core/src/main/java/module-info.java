@@ -9,6 +9,7 @@ module io.tidegate {
     exports io.tidegate;
     exports io.tidegate.flow;
     exports io.tidegate.spi;
+    exports io.tidegate.stone;
 
     uses io.tidegate.spi.Connector;
     uses io.tidegate.spi.MemorySupplier;

@@ -1,0 +1,21 @@
+package io.tidegate.stone;
+
+import io.tidegate.attr.AttrList;
+import java.util.Objects;
+
+/** Passes on the events that a test accepts. */
+final class Filter<T> extends Pipe<T, T> {
+    private final Operator.WithAttributes<T, Boolean> test;
+
+    Filter(Wiring wiring, String name, Operator.WithAttributes<? super T, Boolean> test) {
+        super(wiring, "filter", name);
+        this.test = (event, attributes) -> Objects.requireNonNull(test.apply(event, attributes), "it returned null");
+    }
+
+    @Override
+    void process(Object event, AttrList attributes) {
+        if (call(test, event, attributes)) {
+            port.send(event, attributes);
+        }
+    }
+}

@@ -1,0 +1,8 @@
+package io.tidegate.stone;
+
+/**
+ * Where events enter a stone. Any number of outputs may be wired to it, and it ends once they all have.
+ *
+ * @param <T> the event type
+ */
+public sealed interface Input<T> permits Pipe, Sink, Split, Router, Inlet {}

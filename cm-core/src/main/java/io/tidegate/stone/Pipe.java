@@ -1,0 +1,20 @@
+package io.tidegate.stone;
+
+/**
+ * A stone with one input and one output: a filter, a transform or a {@link Store}. Thread-safe.
+ *
+ * @param <T> the type of the events that it takes
+ * @param <R> the type of those that it passes on
+ */
+public abstract sealed class Pipe<T, R> extends Stone implements Input<T>, Output<R> permits Filter, Transform, Store {
+    final Port<R> port = new Port<>(this, "");
+
+    Pipe(Wiring wiring, String kind, String name) {
+        super(wiring, kind, name);
+    }
+
+    @Override
+    public final <N extends Input<? super R>> N to(N next) {
+        return port.to(next);
+    }
+}

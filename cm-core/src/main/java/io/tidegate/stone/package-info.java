@@ -1,0 +1,8 @@
+/**
+ * Stones: operators inside a process, wired between subscriptions and publications. Start at {@link
+ * io.tidegate.stone.Graph}. This package uses only the public API, and nothing else in the module uses it.
+ */
+@NullMarked
+package io.tidegate.stone;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+package io.tidegate.examples.overlay;
+
+/** One measurement. A sensor that fails gives NaN. */
+record Reading(double celsius) {}

@@ -1,0 +1,4 @@
+package io.tidegate.examples.overlay;
+
+/** The mean of consecutive readings. */
+record Summary(int readings, double mean) {}

@@ -1,0 +1,2 @@
+/** Stones between real managers. */
+package io.tidegate.tests.stones;
