@@ -37,7 +37,6 @@ final class Desk<Q, R> {
     private final Snapshots<R> snapshots = new Snapshots<>();
     private long seen;
     private volatile @Nullable Subscription<Q> requests;
-    private volatile boolean ready;
     private volatile boolean stopped;
     private volatile @Nullable Thread responder;
 
@@ -61,17 +60,9 @@ final class Desk<Q, R> {
         Endings.watch(subscription, this::unreadable, why -> stop());
     }
 
-    /** The first status lets the requester send, so none may go before it has joined every stream. */
-    void requesterReady() {
-        ready = true;
-        tellClock();
-    }
-
     void tellClock() {
         try {
-            if (ready) {
-                statuses.trySubmit(Status.clockOnly());
-            }
+            statuses.trySubmit(Status.clockOnly());
         } catch (TidegateException e) {
             LOG.debug("a requester has gone", e);
         }

@@ -69,7 +69,7 @@ final class Line<Q, R> {
             owner.replied(attributes.get(Protocol.REQUEST), attributes.get(Protocol.CLOCK), reply);
         });
         Subscription<Status> statuses =
-                subscribe(server, names.statuses(), Status.class, (status, info) -> owner.told(status));
+                subscribe(server, names.statuses(), Status.class, (status, info) -> told(status));
         Publication<Q> own = publish(names.requests(), requestType, Protocol.ASKING);
         own.connect(server);
         requests = own;
@@ -116,6 +116,13 @@ final class Line<Q, R> {
             closers.clear();
         }
         all.forEach(Runnable::run);
+    }
+
+    /** A status lets requests be sent. An early one tells only the time, or of a refusal that opening throws. */
+    private void told(Status status) {
+        if (joined) {
+            owner.told(status);
+        }
     }
 
     /** While the line opens, this is the only sign that the service has gone. */

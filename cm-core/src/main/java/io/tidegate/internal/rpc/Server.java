@@ -103,7 +103,7 @@ final class Server<Q, R> implements Task {
                             .ifPresent(connection -> admit(info.stream(), connection));
                 }
             }
-            case READY -> Objects.requireNonNull(desk, "the line is not open").requesterReady();
+            case READY -> Objects.requireNonNull(desk, "the line is not open").tellClock();
             case CLOSE -> dismiss(info.stream());
         }
     }

@@ -177,8 +177,13 @@ class RequestTest {
         serveEcho(server);
         var badRequest = client.requester(contact, "echo", Count.class, Note.class);
         var badReply = client.requester(contact, "echo", Note.class, Count.class);
-        fails(badRequest.request(new Count(1), PATIENCE), FormatException.class).withMessageContaining("text");
-        fails(badReply.request(new Note("a"), PATIENCE), FormatException.class).withMessageContaining("text");
+        for (int i = 0; i < 50; i++) { // each opens a new line, whose refusal races with the server's report of it
+            fails(badRequest.request(new Count(1), PATIENCE), FormatException.class)
+                    .withMessageContaining("text");
+            fails(badReply.request(new Note("a"), PATIENCE), FormatException.class)
+                    .withMessageContaining("text");
+        }
+        await().atMost(PATIENCE).until(() -> client.streams(contact).isEmpty());
         assertThat(executed).isEmpty();
     }
 
