@@ -59,6 +59,9 @@ public interface Subscription<T> extends AutoCloseable {
     /** {@return a future that does what {@link #awaitEnd()} does, and completes on a thread of the manager's} */
     CompletableFuture<@Nullable Void> whenEnded();
 
+    /** {@return a future that does what {@link #awaitEnd(int)} does} */
+    CompletableFuture<@Nullable Void> whenEnded(int publishers);
+
     /**
      * Stops delivery, and tells the publishers how far it came. A handler that is running finishes its event, and
      * may itself call this. Closing twice is harmless.

@@ -1,14 +1,12 @@
 package io.tidegate.stone;
 
 import io.tidegate.ClosedException;
-import io.tidegate.DeadlineException;
 import io.tidegate.EventInfo;
 import io.tidegate.HandlerException;
 import io.tidegate.PeerLostException;
 import io.tidegate.Subscription;
 import io.tidegate.SubscriptionBuilder;
 import io.tidegate.TidegateException;
-import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
@@ -18,9 +16,6 @@ import org.jspecify.annotations.Nullable;
  * credit, and what a stone throws reaches the publisher. One thread at a time watches for the end.
  */
 final class Intake<T> extends Source<T> {
-    /** Only the first publisher's end completes a future, so the others' are looked for this often. */
-    private static final Duration LOOK = Duration.ofMillis(20);
-
     private final SubscriptionBuilder<T> builder;
     private final int publishers;
     private volatile @Nullable Subscription<T> subscription;
@@ -58,27 +53,14 @@ final class Intake<T> extends Source<T> {
 
     @SuppressWarnings("FutureReturnValueIgnored") // the callback only queues a task
     private void watch(Subscription<T> watched) {
-        watched.whenEnded()
+        (publishers > 1 ? watched.whenEnded(publishers) : watched.whenEnded())
                 .whenComplete((none, thrown) -> wiring.workers.run(() -> {
                     if (thrown == null) {
-                        count(watched);
+                        wiring.end(this);
                     } else {
                         failed(watched, thrown instanceof CompletionException ? thrown.getCause() : thrown);
                     }
                 }));
-    }
-
-    private void count(Subscription<T> watched) {
-        try {
-            if (publishers > 1) {
-                watched.awaitEnd(publishers, Duration.ZERO);
-            }
-            wiring.end(this);
-        } catch (DeadlineException notYet) {
-            wiring.workers.after(LOOK, () -> count(watched));
-        } catch (RuntimeException e) {
-            failed(watched, e);
-        }
     }
 
     private void failed(Subscription<T> watched, @Nullable Throwable thrown) {

@@ -1,8 +1,10 @@
 package io.tidegate.internal.publish;
 
 import io.tidegate.SubscriberStatistics;
+import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.internal.connection.Session;
+import io.tidegate.internal.loop.Deadline;
 import io.tidegate.internal.loop.Timer;
 import io.tidegate.internal.settings.Overflow;
 import io.tidegate.internal.wire.EventFrame;
@@ -38,6 +40,12 @@ final class Feed {
     @Nullable
     Timer absence;
 
+    /** How it lost its last subscriber, and when the wait ends; until another has accepted a channel. */
+    @Nullable
+    Vacancy vacancy;
+
+    record Vacancy(TidegateException why, Deadline deadline) {}
+
     /** Whether the event being submitted has passed the filter. */
     boolean wanted;
 
@@ -54,6 +62,7 @@ final class Feed {
     private String name = "";
     private String who = "";
     private boolean full;
+    private boolean cleared;
     private int nextMember;
     private long lastTaken;
 
@@ -88,7 +97,7 @@ final class Feed {
 
     /** Returns whether events can skip the filter and the queues. */
     boolean isSimple() {
-        return channels.length == 1 && filter == null && !terms.atLeastOnce();
+        return channels.length == 1 && vacancy == null && filter == null && !terms.atLeastOnce();
     }
 
     /**
@@ -143,7 +152,7 @@ final class Feed {
 
     void take(Parcel parcel) {
         taken(parcel.sequence());
-        if (!isDrained() || !send(parcel, pending.buffer(), 0, 0)) {
+        if (!cleared && (!isDrained() || !send(parcel, pending.buffer(), 0, 0))) {
             pending.add(parcel);
             trim();
         }
@@ -203,7 +212,7 @@ final class Feed {
     /** In a group, the member with the least in hand, and among equals each in turn. */
     private @Nullable OutChannel choose() {
         if (!terms.isGroup()) {
-            return channels.length == 0 ? null : channels[0];
+            return channels.length == 0 || vacancy != null ? null : channels[0];
         }
         OutChannel best = null;
         nextMember = nextMember + 1 < channels.length ? nextMember + 1 : 0;
@@ -251,6 +260,7 @@ final class Feed {
         EventQueue unhandled = channel.detach();
         if (unhandled == null) {
             dropped += channel.inHand();
+            gap += channel.gapAfterLast;
             resumeAfter = channel.lastSent;
         } else {
             again.moveTo(unhandled);
@@ -265,6 +275,7 @@ final class Feed {
 
     /** Gives up whatever is still here. */
     void clear() {
+        cleared = true;
         dropped += pending.count() + again.count();
         pending.clear();
         again.clear();

@@ -71,6 +71,9 @@ final class OutChannel {
     /** Whether its feed has let go of it, so that only its CLOSE still matters. */
     boolean detached;
 
+    /** Dropped events that it has announced since the last that it sent. */
+    long gapAfterLast;
+
     long lastSent;
     long handled;
 
@@ -243,6 +246,7 @@ final class OutChannel {
     /** Tells of dropped events, if the next event could follow now. */
     boolean sendGap(long count) {
         if (hasCredit()) {
+            gapAfterLast += count;
             outlet.sendNumber(FrameType.GAP, id, count);
         }
         return hasCredit();
@@ -337,6 +341,7 @@ final class OutChannel {
 
     private void sent(long sequence, int flags) {
         lastSent = sequence;
+        gapAfterLast = 0;
         sentCount++;
         if (flags != 0) {
             resentCount = sentCount;

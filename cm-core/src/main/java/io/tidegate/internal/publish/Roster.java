@@ -74,7 +74,7 @@ final class Roster {
         if (invitation == null) {
             loseFormerChannels(wishes, session);
         }
-        Feed known = find(wishes, invitation);
+        Feed known = find(terms, invitation);
         Feed feed = known != null ? known : new Feed(outflow, terms, outflow.retained.before(outflow.sequence));
         if (feed.absence != null) {
             feed.absence.cancel();
@@ -107,6 +107,8 @@ final class Roster {
     void accepted(OutChannel channel) {
         channel.accepted = true;
         channel.feed.everAccepted = true;
+        channel.feed.vacancy = null;
+        review();
         tell(Notice.Kind.SUBSCRIBER_JOINED, channel, channel.who() + " joined stream " + outflow.stream);
         if (channel.invitation != null) {
             channel.invitation.accepted(channel.session);
@@ -140,6 +142,9 @@ final class Roster {
         for (OutChannel channel : feed.channels) {
             channel.sendEnd(FrameType.LEFT | FrameType.OVERFLOWED);
             feed.detach(channel);
+            if (channel.invitation != null) {
+                channel.invitation.channelGone(null);
+            }
             tell(Notice.Kind.SUBSCRIBER_LOST, channel, String.valueOf(why.getMessage()));
         }
         remove(feed);
@@ -224,7 +229,8 @@ final class Roster {
     }
 
     /** Finds a subscriber's group; or its own feed, if that is waiting for it; or else one whose place it can take. */
-    private @Nullable Feed find(Wishes wishes, @Nullable Invitation invitation) {
+    private @Nullable Feed find(Terms terms, @Nullable Invitation invitation) {
+        Wishes wishes = terms.wishes();
         Feed vacant = null;
         for (Feed feed : feeds) {
             Wishes former = feed.terms.wishes();
@@ -239,9 +245,11 @@ final class Roster {
             if (feed.terms.isGroup() || (feed.channels.length == 0 && former.subscriber() == wishes.subscriber())) {
                 return feed;
             }
-            boolean replaces = invitation != null
-                    ? feed.invitations.contains(invitation)
-                    : feed.invitations.isEmpty() && wishes.atLeastOnce() && sameFilter;
+            boolean replaces = sameFilter
+                    && feed.terms.isLossless() == terms.isLossless()
+                    && (invitation != null
+                            ? feed.invitations.contains(invitation)
+                            : feed.invitations.isEmpty() && wishes.atLeastOnce());
             vacant = vacant == null && feed.channels.length == 0 && replaces ? feed : vacant;
         }
         return vacant;
@@ -254,6 +262,7 @@ final class Roster {
         boolean matters = terms.isLossless() && (dialled || how != Parting.LEFT);
         boolean undelivered = !channel.received && (dialled || how == Parting.LOST);
         boolean awaited = terms.isGroup()
+                || feed.vacancy != null
                 || (how == Parting.LOST && (dialled || terms.atLeastOnce()))
                 || (dialled && terms.atLeastOnce());
         long first = channel.handled + 1;
@@ -284,8 +293,11 @@ final class Roster {
         review();
     }
 
-    private void awaitReturn(Feed feed, TidegateException why) {
+    private void awaitReturn(Feed feed, TidegateException latest) {
         Duration patience = Keys.redialTimeout(outflow.settings);
+        Feed.Vacancy vacancy = feed.vacancy != null ? feed.vacancy : new Feed.Vacancy(latest, Deadline.after(patience));
+        feed.vacancy = vacancy;
+        TidegateException why = vacancy.why();
         Runnable expire = () -> {
             String after = patience.isZero()
                     ? ""
@@ -312,7 +324,7 @@ final class Roster {
                             expire.run();
                         }
                     }));
-            feed.absence.set(Deadline.nanos(patience));
+            feed.absence.set(vacancy.deadline().remaining());
         }
     }
 

@@ -44,7 +44,6 @@ public final class SendMemory {
         return allocate(length, Stall.Patience.given(timeout));
     }
 
-    /** A timeout from the settings stands still while a subscriber's window is shut; one that is given does not. */
     PooledBlock allocate(long length, Stall.Patience limit) {
         if (length < 0) {
             throw new IllegalArgumentException("a block cannot have a length of " + length);
@@ -59,7 +58,7 @@ public final class SendMemory {
             List<Session> holders = connections.all().stream()
                     .filter(PeerSubscribers::hasOffers)
                     .toList();
-            boolean forWindow = !limit.setting().isEmpty() && holders.stream().anyMatch(Session::isPeerShut);
+            boolean forWindow = holders.stream().anyMatch(Session::isPeerShut);
             stall.await(released, seen, holders, forWindow, () -> shortage(length, holders));
         }
         return lease(length);

@@ -67,9 +67,10 @@ final class Stall {
      * Waits for a change, or throws {@link DeadlineException}.
      *
      * @param blockers the connections that hold the room
-     * @param forWindow whether they are waiting for a window, during which no time passes
+     * @param shut whether they are waiting for a window; that stops the time, unless the caller gave its own timeout
      */
-    void await(Signal signal, long seen, List<Session> blockers, boolean forWindow, Supplier<String> problem) {
+    void await(Signal signal, long seen, List<Session> blockers, boolean shut, Supplier<String> problem) {
+        boolean forWindow = shut && !patience.setting.isEmpty();
         if (deadline.remaining() == 0) {
             throw new DeadlineException(problem.get() + " within " + deadline + patience.setting);
         }

@@ -140,6 +140,7 @@ final class InChannel {
     void pullEnded(Arrival arrival) {
         pulling.remove(arrival);
         pullLost |= arrival.lost;
+        cursor.trail.complete &= !pullLost;
         unreserved.remove(arrival);
         shared.pulls().ended(session);
         confirmEnd();
@@ -171,6 +172,7 @@ final class InChannel {
         endSeen = true;
         endFlags = flags;
         if (isComplete()) {
+            cursor.trail.complete = true;
             request.ending(this);
         }
         confirmEnd();

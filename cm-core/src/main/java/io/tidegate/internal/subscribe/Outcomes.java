@@ -9,8 +9,8 @@ import io.tidegate.internal.notice.Notices;
 import io.tidegate.internal.text.FailureLog;
 import io.tidegate.internal.wire.Messages;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,7 +29,7 @@ final class Outcomes {
     private final String stream;
     private final int dialled;
     private final Notices notices;
-    private final List<CompletableFuture<@Nullable Void>> awaiting = new ArrayList<>();
+    private final Map<CompletableFuture<@Nullable Void>, Integer> awaiting = new LinkedHashMap<>();
     private final FailureLog log = new FailureLog(LOG);
     private final ArrayDeque<TidegateException> failures = new ArrayDeque<>();
     private long uncounted;
@@ -70,9 +70,9 @@ final class Outcomes {
         });
     }
 
-    CompletableFuture<@Nullable Void> whenEnded() {
+    CompletableFuture<@Nullable Void> whenEnded(int publishers) {
         var future = new CompletableFuture<@Nullable Void>();
-        change(() -> awaiting.add(future));
+        change(() -> awaiting.put(future, publishers));
         return future;
     }
 
@@ -165,18 +165,18 @@ final class Outcomes {
     }
 
     private void completeAwaiting() {
-        RuntimeException failure = null;
         try {
-            if (awaiting.isEmpty() || !hasEnded(ALL)) {
-                return;
-            }
-        } catch (TidegateException e) {
-            failure = e;
+            awaiting.entrySet().removeIf(wait -> {
+                boolean over = hasEnded(wait.getValue());
+                if (over) {
+                    notices.complete(wait.getKey(), null);
+                }
+                return over;
+            });
+        } catch (TidegateException failure) {
+            awaiting.keySet().forEach(future -> notices.complete(future, failure));
+            awaiting.clear();
         }
-        for (CompletableFuture<@Nullable Void> future : awaiting) {
-            notices.complete(future, failure);
-        }
-        awaiting.clear();
     }
 
     private void review() {

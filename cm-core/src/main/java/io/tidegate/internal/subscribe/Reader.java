@@ -266,7 +266,8 @@ final class Reader implements EventInfo {
             if (trail.untold > 0 || trail.restarted) {
                 outcomes.failed(new PeerLostException("stream " + stream + " of " + who(cursor)
                         + " ended while the connection was down" + (trail.restarted ? ", after a restart" : "") + "; "
-                        + trail.untold + " of its events were missed"));
+                        + (cursor.channel.subscriber.wishes.where().isEmpty() ? "" : "up to ") + trail.untold
+                        + " of its events were missed"));
             }
             finish(cursor, Request.Ending.ENDED, null);
         }

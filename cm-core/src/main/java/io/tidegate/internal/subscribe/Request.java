@@ -16,7 +16,10 @@ import io.tidegate.internal.settings.Keys;
 import io.tidegate.internal.text.FailureLog;
 import io.tidegate.internal.wire.StreamNames;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -50,6 +53,7 @@ final class Request {
     private final boolean pattern;
     private final Duration redialTimeout;
     private final Timer hintTimer;
+    private final Timer returnTimer;
     private final Set<InChannel> channels = new HashSet<>();
     private final AtomicBoolean done = new AtomicBoolean();
     private Deadline deadline;
@@ -61,6 +65,11 @@ final class Request {
 
     /** The streams that have had a channel, and no true end since. */
     private final Set<String> unended = new HashSet<>();
+
+    /** Those of them that a redial has not brought back yet, each with how it was lost. */
+    private final Map<String, String> awaited = new HashMap<>();
+
+    private boolean redialled;
 
     /** What was lost, while a redial is under way. */
     private @Nullable String loss;
@@ -79,11 +88,16 @@ final class Request {
         this.redialTimeout = Keys.redialTimeout(subscriber.settings);
         this.deadline = Deadline.after(subscriber.settings.get(OpenKeys.CONNECT_TIMEOUT));
         this.hintTimer = loop.timer(this::warnOfAbsence);
+        this.returnTimer = loop.timer(this::giveUpOnStreams);
         subscriber.requests.add(this);
     }
 
     boolean isDialled() {
         return contact != null;
+    }
+
+    boolean hasRedialled() {
+        return redialled;
     }
 
     void dial() {
@@ -128,6 +142,7 @@ final class Request {
         hintTimer.cancel();
         channels.add(channel);
         unended.add(channel.stream);
+        awaited.remove(channel.stream);
         tell(
                 Notice.Kind.PUBLISHER_JOINED,
                 channel,
@@ -142,6 +157,9 @@ final class Request {
     void subscribed(String whatIsPublished) {
         hint = whatIsPublished;
         loss = null;
+        if (!awaited.isEmpty()) {
+            returnTimer.set(deadline.remaining());
+        }
         if (!hint.isEmpty() && contact != null) {
             hintTimer.set(HINT_AFTER_NANOS);
         } else if (!everOpened && contact == null) {
@@ -162,7 +180,9 @@ final class Request {
     void connectionLost(Session session, String reason) {
         sentTo = null;
         hintTimer.cancel();
-        boolean whole = unended.isEmpty() && channels.stream().allMatch(InChannel::isComplete);
+        returnTimer.cancel();
+        channels.stream().filter(channel -> !channel.isComplete()).forEach(channel -> unended.add(channel.stream));
+        boolean whole = unended.isEmpty();
         if (contact == null) {
             cancel();
         } else if (!answered || loss != null) {
@@ -171,6 +191,9 @@ final class Request {
             conclude(() -> finish(null));
         } else if (wantsChannel()) {
             loss = "lost publisher " + session.who() + " of stream " + subscriber.stream() + ": " + reason;
+            unended.forEach(stream ->
+                    awaited.put(stream, "lost publisher " + session.who() + " of stream " + stream + ": " + reason));
+            redialled = true;
             redial(loss);
         }
     }
@@ -212,6 +235,7 @@ final class Request {
 
     void cancel() {
         cancelled = true;
+        returnTimer.cancel();
         hintTimer.cancel();
         subscriber.requests.remove(this);
         if (sentTo != null) {
@@ -235,6 +259,14 @@ final class Request {
 
     private void unreachable(TidegateException why) {
         fail(loss == null ? why : new PeerLostException(loss + "; it did not come back: " + why.getMessage(), why));
+    }
+
+    private void giveUpOnStreams() {
+        unended.removeAll(awaited.keySet());
+        List.copyOf(awaited.values())
+                .forEach(how -> refused(new PeerLostException(
+                        how + "; its contact answers again, but no longer publishes that stream")));
+        awaited.clear();
     }
 
     /** A publisher that dials in, and resends, is lost only if it stays away. */

@@ -224,7 +224,12 @@ final class Subscriber<T> implements Subscription<T> {
 
     @Override
     public CompletableFuture<@Nullable Void> whenEnded() {
-        return outcomes.whenEnded();
+        return outcomes.whenEnded(Outcomes.ALL);
+    }
+
+    @Override
+    public CompletableFuture<@Nullable Void> whenEnded(int publishers) {
+        return outcomes.whenEnded(Math.max(0, publishers));
     }
 
     private void await(int publishers, Duration timeout) {

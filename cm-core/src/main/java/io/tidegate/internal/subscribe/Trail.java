@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How far a subscription has come with one publisher's stream, on one channel. A channel that takes the place of a
  * broken one waits until that is finished, and carries on its trail, so order holds across a redial and the gap can be
- * counted. It belongs to the consumer, but for the two fields that say otherwise.
+ * counted. It belongs to the consumer, but for the fields that say otherwise.
  */
 final class Trail {
     final long publisher;
@@ -18,6 +18,9 @@ final class Trail {
     /** The loop's: the trail that waits for this one. */
     @Nullable
     Trail successor;
+
+    /** The loop's: whether the stream's true end has come. */
+    boolean complete;
 
     /** The sequence of the last event that was taken, or known to be missed. */
     long last;
@@ -51,6 +54,12 @@ final class Trail {
         }
     }
 
+    /** The stream was first published while the connection was down. */
+    void missBeginning() {
+        missed = counts ? last : 0;
+        untold = missed;
+    }
+
     /** Returns whether the channel's events may be taken. */
     boolean isRunning() {
         return before == null ? !finished : follow(before);
@@ -61,7 +70,7 @@ final class Trail {
             return false;
         }
         boolean same = earlier.publisher == publisher;
-        long gap = counts ? Math.max(0, last - (same ? earlier.last : 0)) : 0;
+        long gap = counts && !(same && earlier.ended) ? Math.max(0, last - (same ? earlier.last : 0)) : 0;
         missed = earlier.missed + gap;
         untold = earlier.untold + gap;
         restarted = earlier.restarted || !same;

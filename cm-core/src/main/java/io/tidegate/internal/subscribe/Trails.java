@@ -25,12 +25,15 @@ final class Trails {
         Origin origin = origin(request, open.stream(), open.publisher());
         Trail before = latest.remove(origin);
         InChannel former = before == null ? null : before.channel;
-        if (former != null && leavesNoTrail(former)) {
+        if (before != null && before.complete && before.publisher != open.publisher()) {
             before = null;
         } else if (former != null && former.session != session) {
             former.session.lose("it came back on a new connection");
         }
         var trail = new Trail(open, before, subscriber.wishes.group().isEmpty());
+        if (before == null && request.hasRedialled()) {
+            trail.missBeginning();
+        }
         latest.put(origin, trail);
         if (latest.size() > LIMIT + subscriber.channels.size()) {
             latest.values().stream()
@@ -48,14 +51,10 @@ final class Trails {
         if (trail.successor != null && trail.successor.channel != null) {
             subscriber.ready(trail.successor.channel.cursor);
         }
-        if (leavesNoTrail(channel)) {
+        // After a redial a stream may come again that has already ended here, and must not be counted twice.
+        if (trail.complete && !channel.request.isDialled() && !channel.resends) {
             latest.remove(origin(channel.request, channel.stream, trail.publisher), trail);
         }
-    }
-
-    /** A publisher that dials in, and missed the last ACK, comes back with a stream that has already ended here. */
-    private static boolean leavesNoTrail(InChannel channel) {
-        return channel.isComplete() && (channel.request.isDialled() || !channel.resends);
     }
 
     private static Origin origin(Request request, String stream, long publisher) {
