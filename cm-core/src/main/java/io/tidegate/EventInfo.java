@@ -34,7 +34,8 @@ public interface EventInfo {
 
     /**
      * Returns whether no further event of this channel is ready. A consumer that buffers its work should finish it now,
-     * before the publisher is told that this event is handled. It is always true of a stream's last event.
+     * before the publisher is told that this event is handled. It is always true of a stream's last event; and of every
+     * event in a group or with {@code delivery=at-least-once}, where one that counts as handled is never sent again.
      */
     boolean endOfBatch();
 }

@@ -341,6 +341,7 @@ final class Reader implements EventInfo {
 
     @Override
     public boolean endOfBatch() {
-        return Frames.type(channel().cursor.peek()) != FrameType.EVENT;
+        InChannel channel = channel();
+        return channel.resends || Frames.type(channel.cursor.peek()) != FrameType.EVENT;
     }
 }
