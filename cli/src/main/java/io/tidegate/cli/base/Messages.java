@@ -49,6 +49,13 @@ public final class Messages {
         }
     }
 
+    /** Lets what was said lately be said again, because it would be news. */
+    public static void forget() {
+        synchronized (RECENT) {
+            RECENT.clear();
+        }
+    }
+
     /** Prints lines with no prefix. */
     public static void show(List<String> lines) {
         for (String line : lines) {

@@ -8,6 +8,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
@@ -41,6 +43,12 @@ public final class Session implements AutoCloseable {
     /** Returns the manager, which this session closes. */
     public ConnectionManager manager() {
         return manager;
+    }
+
+    /** Returns the text of a setting that the user gave, in an option or else in the environment. */
+    public Optional<String> setting(String name) {
+        AttrList environment = AttrList.parse(Objects.requireNonNullElse(System.getenv("TIDEGATE_ATTRS"), ""));
+        return environment.merge(settings).find(Key.text(name));
     }
 
     /** Listens where the settings say. */

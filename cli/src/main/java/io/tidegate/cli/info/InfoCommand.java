@@ -3,6 +3,8 @@ package io.tidegate.cli.info;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.tidegate.Connection;
 import io.tidegate.Contact;
+import io.tidegate.Format;
+import io.tidegate.StreamInfo;
 import io.tidegate.TransportStatus;
 import io.tidegate.attr.Units;
 import io.tidegate.cli.base.Exit;
@@ -13,7 +15,9 @@ import io.tidegate.cli.base.Session;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -24,7 +28,10 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "info",
         customSynopsis = "tidegate info [CONTACT] [OPTION]...",
-        description = "Show the transports here, or the one that reaches a peer, and why not the others.",
+        description = {
+            "Show the transports here, or the one that reaches a peer, and why not the others.",
+            "For a peer, also list its streams and their formats."
+        },
         footerHeading = "%nExamples:%n",
         footer = {"  tidegate info", "  tidegate info run/log.contact --json"})
 public final class InfoCommand implements Callable<Integer> {
@@ -48,8 +55,9 @@ public final class InfoCommand implements Callable<Integer> {
             if (contact == null) {
                 show(session.manager().transports());
             } else {
-                show(Messages.ifSlow(
-                        "waiting for " + peer, () -> session.manager().connect(contact)));
+                Connection connection = Messages.ifSlow(
+                        "waiting for " + peer, () -> session.manager().connect(contact));
+                show(connection, session.manager().streams(contact));
             }
         }
         return Exit.DONE;
@@ -65,7 +73,7 @@ public final class InfoCommand implements Callable<Integer> {
         Output.standard().print(lines);
     }
 
-    private void show(Connection connection) throws IOException {
+    private void show(Connection connection, List<StreamInfo> streams) throws IOException {
         if (json) {
             Output.standard().printJson(out -> {
                 out.writeObjectFieldStart("peer");
@@ -76,6 +84,7 @@ public final class InfoCommand implements Callable<Integer> {
                 out.writeStringField("transport", connection.transport());
                 out.writeNumberField("piggybackLimit", connection.piggybackLimit());
                 write(out, "rejected", connection.rejected());
+                write(out, streams);
             });
             return;
         }
@@ -88,15 +97,39 @@ public final class InfoCommand implements Callable<Integer> {
             lines.add("Not chosen:");
             lines.addAll(table(connection.rejected(), ""));
         }
+        lines.add(streams.isEmpty() ? "Streams:         none" : "Streams:");
+        lines.addAll(table(streams, StreamInfo::name, stream -> format(stream).orElse("no event yet")));
         Output.standard().print(lines);
     }
 
     private static List<String> table(List<TransportStatus> transports, String beforeReason) {
-        int width = transports.stream().mapToInt(t -> t.name().length()).max().orElse(0);
-        return transports.stream()
-                .map(t -> "  " + t.name() + " ".repeat(width - t.name().length() + 2)
-                        + t.reason().map(beforeReason::concat).orElse("available"))
+        return table(
+                transports,
+                TransportStatus::name,
+                t -> t.reason().map(beforeReason::concat).orElse("available"));
+    }
+
+    private static <T> List<String> table(List<T> rows, Function<T, String> name, Function<T, String> text) {
+        int width = rows.stream().map(name).mapToInt(String::length).max().orElse(0);
+        return rows.stream()
+                .map(row -> "  " + name.apply(row)
+                        + " ".repeat(width - name.apply(row).length() + 2) + text.apply(row))
                 .toList();
+    }
+
+    private static Optional<String> format(StreamInfo stream) {
+        return stream.format().map(Format::toString);
+    }
+
+    private static void write(JsonGenerator out, List<StreamInfo> streams) throws IOException {
+        out.writeArrayFieldStart("streams");
+        for (StreamInfo stream : streams) {
+            out.writeStartObject();
+            out.writeStringField("name", stream.name());
+            out.writeStringField("format", format(stream).orElse(null));
+            out.writeEndObject();
+        }
+        out.writeEndArray();
     }
 
     private static void write(JsonGenerator out, String field, List<TransportStatus> transports) throws IOException {

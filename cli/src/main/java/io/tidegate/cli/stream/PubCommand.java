@@ -2,6 +2,7 @@ package io.tidegate.cli.stream;
 
 import io.tidegate.Contact;
 import io.tidegate.DynamicEvent;
+import io.tidegate.FormatException;
 import io.tidegate.Publication;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
@@ -100,7 +101,15 @@ public final class PubCommand implements Callable<Integer> {
             return;
         }
         Messages.say("waiting for " + Messages.count(waitFor, "subscriber") + " to '" + stream + "' at " + contact);
-        publication.awaitSubscribers(waitFor, Units.FOREVER);
+        while (true) {
+            try {
+                publication.awaitSubscribers(waitFor, Units.FOREVER);
+                return;
+            } catch (FormatException refused) {
+                // One subscriber's mistake, which it has been told of, is no reason to fail the others.
+                Exit.report(refused);
+            }
+        }
     }
 
     private static int publish(JsonLines input, Publication<DynamicEvent> publication) {

@@ -18,6 +18,7 @@ import io.tidegate.cli.base.Session;
 import io.tidegate.cli.base.TraceOption;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -31,15 +32,19 @@ import picocli.CommandLine.Parameters;
         customSynopsis = "tidegate sub STREAM (--from CONTACT | --listen ADDR) [OPTION]...",
         description = {
             "Print a stream's events as JSON Lines.",
-            "Exits 0 once the stream has ended, and 1 if a publisher left before that."
+            "Exits 0 once the stream has ended, and 1 if a publisher left before that, or events were lost that no overflow setting gave up."
         },
         footerHeading = "%nExamples:%n",
         footer = {
             "  tidegate sub readings --from 127.0.0.1:7000 --count 10",
+            "  tidegate sub 'sensors.*' --from 127.0.0.1:7000 --where 'value > 20'",
+            "  tidegate sub jobs --from run/jobs.contact --group workers",
             "  tidegate sub log --contact-file run/log.contact --publishers 4 > all.jsonl"
         })
 public final class SubCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "STREAM", description = "The stream's name.")
+    private static final Set<String> LOSSY_OVERFLOWS = Set.of("drop-oldest", "latest");
+
+    @Parameters(paramLabel = "STREAM", description = "The stream's name, or a pattern with * for any characters.")
     String stream = "";
 
     @Option(
@@ -51,6 +56,20 @@ public final class SubCommand implements Callable<Integer> {
 
     @Mixin
     ListenOptions listen = new ListenOptions();
+
+    @Option(
+            names = "--where",
+            paramLabel = "EXPR",
+            description = "Take only the events for which EXPR holds. The publisher evaluates it.")
+    @Nullable
+    String where;
+
+    @Option(
+            names = "--group",
+            paramLabel = "NAME",
+            description = "Share the stream with this group's other members: each event goes to one.")
+    @Nullable
+    String group;
 
     @Option(names = "--count", paramLabel = "N", description = "Leave after N events. Fewer is a failure.")
     @Nullable
@@ -83,10 +102,15 @@ public final class SubCommand implements Callable<Integer> {
             throw new InputException("--publishers needs --listen: with --from there is exactly one publisher");
         }
         AttrList settings = manager.settings().merge(listen.settings()).merge(trace.settings());
+        Gaps gaps;
         try (Session session = Session.open(settings)) {
-            Subscription<DynamicEvent> subscription = subscribe(session, publisher);
-            try {
-                print(subscription, Output.standard());
+            boolean lossy = session.setting("overflow")
+                    .filter(LOSSY_OVERFLOWS::contains)
+                    .isPresent();
+            gaps = new Gaps(stream, publisher.isPresent(), lossy);
+            session.manager().onNotice(gaps::note);
+            try (gaps) {
+                print(subscribe(session, publisher), gaps, Output.standard());
             } catch (OutputException e) {
                 if (!e.readerLeft()) {
                     // Closing would confirm events that were taken but never written.
@@ -95,11 +119,22 @@ public final class SubCommand implements Callable<Integer> {
                 status = Math.max(status, Exit.report(e));
             }
         }
-        return status;
+        // Only now, since closing the manager hands over its last notices.
+        return gaps.isIncomplete() ? Math.max(status, Exit.FAILED) : status;
     }
 
     private Subscription<DynamicEvent> subscribe(Session session, Optional<Contact> publisher) {
         SubscriptionBuilder<DynamicEvent> builder = session.manager().subscribe(stream, DynamicEvent.class);
+        if (where != null) {
+            try {
+                builder.where(where);
+            } catch (IllegalArgumentException malformed) {
+                throw new InputException("--where: " + malformed.getMessage());
+            }
+        }
+        if (group != null) {
+            builder.group(group);
+        }
         if (publisher.isPresent()) {
             return Messages.ifSlow(
                     "waiting for the publisher of '" + stream + "' at " + from, builder.from(publisher.get())::open);
@@ -111,7 +146,7 @@ public final class SubCommand implements Callable<Integer> {
     }
 
     /** An event counts as handled at the next call on the subscription, so each batch is flushed before that. */
-    private void print(Subscription<DynamicEvent> subscription, Output out) throws IOException {
+    private void print(Subscription<DynamicEvent> subscription, Gaps gaps, Output out) throws IOException {
         long limit = count == null ? Long.MAX_VALUE : count;
         long printed = 0;
         try {
@@ -126,6 +161,7 @@ public final class SubCommand implements Callable<Integer> {
                 if (event == null) {
                     finished++;
                 } else {
+                    gaps.note(subscription.info());
                     event.writeJson(out);
                     out.write('\n');
                     printed++;

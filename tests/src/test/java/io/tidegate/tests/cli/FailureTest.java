@@ -24,6 +24,10 @@ class FailureTest extends CommandFixture {
             pub s;                                    --to CONTACT
             sub s --from c --listen 127.0.0.1:0;      only one
             sub s --from c --count 0;                 --count must be 1 or more
+            sub s --from c --where 'n > > 1';         column 5
+            sub s --from c --group 'a b';             not a group name
+            sub s --from c --group g --attrs overflow=latest; overflow
+            pub 's*' --contact-file c;                not a stream name
             pub s absent.jsonl --contact-file c;      cannot read absent.jsonl: no such file
             pub s . --contact-file c;                 it is a folder
             info --attrs transprot=socket;            'transport'
@@ -111,7 +115,7 @@ class FailureTest extends CommandFixture {
     @CsvSource({"--contact-file c, --from c", "--to c, --contact-file c"})
     void aKilledPublisherFailsTheSubscriber(String pubSide, String subSide) {
         Child pub = tidegate("pub s " + pubSide).write(events(1));
-        Child sub = tidegate("sub s " + subSide);
+        Child sub = tidegate("sub s --attrs redial-timeout=0s " + subSide);
         sub.awaitOut("{\"n\":1}");
 
         pub.kill();
@@ -122,7 +126,7 @@ class FailureTest extends CommandFixture {
     @ParameterizedTest
     @CsvSource({"--contact-file c, --from c", "--to c, --contact-file c"})
     void aKilledSubscriberFailsThePublisher(String pubSide, String subSide) {
-        Child pub = tidegate("pub s " + pubSide).write(events(1));
+        Child pub = tidegate("pub s --attrs redial-timeout=0s " + pubSide).write(events(1));
         Child sub = tidegate("sub s " + subSide);
         sub.awaitOut("{\"n\":1}");
 

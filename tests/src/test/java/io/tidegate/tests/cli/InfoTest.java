@@ -3,7 +3,9 @@ package io.tidegate.tests.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.tidegate.ConnectionManager;
 import io.tidegate.DynamicEvent;
+import io.tidegate.attr.AttrList;
 import io.tidegate.tests.support.Child;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
@@ -11,6 +13,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class InfoTest extends CommandFixture {
+    record Reading(String sensor, double value) {}
+
     @Test
     void theTransportsOfThisHostAreListed() {
         assertThat(tidegate("info").awaitSuccess().out())
@@ -27,6 +31,22 @@ class InfoTest extends CommandFixture {
                 .contains(pub.pid() + "@")
                 .containsPattern("Transport: +fabric/local")
                 .containsPattern("(?s)Not chosen:.*socket");
+    }
+
+    @Test
+    void aPeersStreamsAreListedWithTheirFormats() {
+        try (var manager = ConnectionManager.open()) {
+            manager.listen(AttrList.empty().with("contact-file", folder.resolve("c")));
+            assertThat(tidegate("info c").awaitSuccess().out()).containsPattern("Streams: +none");
+
+            manager.publish("log", DynamicEvent.class);
+            manager.publish("readings", Reading.class);
+            assertThat(tidegate("info c").awaitSuccess().out())
+                    .endsWith("Streams:\n  log       no event yet\n  readings  {sensor: string, value: double}\n");
+            assertThat(tidegate("info c --json").awaitSuccess().out())
+                    .endsWith("\"streams\":[{\"name\":\"log\",\"format\":null},"
+                            + "{\"name\":\"readings\",\"format\":\"{sensor: string, value: double}\"}]}\n");
+        }
     }
 
     @Test
