@@ -261,9 +261,10 @@ final class Roster {
         boolean dialled = channel.invitation != null;
         boolean matters = terms.isLossless() && (dialled || how != Parting.LEFT);
         boolean undelivered = !channel.received && (dialled || how == Parting.LOST);
+        boolean redials = dialled && !Keys.redialTimeout(outflow.settings).isZero();
         boolean awaited = terms.isGroup()
                 || feed.vacancy != null
-                || (how == Parting.LOST && (dialled || terms.atLeastOnce()))
+                || (how == Parting.LOST && (redials || terms.atLeastOnce()))
                 || (dialled && terms.atLeastOnce());
         long first = channel.handled + 1;
         long givenUp = awaited ? (terms.atLeastOnce() ? 0 : channel.inHand()) : feed.queued();
