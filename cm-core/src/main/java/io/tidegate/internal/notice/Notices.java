@@ -5,15 +5,14 @@ import io.tidegate.Notice;
 import io.tidegate.Peer;
 import io.tidegate.Task;
 import io.tidegate.internal.loop.HandlerThread;
+import io.tidegate.internal.task.Helpers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -34,15 +33,6 @@ public final class Notices {
             new LinkedBlockingQueue<>(),
             work -> new HandlerThread("tidegate-notices", work),
             new ThreadPoolExecutor.DiscardPolicy());
-
-    /** What depends on a future may block, so each gets a thread when none is free. It is never shut down. */
-    private final Executor completions = new ThreadPoolExecutor(
-            0,
-            Integer.MAX_VALUE,
-            1,
-            TimeUnit.SECONDS,
-            new SynchronousQueue<>(),
-            work -> new HandlerThread("tidegate-completion", work));
 
     private record News(Kind kind, Peer peer, Optional<String> stream, String text) implements Notice {
         @Override
@@ -67,7 +57,7 @@ public final class Notices {
 
     /** Completes a future, exceptionally if there is a failure. */
     public void complete(CompletableFuture<@Nullable Void> future, @Nullable RuntimeException failure) {
-        completions.execute(() -> {
+        Helpers.run(() -> {
             if (failure == null) {
                 future.complete(null);
             } else {

@@ -258,7 +258,13 @@ final class Request {
     }
 
     private void unreachable(TidegateException why) {
-        fail(loss == null ? why : new PeerLostException(loss + "; it did not come back: " + why.getMessage(), why));
+        fail(
+                loss == null
+                        ? why
+                        : new PeerLostException(
+                                loss + "; it did not come back: "
+                                        + String.valueOf(why.getMessage()).replace("connect-timeout", "redial-timeout"),
+                                why));
     }
 
     private void giveUpOnStreams() {
