@@ -29,7 +29,7 @@ final class PeerMemory {
         if (!copy(read)) {
             fetcher.fetch(read);
         } else if (peerRing.isClosed()) {
-            read.complete("the sender went away before the event had been read");
+            read.complete(Read.SENDER_GONE);
         } else {
             read.complete(null);
         }

@@ -143,7 +143,7 @@ final class Reader {
         if (failure != null) {
             inbound.fail(failure);
         } else if (guardCopy.buffer().getLong(0) != inbound.guard.value()) {
-            inbound.fail("the sender went away before the event had been read");
+            inbound.fail(Read.SENDER_GONE);
         }
         inbound.inFlight--;
         settle(inbound);

@@ -1,6 +1,7 @@
 package io.tidegate.fabric.protocol;
 
 import io.tidegate.fabric.provider.Lane;
+import io.tidegate.fabric.provider.Read;
 import io.tidegate.spi.Frames;
 import io.tidegate.spi.LinkHost;
 import java.io.IOException;
@@ -58,6 +59,10 @@ final class Receiver {
         lane.drain();
         open.remove(inbound.id);
         String failure = inbound.failure();
+        if (Read.SENDER_GONE.equals(failure)) {
+            // The lifeline may be slower to tell. Were this one failed event, later ones would overtake its resending.
+            host.fail(failure);
+        }
         // The answer goes first, so that it never waits for an inline handler.
         host.send(Response.TYPE, Frames.CRITICAL, new Response(inbound.id, failure).encode());
         inbound.finish(failure);

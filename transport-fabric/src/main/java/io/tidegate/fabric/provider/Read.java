@@ -5,6 +5,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One copy from a run of the peer's memory into a run of ours. Thread-safe. */
 public interface Read {
+    /** The failure of a read from a peer that has closed its lane. It ends the connection, not just the event. */
+    String SENDER_GONE = "the sender went away before the event had been read";
+
     /** {@return the peer's {@link Exposure#address()} plus an offset; it comes from the peer, and is unchecked} */
     long address();
 
