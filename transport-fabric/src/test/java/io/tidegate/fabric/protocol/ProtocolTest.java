@@ -127,6 +127,7 @@ class ProtocolTest {
         pair.receiver.allowChunks(1);
         pair.runUntil(() -> pair.lastPull().outcome != null);
         assertThat(pair.lastPull().outcome).contains("went away");
+        assertThat(pair.receiver.failures).singleElement().asString().contains("went away");
     }
 
     @Test
