@@ -43,6 +43,10 @@ final class Invitation {
     private int attempt;
 
     private boolean trying;
+
+    /** The deadline of a {@code connect} that found an attempt under way, which may be a redial with less time. */
+    private @Nullable Deadline extension;
+
     private @Nullable Session subscribed;
     /** How the last attempt ended: with a connection, even if its subscriber has left since, or else with a failure. */
     private @Nullable Session reached;
@@ -69,7 +73,9 @@ final class Invitation {
                         invitation = new Invitation(outflow, contact);
                         all.add(invitation);
                     }
-                    invitation.tryFor(outflow.settings.get(OpenKeys.CONNECT_TIMEOUT));
+                    Duration timeout = outflow.settings.get(OpenKeys.CONNECT_TIMEOUT);
+                    invitation.extension = invitation.trying ? Deadline.after(timeout) : null;
+                    invitation.tryFor(timeout);
                     return invitation;
                 })
                 .await();
@@ -80,6 +86,7 @@ final class Invitation {
         subscribed = session;
         reached = session;
         trying = false;
+        extension = null;
         absence = null;
         expiry.cancel();
         outflow.roster.review();
@@ -187,6 +194,13 @@ final class Invitation {
     private void fail(TidegateException why) {
         withdraw();
         outflow.change(() -> {
+            Deadline later = extension;
+            extension = null;
+            if (later != null && later.remaining() > 0 && why instanceof DeadlineException) {
+                deadline = later;
+                loop.execute(this::dial);
+                return;
+            }
             trying = false;
             failure = why;
             reached = null;
