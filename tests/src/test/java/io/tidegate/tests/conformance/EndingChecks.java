@@ -60,7 +60,7 @@ interface EndingChecks {
         Shape body = Shape.blocks(32 * MIB);
         // Tiny chunks drag the pull out. There is room for one body, so the next fits only if this one's is freed.
         ConnectionManager survivor =
-                rig.manager("memory.receive=48MiB, peer-timeout=forever, pull.chunk=8, trace=" + file);
+                rig.manager("memory.receive=48MiB, peer-timeout=forever, redial-timeout=0s, pull.chunk=8, trace=" + file);
         Contact contact = rig.listen(survivor);
         var inbox = new Inbox();
         var subscription = survivor.subscribe("parcels", Parcel.class).onEvent(inbox);
@@ -99,7 +99,7 @@ interface EndingChecks {
     default void noEventSucceedsOnceADialledSubscriberIsKilled(Rig rig) {
         Remote victim = rig.remote("").subscribe("parcels");
         Contact contact = victim.listen(rig.address(rig.route));
-        ConnectionManager survivor = rig.manager("peer-timeout=forever");
+        ConnectionManager survivor = rig.manager("peer-timeout=forever, redial-timeout=0s");
         var parcels = survivor.publish("parcels", Parcel.class);
         Connection connection = rig.route.assertRan(parcels.connect(contact));
         parcels.awaitHandled(Parcel.submit(survivor, parcels, Shape.LARGE), PATIENCE);
