@@ -61,7 +61,7 @@ final class Receiver {
         String failure = inbound.failure();
         if (Read.SENDER_GONE.equals(failure)) {
             // The lifeline may be slower to tell. Were this one failed event, later ones would overtake its resending.
-            host.fail(failure);
+            host.fail(Read.SENDER_GONE);
         }
         // The answer goes first, so that it never waits for an inline handler.
         host.send(Response.TYPE, Frames.CRITICAL, new Response(inbound.id, failure).encode());
