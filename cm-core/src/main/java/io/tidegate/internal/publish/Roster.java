@@ -280,7 +280,9 @@ final class Roster {
             Notice.Kind kind = how == Parting.LEFT ? Notice.Kind.SUBSCRIBER_LEFT : Notice.Kind.SUBSCRIBER_LOST;
             tell(kind, channel, String.valueOf(why.getMessage()));
         }
-        boolean owesNothing = feed.queued() == 0 && (outflow.isFinished() || !feed.everAccepted);
+        // The stream's end may have been lost with the connection, though every event was handled.
+        boolean owesEnd = how == Parting.LOST && outflow.ended && !channel.received;
+        boolean owesNothing = feed.queued() == 0 && ((outflow.isFinished() && !owesEnd) || !feed.everAccepted);
         if (feed.channels.length > 0) {
             feed.pump();
         } else if (awaited && !owesNothing) {
