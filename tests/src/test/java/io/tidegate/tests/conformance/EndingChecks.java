@@ -59,8 +59,8 @@ interface EndingChecks {
         Path file = rig.file("trace");
         Shape body = Shape.blocks(32 * MIB);
         // Tiny chunks drag the pull out. There is room for one body, so the next fits only if this one's is freed.
-        ConnectionManager survivor =
-                rig.manager("memory.receive=48MiB, peer-timeout=forever, redial-timeout=0s, pull.chunk=8, trace=" + file);
+        ConnectionManager survivor = rig.manager(
+                "memory.receive=48MiB, peer-timeout=forever, redial-timeout=0s, pull.chunk=8, trace=" + file);
         Contact contact = rig.listen(survivor);
         var inbox = new Inbox();
         var subscription = survivor.subscribe("parcels", Parcel.class).onEvent(inbox);

@@ -24,6 +24,7 @@ public final class Relay implements AutoCloseable {
     private final AtomicLong bytes = new AtomicLong();
     private int targetPort;
     private boolean suspended;
+    private volatile boolean swallowing;
 
     Relay(Contact target) {
         try {
@@ -45,10 +46,16 @@ public final class Relay implements AutoCloseable {
         return bytes.get();
     }
 
+    /** Drops every byte until the next cut, as a network does before either end has noticed that it is broken. */
+    public void swallow() {
+        swallowing = true;
+    }
+
     /** Breaks every connection, losing the bytes on their way. New ones are forwarded. */
     public synchronized void cut() {
         sockets.forEach(Relay::close);
         sockets.clear();
+        swallowing = false;
     }
 
     /** Breaks every connection, and leaves new ones unanswered until it is resumed. */
@@ -110,7 +117,7 @@ public final class Relay implements AutoCloseable {
         try {
             for (int count; (count = from.getInputStream().read(buffer)) >= 0; ) {
                 bytes.addAndGet(count);
-                to.getOutputStream().write(buffer, 0, count);
+                to.getOutputStream().write(buffer, 0, swallowing ? 0 : count);
             }
             to.shutdownOutput();
         } catch (IOException broken) {
