@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * that meets it. A subscription that still has a publisher, or can get one, goes on, and may be waited for again.
  *
  * <p>A dialled publisher whose connection breaks is dialled again, and is a failure only if it stays away for {@code
- * redial-timeout}. Meanwhile there is a {@link Notice}, and afterwards {@link EventInfo} tells what was missed.
+ * redial-timeout}. Meanwhile there is a {@link Notice}, and afterwards {@link EventInfo} tells what was missed. A
+ * publisher that dialled in is a failure as soon as it is lost, unless delivery is {@code at-least-once}.
  *
  * <p><b>Threads.</b> One thread at a time may call {@link #next} and {@link #info}; any thread may call the rest.
  *

@@ -153,8 +153,8 @@ final class Roster {
     /** Gives up on a feed, when closing has waited long enough. */
     void abort(Feed feed, String when) {
         if (feed.queued() > 0 && feed.terms.isLossless()) {
-            String message = feed.queued() + " events of stream " + outflow.stream + " were not delivered to "
-                    + feed.who() + " " + when;
+            String message = feed.queued() + (feed.queued() == 1 ? " event" : " events") + " of stream "
+                    + outflow.stream + " could not be delivered to " + feed.who() + " " + when;
             outflow.failures.add(feed.firstUnhandled(), new DeadlineException(message), true);
         }
         for (OutChannel channel : feed.channels) {

@@ -194,7 +194,7 @@ final class Request {
             unended.forEach(stream ->
                     awaited.put(stream, "lost publisher " + session.who() + " of stream " + stream + ": " + reason));
             redialled = true;
-            redial(loss);
+            redial(loss, session.endedInOrder());
         }
     }
 
@@ -245,12 +245,13 @@ final class Request {
         answer();
     }
 
-    private void redial(String what) {
+    private void redial(String what, boolean inOrder) {
         if (redialTimeout.isZero()) {
             fail(new PeerLostException(what));
             return;
         }
-        if (!subscriber.shared.connections().isClosing() && !subscriber.outcomes.isClosed()) {
+        // A publisher that left in good order is reported with its stream, and that is news enough.
+        if (!inOrder && !subscriber.shared.connections().isClosing() && !subscriber.outcomes.isClosed()) {
             LOG.warn("{}; dialling again for {}", what, Units.formatDuration(redialTimeout));
         }
         deadline = Deadline.after(redialTimeout);
