@@ -92,6 +92,9 @@ final class EventQueue {
         } else {
             bytes -= EventFrame.cost(header);
         }
+        if (count == 0) {
+            frames.rewind();
+        }
     }
 
     /** Moves the first event to the end of a queue, which may be this one. */

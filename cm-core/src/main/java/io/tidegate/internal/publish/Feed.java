@@ -126,6 +126,9 @@ final class Feed {
     void takeUnsent(long header, ByteBuffer frame, int at, long sequence) {
         if (wanted) {
             taken(sequence);
+            if (terms.overflow() == Overflow.LATEST) {
+                dropOldest(); // first, so that the new event takes the same cache lines
+            }
             pending.add(header, frame, at);
             trim();
         } else {
@@ -232,11 +235,15 @@ final class Feed {
             }
         } else if (!terms.isLossless()) {
             while (terms.overflows(pending)) {
-                pending.remove();
-                dropped++;
-                gap++;
+                dropOldest();
             }
         }
+    }
+
+    private void dropOldest() {
+        pending.remove();
+        dropped++;
+        gap++;
     }
 
     // Channels that come and go.

@@ -73,6 +73,15 @@ public final class FrameQueue {
         position += Frames.padded(Frames.length(header));
     }
 
+    /** Makes an empty queue write where it last did, which is still in cache. Only if one thread has both ends. */
+    public void rewind() {
+        if (head == tail.page) {
+            head.end = 0;
+            position = 0;
+            end = 0;
+        }
+    }
+
     private boolean advance() {
         while (true) {
             // A page's end is final once it has a successor, so the successor is read first.
