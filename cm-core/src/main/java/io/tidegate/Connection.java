@@ -1,6 +1,8 @@
 package io.tidegate;
 
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /** What joins this manager to one peer, for all their streams in both directions. Thread-safe; the manager owns it. */
 public interface Connection {
@@ -15,6 +17,9 @@ public interface Connection {
 
     /** {@return the other candidates, each with the reason why it was not chosen} */
     List<TransportStatus> rejected();
+
+    /** {@return the time until the peer's next pull window, while events for the peer are waiting for one} */
+    Optional<Duration> nextWindow();
 
     /** {@return whether the connection still works} */
     boolean isOpen();

@@ -97,6 +97,17 @@ public interface ConnectionManager extends AutoCloseable {
     /** As {@link #after}, at every multiple of a positive period from now, but for those that pass while it is late. */
     Task every(Duration period, Action action);
 
+    /** Makes this manager's pulls obey a policy of the program's too, until the task is closed. */
+    Task addPullPolicy(PullPolicy policy);
+
+    /**
+     * Stops all pulls from this manager, and returns once the reads in flight have ended. Inline events still flow,
+     * but not those behind a large one on the same stream. Holds may overlap.
+     *
+     * @throws DeadlineException if a subscriber is still reading after {@code peer-timeout}; nothing is held then
+     */
+    PullHold holdPulls();
+
     /** {@return the connections that are open now, whichever end dialled} */
     List<Connection> connections();
 

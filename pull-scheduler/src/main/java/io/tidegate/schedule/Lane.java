@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One transport's peers, and whose turn it is. Guarded by the scheduler's caller.
  *
- * <p>The peer that has been served the fewest bytes goes next. Only peers that want a chunk are queued, so a stalled
+ * <p>The {@link Ranking} says which peer goes next. Only peers that want a chunk are queued, so a stalled
  * one is in nobody's way, and a turn costs O(log peers).
  */
 final class Lane<T> {
@@ -25,19 +26,32 @@ final class Lane<T> {
     boolean crowdedOut;
 
     private final Map<Object, Peer<T>> peers = new HashMap<>();
-    private final NavigableSet<Peer<T>> queue = new TreeSet<>(
-            Comparator.<Peer<T>>comparingDouble(peer -> peer.served).thenComparingLong(peer -> peer.ticket));
+    private final NavigableSet<Peer<T>> queue = new TreeSet<>(Ranking.FIRST);
+    private final Ranking ranking;
+
+    /** Transfers that the gate has turned away for now. */
+    private final PriorityQueue<Transfer<T>> aside =
+            new PriorityQueue<>(Comparator.comparingLong(transfer -> transfer.askAt));
 
     /** Peers whose own rate allows them no more in this window, until one of their chunks finishes. */
     private final Set<Peer<T>> resting = new LinkedHashSet<>();
 
+    int chunksInFlight;
+
     private @Nullable Span window;
     private boolean admittedInWindow;
-    private double lastServed;
-    private long tickets;
+
+    Lane(Ranking ranking) {
+        this.ranking = ranking;
+    }
+
+    @Nullable
+    Peer<T> find(Object key) {
+        return peers.get(key);
+    }
 
     Peer<T> peer(Object key) {
-        return peers.computeIfAbsent(key, unused -> new Peer<>(this, tickets++));
+        return peers.computeIfAbsent(key, unused -> new Peer<>(this, ranking.nextTicket()));
     }
 
     void forget(Object key) {
@@ -45,6 +59,7 @@ final class Lane<T> {
         if (peer != null) {
             peer.waiting.forEach(transfer -> transfer.abandoned = true);
             peer.waiting.clear();
+            aside.removeIf(transfer -> transfer.peer == peer);
             update(peer);
         }
     }
@@ -54,7 +69,7 @@ final class Lane<T> {
     }
 
     boolean hasWork() {
-        return !queue.isEmpty() || !resting.isEmpty();
+        return !queue.isEmpty() || !resting.isEmpty() || !aside.isEmpty();
     }
 
     int queued() {
@@ -66,23 +81,50 @@ final class Lane<T> {
         return queue.isEmpty() ? null : queue.first();
     }
 
-    /** Puts a peer in the queue or takes it out, after its transfers or its chunks in flight have changed. */
+    /** Puts a peer in its place in the queue or takes it out, after its transfers or its chunks have changed. */
     void update(Peer<T> peer) {
         resting.remove(peer);
         if (!peer.wantsChunk()) {
             dequeue(peer);
-        } else if (!peer.queued) {
-            // Time away earns no credit, or a newcomer would shut the others out until it had caught up.
-            peer.served = Math.max(peer.served, lastServed);
+        } else if (!peer.queued || ranking.order == Order.OLDEST) {
+            queue.remove(peer);
+            ranking.rank(peer);
             peer.queued = queue.add(peer);
         }
     }
 
+    /** Queues every peer anew, after the order has changed. */
+    void reorder() {
+        List<Peer<T>> queued = List.copyOf(queue);
+        queued.forEach(this::dequeue);
+        queued.forEach(this::update);
+    }
+
+    void setAside(Transfer<T> transfer, long until) {
+        transfer.peer.waiting.remove(transfer);
+        update(transfer.peer);
+        transfer.askAt = until;
+        aside.add(transfer);
+    }
+
+    /** Takes back the transfers whose time has come, and returns how long it is until the next one's. */
+    long takeBack(long now) {
+        for (Transfer<T> transfer = aside.peek(); transfer != null; transfer = aside.peek()) {
+            if (transfer.askAt > now) {
+                return transfer.askAt - now;
+            }
+            aside.remove();
+            if (!transfer.abandoned) {
+                transfer.peer.waiting.add(transfer);
+                update(transfer.peer);
+            }
+        }
+        return Long.MAX_VALUE;
+    }
+
     void charge(Peer<T> peer, long bytes) {
         dequeue(peer);
-        lastServed = peer.served;
-        peer.served += (double) bytes;
-        peer.ticket = tickets++;
+        ranking.charge(peer, bytes);
         admittedInWindow = true;
         update(peer);
     }

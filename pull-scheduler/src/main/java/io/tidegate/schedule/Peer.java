@@ -1,7 +1,7 @@
 package io.tidegate.schedule;
 
-import java.util.LinkedHashSet;
-import java.util.Set;
+import java.util.Comparator;
+import java.util.TreeSet;
 
 /** One sender's transfers on one lane, and what is known of its speed. Guarded by the scheduler's caller. */
 final class Peer<T> {
@@ -9,13 +9,20 @@ final class Peer<T> {
     final RateMeter meter = new RateMeter(WindowFit.SMALLEST_CHUNK);
 
     /** The transfers with bytes not yet admitted, oldest first. */
-    final Set<Transfer<T>> waiting = new LinkedHashSet<>();
+    final TreeSet<Transfer<T>> waiting = new TreeSet<>(Comparator.comparingLong(transfer -> transfer.serial));
 
     int chunksInFlight;
     long bytesInFlight;
 
-    /** With {@link #ticket}, the peer's place in its lane's queue. Neither may change while it is queued. */
+    boolean held;
+
+    /** Whether the peer has ever held, and so may soon wait for its chunks in flight again. */
+    boolean holds;
+
     double served;
+
+    /** With {@link #ticket}, the peer's place in its lane's queue. Neither may change while it is queued. */
+    double rank;
 
     long ticket;
     boolean queued;
@@ -26,10 +33,10 @@ final class Peer<T> {
     }
 
     Transfer<T> oldest() {
-        return waiting.iterator().next();
+        return waiting.first();
     }
 
     boolean wantsChunk() {
-        return !waiting.isEmpty() && chunksInFlight < oldest().depth;
+        return !held && !waiting.isEmpty() && chunksInFlight < (holds ? Math.min(2, oldest().depth) : oldest().depth);
     }
 }

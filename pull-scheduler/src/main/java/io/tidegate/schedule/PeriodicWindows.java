@@ -55,22 +55,8 @@ final class PeriodicWindows implements Windows {
         return new Span(origin + period, origin + period + windows.get(0).end());
     }
 
-    @Override
-    public long shutDuring(long wall, long length) {
-        long offset = offsetOf(wall);
-        return length - (openBefore(offset + length) - openBefore(offset));
-    }
-
     private long offsetOf(long wall) {
         return Math.floorMod(wall - phase, period);
-    }
-
-    private long openBefore(long offset) {
-        long open = (offset / period) * openPerPeriod;
-        for (Window window : windows) {
-            open += Math.max(0, Math.min(offset % period, window.end()) - window.start());
-        }
-        return open;
     }
 
     private static List<Window> join(List<Window> given, Duration period) {

@@ -3,6 +3,7 @@ package io.tidegate.schedule;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongSupplier;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,17 +29,25 @@ public final class PullScheduler<T> {
     private final Map<Object, Lane<T>> lanes = new HashMap<>();
     private final Link<T> link = new Link<>();
 
+    private final Ranking ranking = new Ranking();
+    private final Pacer pacer = new Pacer();
+
+    /** The peers that have ever held, and whether they do now. */
+    private final Map<Object, Boolean> holders = new HashMap<>();
+
     private Schedule schedule;
     private long wall;
 
     /** Monotonic time since {@link #origin}, so that it can be compared without regard to wrapping. */
     private long now;
 
-    private long shutNanos;
+    private int chunksInFlight;
+    private @Nullable ToLongFunction<T> gate;
 
     /** Creates a scheduler. Windows follow the wall clock, and rates are measured on the monotonic one. */
     public PullScheduler(Schedule schedule, LongSupplier wallNanosSinceEpoch, LongSupplier monotonicNanos) {
         this.schedule = schedule;
+        ranking.order = schedule.order;
         this.wallClock = wallNanosSinceEpoch;
         this.monotonicClock = monotonicNanos;
         this.origin = monotonicNanos.getAsLong();
@@ -49,6 +58,46 @@ public final class PullScheduler<T> {
     public void replace(Schedule replacement) {
         readClocks();
         schedule = replacement;
+        pacer.reset();
+        ranking.order = replacement.order;
+        lanes.values().forEach(Lane::reorder);
+    }
+
+    /**
+     * Sets the caller's own policy, which is asked before each chunk. It returns 0 to admit the chunk, or else how many
+     * nanoseconds that transfer waits while the others go on. Every lane should then ask again.
+     */
+    public void gate(@Nullable ToLongFunction<T> nanosToWait) {
+        gate = nanosToWait;
+        lanes.values().forEach(lane -> lane.takeBack(Long.MAX_VALUE));
+    }
+
+    /** Starts or ends a peer's hold, during which none of its chunks starts. From then on, its chunks are short. */
+    public void hold(Object peer, boolean held) {
+        holders.put(peer, held);
+        for (Lane<T> lane : lanes.values()) {
+            Peer<T> known = lane.find(peer);
+            if (known != null) {
+                known.holds = true;
+                known.held = held;
+                lane.update(known);
+            }
+        }
+    }
+
+    /** Returns how many of a peer's chunks have been admitted and have not finished. */
+    public int inFlight(Object peer) {
+        int count = 0;
+        for (Lane<T> lane : lanes.values()) {
+            Peer<T> known = lane.find(peer);
+            count += known == null ? 0 : known.chunksInFlight;
+        }
+        return count;
+    }
+
+    /** Returns whether any transfer wants a chunk, and lacks only the schedule's leave. */
+    public boolean hasWork() {
+        return lanes.values().stream().anyMatch(Lane::hasWork);
     }
 
     /**
@@ -64,8 +113,11 @@ public final class PullScheduler<T> {
             throw new IllegalArgumentException("a transfer's length (" + length + "), preferred chunk ("
                     + preferredChunk + ") and depth (" + depth + ") must all be positive");
         }
-        Peer<T> sender = lanes.computeIfAbsent(lane, unused -> new Lane<>()).peer(peer);
-        var transfer = new Transfer<>(handle, sender, length, preferredChunk, depth);
+        Peer<T> sender =
+                lanes.computeIfAbsent(lane, unused -> new Lane<>(ranking)).peer(peer);
+        sender.holds = holders.containsKey(peer);
+        sender.held = holders.getOrDefault(peer, false);
+        var transfer = new Transfer<>(handle, sender, ranking.nextTicket(), length, preferredChunk, depth);
         sender.waiting.add(transfer);
         sender.lane.update(sender);
         return transfer;
@@ -81,14 +133,24 @@ public final class PullScheduler<T> {
             return null;
         }
         readClocks();
-        long length = nextLength(asking);
-        Peer<T> peer = asking.first();
-        return length == 0 || peer == null ? null : admit(peer, length);
+        asking.takeBack(now);
+        while (true) {
+            long length = nextLength(asking);
+            Peer<T> peer = asking.first();
+            if (length == 0 || peer == null || nanosUntilTurn(asking, peer) > 0) {
+                return null;
+            }
+            long wait = gate == null ? 0 : gate.applyAsLong(peer.oldest().handle());
+            if (wait <= 0) {
+                return admit(peer, length);
+            }
+            asking.setAside(peer.oldest(), now + Math.min(wait, Long.MAX_VALUE / 2));
+        }
     }
 
     /**
      * Returns how long the lane may sleep: 0 if {@link #next} would give a chunk, {@code Long.MAX_VALUE} if the passing
-     * of time cannot change that, and otherwise at most a second. Ask again after any call that changes the lane's
+     * of time cannot change that, and otherwise the time to wait. Ask again after any call that changes the lane's
      * transfers, and after {@link #replace}.
      */
     public long nanosUntilNext(Object lane) {
@@ -97,15 +159,21 @@ public final class PullScheduler<T> {
             return Long.MAX_VALUE;
         }
         readClocks();
+        long untilBack = asking.takeBack(now);
+        long length = nextLength(asking);
+        Peer<T> peer = asking.first();
+        if (length > 0 && peer != null) {
+            return nanosUntilTurn(asking, peer);
+        }
         Windows windows = schedule.windows();
-        if (windows == null || nextLength(asking) > 0) {
-            return 0;
+        if (windows == null) {
+            return untilBack;
         }
         Span window = windows.atOrAfter(wall);
         long opens = window.opens() > wall
                 ? window.opens()
                 : windows.atOrAfter(window.shuts()).opens();
-        long sleep = Math.min(opens - wall, LONGEST_SLEEP_NANOS);
+        long sleep = Math.min(Math.min(opens - wall, untilBack), LONGEST_SLEEP_NANOS);
         if (asking.crowdedOut) {
             sleep = Math.min(sleep, link.nanosUntilWriteOff(now));
             if (link.bytesInFlight() > asking.bytesOnLink) {
@@ -135,6 +203,8 @@ public final class PullScheduler<T> {
         }
         link.remove(chunk);
         transfer.chunkFinished();
+        chunksInFlight--;
+        peer.lane.chunksInFlight--;
         peer.chunksInFlight--;
         peer.bytesInFlight -= chunk.load();
         peer.lane.update(peer);
@@ -153,37 +223,35 @@ public final class PullScheduler<T> {
      * so call this when its connection ends.
      */
     public void forget(Object peer) {
+        holders.remove(peer);
         for (Lane<T> lane : lanes.values()) {
             lane.forget(peer);
         }
         lanes.values().removeIf(lane -> !lane.hasPeers());
     }
 
-    /**
-     * Returns the monotonic time so far during which the windows were shut, for deadlines to leave out. It never falls,
-     * and never grows faster than the monotonic clock, whatever the wall clock does.
-     */
-    public long shutNanos() {
-        readClocks();
-        return shutNanos;
-    }
-
-    /** Returns the time until a window opens, or 0 if one is open. */
-    public long nanosUntilOpen() {
-        readClocks();
-        Windows windows = schedule.windows();
-        return windows == null ? 0 : Math.max(0, windows.atOrAfter(wall).opens() - wall);
-    }
-
     private void readClocks() {
-        long elapsed = Math.max(0, monotonicClock.getAsLong() - origin - now);
-        Windows windows = schedule.windows();
-        if (windows != null) {
-            shutNanos += windows.shutDuring(wall, elapsed);
-        }
-        now += elapsed;
+        now = Math.max(now, monotonicClock.getAsLong() - origin);
         wall = wallClock.getAsLong();
         link.writeOffOverdue(now);
+    }
+
+    /** Returns how long a peer that could start a chunk must wait for what all lanes share: the rate, and the reads. */
+    private long nanosUntilTurn(Lane<T> lane, Peer<T> peer) {
+        if (!schedule.isShared()) {
+            return 0;
+        }
+        if (chunksInFlight >= schedule.concurrency) {
+            return lane.chunksInFlight == chunksInFlight && lanes.size() == 1 ? LONGEST_SLEEP_NANOS : RIVAL_POLL_NANOS;
+        }
+        long wait = pacer.nanosUntilNext(now);
+        for (Lane<T> rival : lanes.values()) {
+            Peer<T> first = rival.first();
+            if (wait == 0 && first != null && Ranking.FIRST.compare(first, peer) < 0) {
+                wait = RIVAL_POLL_NANOS;
+            }
+        }
+        return wait;
     }
 
     /** Returns the length of the chunk that the lane's first peer may start now, or 0 if the lane must wait. */
@@ -219,7 +287,8 @@ public final class PullScheduler<T> {
     }
 
     private long wanted(Peer<T> peer) {
-        return Math.min(peer.oldest().wanted(), schedule.largestChunk());
+        long wanted = Math.min(peer.oldest().wanted(), schedule.largestChunk());
+        return peer.holds ? Math.min(wanted, WindowFit.forHolder(peer)) : wanted;
     }
 
     private int crowdedLanes() {
@@ -241,6 +310,9 @@ public final class PullScheduler<T> {
         if (transfer.isAllAdmitted()) {
             peer.waiting.remove(transfer);
         }
+        pacer.charge(length, schedule.rate, now);
+        chunksInFlight++;
+        peer.lane.chunksInFlight++;
         peer.chunksInFlight++;
         peer.bytesInFlight += chunk.load();
         link.add(chunk, now);

@@ -59,6 +59,10 @@ final class RateMeter {
         trusted = Math.max(alone ? (double) firstTrust : trusted, GROWTH * sampleBytes);
     }
 
+    long roundTrip() {
+        return roundTrip;
+    }
+
     boolean isKnown() {
         return bytesPerNano > 0;
     }

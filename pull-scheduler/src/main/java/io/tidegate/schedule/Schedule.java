@@ -4,8 +4,10 @@ import io.tidegate.attr.AttrException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
 import io.tidegate.attr.Units;
+import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.time.format.DateTimeParseException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -23,15 +25,38 @@ public final class Schedule {
     private static final Key<Long> CHUNK =
             Key.of("pull.chunk", Schedule::parseChunk).withDefault(Long.MAX_VALUE);
 
-    /** The attributes that {@link #from} reads. */
-    public static final List<Key<?>> KEYS = List.of(PERIOD, WINDOWS, BASE, CHUNK);
+    private static final Key<ZoneId> ZONE = Key.of("pull.zone", Schedule::parseZone);
+    private static final Key<Long> RATE = Key.of("pull.rate", text -> parseChunk(text.replaceFirst("/s$", "")))
+            .withDefault(Long.MAX_VALUE);
+    private static final Key<Long> CONCURRENCY =
+            Key.integer("pull.concurrency", 1, Integer.MAX_VALUE).withDefault((long) Integer.MAX_VALUE);
+    private static final Key<Order> ORDER =
+            Key.choice("pull.order", Order.class).withDefault(Order.FAIR);
 
+    /** The attributes that {@link #from} reads. */
+    public static final List<Key<?>> KEYS = List.of(PERIOD, WINDOWS, BASE, ZONE, CHUNK, RATE, CONCURRENCY, ORDER);
+
+    final long rate;
+    final long concurrency;
+    final Order order;
+
+    private final String text;
     private final @Nullable Windows windows;
     private final long largestChunk;
 
-    private Schedule(@Nullable Windows windows, long largestChunk) {
-        this.windows = windows;
-        this.largestChunk = largestChunk;
+    private Schedule(AttrList attributes) {
+        windows = readWindows(attributes);
+        rate = attributes.get(RATE);
+        concurrency = attributes.get(CONCURRENCY);
+        order = attributes.get(ORDER);
+        largestChunk = Math.min(attributes.get(CHUNK), Pacer.largestChunk(rate));
+        AttrList given = AttrList.empty();
+        for (Key<?> key : KEYS) {
+            given = attributes.has(key)
+                    ? given.with(key.name(), attributes.value(key.name()).orElseThrow())
+                    : given;
+        }
+        text = given.toString();
     }
 
     /**
@@ -41,12 +66,28 @@ public final class Schedule {
      * @throws AttrException if a value is bad, or the values do not fit together
      */
     public static Schedule from(AttrList attributes) {
-        return new Schedule(readWindows(attributes), attributes.get(CHUNK));
+        return new Schedule(attributes);
     }
 
     /** Tells whether this schedule ever delays or splits a pull. */
     public boolean restricts() {
-        return windows != null || largestChunk != Long.MAX_VALUE;
+        return windows != null || largestChunk != Long.MAX_VALUE || isShared();
+    }
+
+    /** Tells whether there is a {@code pull.rate}. */
+    public boolean limitsRate() {
+        return rate != Long.MAX_VALUE;
+    }
+
+    /** Returns the attributes that it was read from. */
+    @Override
+    public String toString() {
+        return text;
+    }
+
+    /** Tells whether all lanes draw on one allowance, and so must take turns. */
+    boolean isShared() {
+        return limitsRate() || concurrency != Integer.MAX_VALUE;
     }
 
     /** Returns the window that holds this wall-clock time, or else the next; or null if pulls may start at any time. */
@@ -66,7 +107,7 @@ public final class Schedule {
 
     private static @Nullable Windows readWindows(AttrList attributes) {
         if (!attributes.has(WINDOWS)) {
-            for (Key<?> key : List.of(PERIOD, BASE)) {
+            for (Key<?> key : List.of(PERIOD, BASE, ZONE)) {
                 if (attributes.has(key)) {
                     throw new AttrException(key.name() + " needs pull.windows, such as pull.windows=0ms..200ms");
                 }
@@ -78,12 +119,36 @@ public final class Schedule {
             throw new AttrException("pull.windows is empty, so nothing could ever be pulled; give a window such as"
                     + " 0ms..200ms, or leave it out to pull at any time");
         }
+        if (given.stream().anyMatch(Window::daily)) {
+            return readDaily(attributes, given);
+        }
+        if (attributes.has(ZONE)) {
+            throw new AttrException("pull.zone goes with times of day, such as pull.windows=22:00..06:00");
+        }
         if (!attributes.has(PERIOD)) {
             throw new AttrException(
                     "pull.windows needs pull.period to say how often they repeat, such as pull.period=1s");
         }
         var periodic = new PeriodicWindows(attributes.get(PERIOD), given, attributes.get(BASE));
         return periodic.isAlwaysOpen() ? null : periodic;
+    }
+
+    private static @Nullable Windows readDaily(AttrList attributes, List<Window> given) {
+        if (attributes.has(PERIOD) || attributes.has(BASE) || !given.stream().allMatch(Window::daily)) {
+            throw new AttrException(
+                    "times of day in pull.windows repeat daily, and do not mix with pull.period, pull.base"
+                            + " or windows such as 0ms..200ms");
+        }
+        var daily = new DailyWindows(given, attributes.find(ZONE).orElseGet(ZoneId::systemDefault));
+        return daily.isAlwaysOpen() ? null : daily;
+    }
+
+    private static ZoneId parseZone(String text) {
+        try {
+            return ZoneId.of(text);
+        } catch (DateTimeException e) {
+            throw new AttrException("expected a zone such as Europe/Paris, UTC or +02:00");
+        }
     }
 
     private static Duration parsePeriod(String text) {

@@ -8,7 +8,11 @@ package io.tidegate.schedule;
 public final class Transfer<T> {
     final Peer<T> peer;
     final int depth;
+    final long serial;
     boolean abandoned;
+
+    /** When the gate is to be asked about it again, while it is set aside. */
+    long askAt;
 
     private final T handle;
     private final long length;
@@ -16,9 +20,10 @@ public final class Transfer<T> {
     private long admitted;
     private int inFlight;
 
-    Transfer(T handle, Peer<T> peer, long length, long preferredChunk, int depth) {
+    Transfer(T handle, Peer<T> peer, long serial, long length, long preferredChunk, int depth) {
         this.handle = handle;
         this.peer = peer;
+        this.serial = serial;
         this.length = length;
         this.preferredChunk = preferredChunk;
         this.depth = depth;

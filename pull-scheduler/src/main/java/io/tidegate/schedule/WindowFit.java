@@ -16,6 +16,9 @@ final class WindowFit {
     /** Beyond this many, peers wait their turn rather than cut the link's room into ever smaller chunks. */
     private static final int MOST_SHARES = 8;
 
+    /** About how long a hold should take to take effect. */
+    private static final long HOLD_NANOS = 2_000_000;
+
     private WindowFit() {}
 
     /** Returns how much of {@code wanted} the peer itself can deliver in good time, which may be 0. */
@@ -47,6 +50,12 @@ final class WindowFit {
      */
     static boolean isLinkSpare(Link<?> link, long nanosLeft) {
         return link.bytesInFlight() == 0 && link.meter.nanosFor(SMALLEST_CHUNK) <= nanosLeft;
+    }
+
+    /** Returns the largest chunk for a peer that waits for its two chunks in flight whenever it holds. */
+    static long forHolder(Peer<?> peer) {
+        long roundTrip = peer.meter.roundTrip();
+        return Math.max(SMALLEST_CHUNK, peer.meter.bytesIn(Math.max(HOLD_NANOS, 2 * roundTrip) + roundTrip, 2));
     }
 
     static long smallest(long wanted) {

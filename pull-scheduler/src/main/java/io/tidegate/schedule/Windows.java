@@ -4,7 +4,4 @@ package io.tidegate.schedule;
 interface Windows {
     /** Returns the window that holds this time, or else the next one. */
     Span atOrAfter(long wall);
-
-    /** Returns how much of the {@code length} nanoseconds after {@code wall} lies outside every window. */
-    long shutDuring(long wall, long length);
 }

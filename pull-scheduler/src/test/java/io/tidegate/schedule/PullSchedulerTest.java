@@ -163,29 +163,6 @@ class PullSchedulerTest {
     }
 
     @Test
-    void shutTimeAddsUpAcrossPeriodsAndSchedules() {
-        pass(1000 * MS);
-        scheduler.replace(schedule(WINDOW));
-        pass(3150 * MS);
-        assertThat(scheduler.nanosUntilOpen()).isZero();
-        scheduler.replace(schedule(""));
-        pass(5000 * MS);
-        assertThat(scheduler.shutNanos()).isEqualTo(2500 * MS);
-    }
-
-    @Test
-    void aWallClockStepMovesTheWindowsButNoDeadline() {
-        scheduler.replace(schedule("pull.period=1h, pull.windows=30min..31min"));
-        scheduler.add("t", LANE, "a", 1, ALL, 1);
-        assertThat(scheduler.nanosUntilOpen()).isEqualTo(1_800_000 * MS);
-        assertThat(scheduler.nanosUntilNext(LANE)).isEqualTo(1000 * MS);
-        pass(10 * MS);
-        wall -= 1_800_000 * MS;
-        assertThat(scheduler.nanosUntilNext(LANE)).isZero();
-        assertThat(scheduler.shutNanos()).isEqualTo(10 * MS);
-    }
-
-    @Test
     void aTransferThatCouldNeverEndIsRefused() {
         assertThatThrownBy(() -> scheduler.add("t", LANE, "a", 0, 1, 1)).hasMessageContaining("length (0)");
         assertThatThrownBy(() -> scheduler.add("t", LANE, "a", 1, 0, 1)).hasMessageContaining("chunk (0)");

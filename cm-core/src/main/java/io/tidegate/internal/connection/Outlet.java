@@ -131,7 +131,11 @@ public final class Outlet {
     }
 
     public void sendNumber(int type, int channel, long number) {
-        send(type, 0, channel, 1, number, 0, 0);
+        sendNumber(type, 0, channel, number);
+    }
+
+    void sendNumber(int type, int flags, int channel, long number) {
+        send(type, flags, channel, 1, number, 0, 0);
     }
 
     /** Describes a format to the peer, unless that has been done. */

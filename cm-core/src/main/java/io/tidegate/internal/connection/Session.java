@@ -23,6 +23,7 @@ import io.tidegate.spi.Offer;
 import io.tidegate.spi.Pull;
 import io.tidegate.spi.PullSource;
 import io.tidegate.spi.Wire;
+import io.tidegate.stone.Entry;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -30,8 +31,10 @@ import java.nio.channels.SelectionKey;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -71,7 +74,9 @@ public final class Session implements Connection, LinkHost, Watcher {
     private boolean inOrder;
     private volatile boolean peerScheduled;
     private volatile boolean peerShut;
+    private volatile long peerOpensAt;
     private int scheduleSent = -1;
+    private long openingSent;
 
     /** Starts the link. If that throws, the caller closes the wire. */
     @SuppressWarnings("NullAway") // the link and the sides keep their host, and call it only once this has returned
@@ -168,12 +173,25 @@ public final class Session implements Connection, LinkHost, Watcher {
         return peerShut;
     }
 
-    /** Tells the peer of this end's schedule, if that is news. */
-    public void tellSchedule(boolean scheduled, boolean shut) {
-        int flags = (scheduled ? FrameType.SCHEDULED : 0) | (shut ? FrameType.SHUT : 0);
-        if (flags != scheduleSent) {
+    @Override
+    public Optional<Duration> nextWindow() {
+        return peerShut
+                ? Optional.of(Duration.ofNanos(Math.max(0, peerOpensAt - System.nanoTime())))
+                : Optional.empty();
+    }
+
+    /**
+     * Tells the peer of this end's schedule, if that is news.
+     *
+     * @param opens when, by the wall clock, the window opens that the peer's events wait for; or 0 if they do not
+     */
+    public void tellSchedule(boolean scheduled, long opens, LongSupplier wallClock) {
+        int flags = (scheduled ? FrameType.SCHEDULED : 0) | (opens != 0 ? FrameType.SHUT : 0);
+        if (flags != scheduleSent || opens != openingSent) {
             scheduleSent = flags;
-            outlet.send(FrameType.SCHEDULE, flags, 0);
+            openingSent = opens;
+            outlet.sendNumber(
+                    FrameType.SCHEDULE, flags, 0, opens == 0 ? 0 : Math.max(0, opens - wallClock.getAsLong()));
         }
     }
 
@@ -341,6 +359,7 @@ public final class Session implements Connection, LinkHost, Watcher {
             outbound.control(received);
         } else if (type == FrameType.SCHEDULE) {
             peerScheduled = received.has(FrameType.SCHEDULED);
+            peerOpensAt = System.nanoTime() + received.number(0);
             peerShut = received.has(FrameType.SHUT);
             outbound.windowChanged();
         } else if (type == FrameType.GOODBYE) {

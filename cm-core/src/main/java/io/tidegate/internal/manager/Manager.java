@@ -9,6 +9,8 @@ import io.tidegate.Contact;
 import io.tidegate.Handler;
 import io.tidegate.Notice;
 import io.tidegate.Publication;
+import io.tidegate.PullHold;
+import io.tidegate.PullPolicy;
 import io.tidegate.Requester;
 import io.tidegate.Responder;
 import io.tidegate.StreamInfo;
@@ -101,15 +103,15 @@ public final class Manager implements ConnectionManager {
         opener = new Opener(own, plugins.connectors(), carriers, this::accepted);
         opener.check(own);
         trace = new Trace(own.find(Keys.TRACE));
-        trace.schedule(own);
+
         loop = new Loop(own.get(Keys.IDLE), this::fault);
         services = new Services(this, loop::inLoop);
-        pulls = new Pulls(loop, schedule, trace);
+        pulls = new Pulls(loop, schedule, trace, this::sessions);
         chores = new ThreadPoolExecutor(0, 1, 5, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Manager::choreThread);
         connections = new Connections(loop, opener, new BothSides(), notices, pulls::tell);
         var pages = new PagePool();
         memory = new SendMemory(loop, connections, own, plugins.suppliers());
-        publications = new Publications(loop, connections, memory, pages, notices);
+        publications = new Publications(loop, connections, memory, pages, notices, own.get(OpenKeys.PEER_TIMEOUT));
         subscriptions = new Subscriptions(
                 loop, connections, pulls, pages, chores, own.get(Keys.MEMORY_RECEIVE), plugins.suppliers(), notices);
     }
@@ -188,10 +190,19 @@ public final class Manager implements ConnectionManager {
         checkOpen();
         given.validate(Schedule.KEYS);
         Schedule schedule = Schedule.from(given);
-        loop.call(() -> {
-            pulls.replace(schedule, connections.all());
-            trace.schedule(given);
-        });
+        loop.call(() -> pulls.replace(schedule));
+    }
+
+    @Override
+    public Task addPullPolicy(PullPolicy policy) {
+        checkOpen();
+        return pulls.addPolicy(Objects.requireNonNull(policy, "policy"));
+    }
+
+    @Override
+    public PullHold holdPulls() {
+        checkOpen();
+        return publications.holds().hold();
     }
 
     @Override
@@ -320,6 +331,10 @@ public final class Manager implements ConnectionManager {
         AttrList merged = settings.of(given);
         opener.check(merged);
         return merged;
+    }
+
+    private List<Session> sessions() {
+        return connections.all();
     }
 
     private void checkOpen() {

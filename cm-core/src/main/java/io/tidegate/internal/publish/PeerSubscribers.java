@@ -69,6 +69,7 @@ final class PeerSubscribers implements Sides.Outbound {
 
     void offer(Offered offer) {
         offers.add(offer);
+        publications.holds().beforeOffer(session);
         session.offer(offer);
     }
 
@@ -82,6 +83,7 @@ final class PeerSubscribers implements Sides.Outbound {
         switch (frame.type()) {
             case FrameType.SUBSCRIBE -> subscribe(Messages.Subscribe.read(frame.attributes()));
             case FrameType.UNSUBSCRIBE -> requests.remove(frame.number(0));
+            case FrameType.HELD -> publications.holds().held(session, frame.number(0));
             case FrameType.LIST -> list(frame.number(0));
             case FrameType.ACCEPT, FrameType.ACK, FrameType.FAILED, FrameType.RECEIVED, FrameType.CLOSE -> {
                 OutChannel channel = frame.channel() < channels.size() ? channels.get(frame.channel()) : null;
@@ -146,6 +148,7 @@ final class PeerSubscribers implements Sides.Outbound {
             offer.parcel.release();
         }
         offers.clear();
+        publications.holds().closed(session);
         channels.stream()
                 .filter(Objects::nonNull)
                 .forEach(channel -> channel.feed.outflow.change(() -> {

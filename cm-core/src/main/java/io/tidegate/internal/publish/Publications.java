@@ -13,6 +13,7 @@ import io.tidegate.internal.notice.Notices;
 import io.tidegate.internal.wire.PagePool;
 import io.tidegate.internal.wire.StreamNames;
 import io.tidegate.internal.wire.WireFormat;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,9 +29,17 @@ public final class Publications {
     private final Outflow.Shared shared;
     private final Map<String, Publisher<?>> byStream = new TreeMap<>();
     private final Set<Publisher<?>> unclosed = ConcurrentHashMap.newKeySet();
+    private final Holds holds;
     private boolean closed;
 
-    public Publications(Loop loop, Connections connections, SendMemory memory, PagePool pages, Notices notices) {
+    public Publications(
+            Loop loop,
+            Connections connections,
+            SendMemory memory,
+            PagePool pages,
+            Notices notices,
+            Duration peerTimeout) {
+        holds = new Holds(loop, connections, peerTimeout);
         shared = new Outflow.Shared(loop, connections, memory, new WireFormat.Own(), pages, notices);
     }
 
@@ -73,6 +82,10 @@ public final class Publications {
             }
         }
         return failures;
+    }
+
+    public Holds holds() {
+        return holds;
     }
 
     SendMemory memory() {

@@ -1,44 +1,72 @@
 package io.tidegate.internal.pull;
 
+import io.tidegate.PullPolicy;
+import io.tidegate.Task;
 import io.tidegate.internal.connection.Session;
 import io.tidegate.internal.loop.Loop;
-import io.tidegate.internal.loop.Timer;
+import io.tidegate.internal.wire.FrameType;
 import io.tidegate.schedule.PullScheduler;
 import io.tidegate.schedule.Schedule;
-import io.tidegate.schedule.Span;
 import io.tidegate.schedule.Transfer;
 import io.tidegate.spi.Body;
 import io.tidegate.spi.Carrier;
 import io.tidegate.spi.Chunk;
 import io.tidegate.spi.PullSource;
-import java.util.HashMap;
+import java.time.Duration;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A manager's one scheduler, shared by its transports under this object's lock. The rest belongs to the loop: it tells
- * each peer whose events are waiting when the window shuts and opens, so that the peer's deadlines can stand still.
+ * A manager's one scheduler, shared by its transports under this object's lock, with all that steers it: the schedule,
+ * the program's policies and the peers' holds. A method belongs to the loop unless it says otherwise.
  */
 public final class Pulls {
-    private static final long LONGEST_LOOK_NANOS = 1_000_000_000;
+    /** A policy is asked between chunks, so with one, no transport may take a whole event at once. */
+    private static final long POLICY_CHUNK = 1 << 20;
 
+    private final Loop loop;
+    private final Supplier<List<Session>> sessions;
     private final PullScheduler<Started> scheduler;
     private final Trace trace;
-    private final Timer edge;
-    private final Map<Session, Integer> waiting = new HashMap<>();
+    private final Policies policies = new Policies();
+    private final PeerHolds holds;
+    private final Demand demand;
     private volatile Schedule schedule;
-    private boolean shut;
+    private long running;
+    private long pulledBytes;
+    private long pulledEvents;
+    private long failures;
 
-    public Pulls(Loop loop, Schedule schedule, Trace trace) {
+    /** The figures of a manager's pulls at one moment. {@code waiting} counts the events that are announced. */
+    public record View(
+            String schedule,
+            Optional<Duration> nextWindow,
+            Optional<String> shortfall,
+            long waiting,
+            long backlogBytes,
+            long chunksInFlight,
+            long heldPeers,
+            long pulledEvents,
+            long pulledBytes,
+            long failures) {}
+
+    public Pulls(Loop loop, Schedule schedule, Trace trace, Supplier<List<Session>> sessions) {
+        this.loop = loop;
+        this.sessions = sessions;
         this.schedule = schedule;
         this.trace = trace;
         this.scheduler = new PullScheduler<>(schedule, Trace::now, System::nanoTime);
-        this.edge = loop.timer(this::followWindow);
+        this.holds = new PeerHolds(scheduler, trace);
+        this.demand = new Demand(loop, schedule, () -> !policies.isEmpty(), this::hasWork);
+        trace.schedule(schedule.toString());
     }
 
     /** A pull that has its memory. */
     public final class Started {
+        private final Session session;
         private final PullSource source;
         private final Body target;
         private final Trace.Subject subject;
@@ -46,11 +74,12 @@ public final class Pulls {
         private long firstChunkAt;
 
         private Started(Session session, PullSource source, Body target, Trace.Subject subject) {
+            this.session = session;
             this.source = source;
+            long chunk = Math.min(source.preferredChunk(), policies.isEmpty() ? Long.MAX_VALUE : POLICY_CHUNK);
             this.target = target;
             this.subject = subject;
-            transfer = scheduler.add(
-                    this, session.carrier(), session, target.length(), source.preferredChunk(), source.depth());
+            transfer = scheduler.add(this, session.carrier(), session, target.length(), chunk, source.depth());
         }
 
         /** Hands out no more of its chunks. From any thread. */
@@ -89,6 +118,7 @@ public final class Pulls {
         if (pull.firstChunkAt == 0) {
             pull.firstChunkAt = chunk.startedAt();
         }
+        running++;
         trace.window(schedule, chunk.startedAt());
         return new Admitted(chunk, pull);
     }
@@ -98,50 +128,111 @@ public final class Pulls {
         return scheduler.nanosUntilNext(lane);
     }
 
-    public void replace(Schedule replacement, List<Session> sessions) {
+    public void replace(Schedule replacement) {
         synchronized (this) {
             schedule = replacement;
             scheduler.replace(replacement);
         }
-        followWindow();
-        sessions.forEach(this::tell);
-        sessions.stream().map(Session::carrier).distinct().forEach(Carrier::pullsChanged);
+        trace.schedule(replacement.toString());
+        demand.replace(replacement);
+        changed();
+    }
+
+    /** From any thread. */
+    public Task addPolicy(PullPolicy policy) {
+        policies.add(policy);
+        loop.call(this::applyPolicies);
+        var removed = new AtomicBoolean();
+        return () -> {
+            if (!removed.getAndSet(true)) {
+                policies.remove(policy);
+                loop.execute(this::applyPolicies);
+            }
+        };
+    }
+
+    /** Takes a peer's hold, which is answered once its reads have ended; or with 0, its release. */
+    public void hold(Session session, long serial) {
+        synchronized (this) {
+            if (serial == 0) {
+                holds.release(session);
+            } else {
+                holds.hold(session, serial);
+                answerHold(session);
+            }
+        }
+        session.carrier().pullsChanged();
     }
 
     /** Tells a peer of the schedule. */
     public void tell(Session session) {
-        session.tellSchedule(schedule.restricts(), shut && waiting.containsKey(session));
+        demand.tell(session);
     }
 
     /** Counts an event from its announcement. */
-    public void announced(Session session) {
-        waiting.merge(session, 1, Integer::sum);
-        if (!edge.isSet()) {
-            followWindow();
-        }
-        tell(session);
+    public void announced(Session session, long bytes) {
+        demand.announced(session, bytes);
     }
 
     /** Counts an event out, once its pull has ended in any way. */
-    public void ended(Session session) {
-        waiting.computeIfPresent(session, (unused, count) -> count == 1 ? null : count - 1);
-        tell(session);
+    public void ended(Session session, long bytes, boolean failed) {
+        demand.ended(session, bytes);
+        failures += failed ? 1 : 0;
+        pulledEvents += failed ? 0 : 1;
+        pulledBytes += failed ? 0 : bytes;
     }
 
-    public synchronized void forget(Session session) {
-        scheduler.forget(session);
-    }
-
-    private void followWindow() {
-        long now = Trace.now();
-        Span window = waiting.isEmpty() ? null : schedule.windowAtOrAfter(now);
-        boolean wasShut = shut;
-        shut = window != null && window.opens() > now;
-        if (shut != wasShut) {
-            waiting.keySet().forEach(this::tell);
+    public void forget(Session session) {
+        synchronized (this) {
+            holds.release(session);
+            scheduler.forget(session);
         }
-        if (window != null) {
-            edge.set(Math.min((shut ? window.opens() : window.shuts()) - now, LONGEST_LOOK_NANOS));
+        // Its turn, or its share of the reads, may be what another transport was waiting for.
+        sessions.get().stream().map(Session::carrier).distinct().forEach(Carrier::pullsChanged);
+    }
+
+    public synchronized View view() {
+        long now = Trace.now();
+        Optional<Duration> nextWindow = Optional.ofNullable(schedule.windowAtOrAfter(now))
+                .map(window -> Duration.ofNanos(Math.max(0, window.opens() - now)));
+        return new View(
+                schedule.toString(),
+                nextWindow,
+                demand.shortfall(),
+                demand.events(),
+                demand.bytes(),
+                running,
+                holds.count(),
+                pulledEvents,
+                pulledBytes,
+                failures);
+    }
+
+    private synchronized boolean hasWork() {
+        return scheduler.hasWork();
+    }
+
+    private void applyPolicies() {
+        synchronized (this) {
+            scheduler.gate(
+                    policies.isEmpty()
+                            ? null
+                            : pull -> policies.nanosToWait(
+                                    pull.session.peer(), pull.subject.stream(), pull.target.length()));
+        }
+        changed();
+    }
+
+    private void changed() {
+        sessions.get().forEach(demand::tell);
+        sessions.get().stream().map(Session::carrier).distinct().forEach(Carrier::pullsChanged);
+    }
+
+    /** Needs the lock, and so leaves the writing to a job. */
+    private void answerHold(Session session) {
+        long serial = holds.takeAnswer(session);
+        if (serial != 0) {
+            loop.execute(() -> session.outlet().sendNumber(FrameType.HELD, 0, serial));
         }
     }
 
@@ -178,6 +269,8 @@ public final class Pulls {
         public void done() {
             synchronized (Pulls.this) {
                 scheduler.finished(chunk);
+                running--;
+                answerHold(pull.session);
                 trace.chunk(pull.subject, chunk.offset(), chunk.length(), chunk.startedAt());
             }
         }

@@ -2,7 +2,6 @@ package io.tidegate.internal.pull;
 
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
-import io.tidegate.attr.Key;
 import io.tidegate.schedule.Schedule;
 import io.tidegate.schedule.Span;
 import java.io.IOException;
@@ -50,13 +49,12 @@ public final class Trace {
         return TimeUnit.SECONDS.toNanos(now.getEpochSecond()) + now.getNano();
     }
 
-    public void schedule(AttrList settings) {
-        AttrList schedule = AttrList.empty();
-        for (Key<?> key : Schedule.KEYS) {
-            Optional<Object> value = settings.value(key.name());
-            schedule = value.isPresent() ? schedule.with(key.name(), value.get()) : schedule;
-        }
-        add(line("schedule").with("at", now()).with("settings", schedule.toString()));
+    void schedule(String settings) {
+        add(line("schedule").with("at", now()).with("settings", settings));
+    }
+
+    void hold(String peer, long start) {
+        add(line("hold").with("peer", peer).with("start", start).with("end", now()));
     }
 
     /** Writes what is left, and closes the file. */

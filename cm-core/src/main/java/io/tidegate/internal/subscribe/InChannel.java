@@ -129,7 +129,7 @@ final class InChannel {
         charge(EventFrame.cost(header));
         var arrival = new Arrival(this, EventFrame.sequence(frame, 0), parts, length, source);
         pulling.add(arrival);
-        shared.pulls().announced(session);
+        shared.pulls().announced(session, length);
         markGap();
         arrivals.add(arrival);
         queue.append(frame, 0, frame.capacity());
@@ -142,7 +142,7 @@ final class InChannel {
         pullLost |= arrival.lost;
         cursor.trail.complete &= !pullLost;
         unreserved.remove(arrival);
-        shared.pulls().ended(session);
+        shared.pulls().ended(session, arrival.length, arrival.failure != null);
         confirmEnd();
         if (retired) {
             ((PeerPublishers) session.inbound()).release(this);

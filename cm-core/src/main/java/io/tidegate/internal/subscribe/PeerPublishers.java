@@ -117,6 +117,7 @@ final class PeerPublishers implements Sides.Inbound {
             case FrameType.OPEN -> open(frame.channel(), Messages.Open.read(frame.attributes()));
             case FrameType.REFUSE -> refused(Messages.Refuse.read(frame.attributes()));
             case FrameType.STREAM -> listings.add(Messages.Listed.read(frame.attributes()));
+            case FrameType.HOLD -> subscriptions.shared.pulls().hold(session, frame.number(0));
             case FrameType.LISTED -> listings.finish(frame.number(0));
             case FrameType.GAP -> {
                 InChannel channel = channel(frame.channel());

@@ -21,6 +21,7 @@ public final class FrameType {
     public static final int REFUSE = 26;
     public static final int STREAM = 27;
     public static final int LISTED = 28;
+    public static final int HOLD = 29;
 
     // From a subscriber.
     public static final int SUBSCRIBE = 48;
@@ -31,6 +32,7 @@ public final class FrameType {
     public static final int RECEIVED = 53;
     public static final int CLOSE = 54;
     public static final int LIST = 55;
+    public static final int HELD = 56;
 
     /** In SCHEDULE: the sender pulls under a schedule, so every block must be announced. */
     public static final int SCHEDULED = 1;

@@ -6,7 +6,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The whole suite, on one route. */
 abstract class Conformance
-        implements SizeChecks, TopologyChecks, DeliveryChecks, EndingChecks, RefusalChecks, WindowChecks {
+        implements SizeChecks, TopologyChecks, DeliveryChecks, EndingChecks, RefusalChecks, WindowChecks, PolicyChecks {
     @RegisterExtension
     final Rig rig;
 
