@@ -25,6 +25,7 @@
     <module>transport-fabric</module>
     <module>cli</module>
     <module>examples</module>
+    <module>benchmarks</module>
     <module>tests</module>
   </modules>
 

@@ -1,0 +1,27 @@
+package io.tidegate.benchmarks.windows;
+
+/** What one mode did in all its turns. The thread that measures owns it. */
+final class Tally {
+    final Samples exchanges = new Samples();
+
+    /** The first exchange of each phase, which a window's overrun would hit. These are in {@link #exchanges} too. */
+    final Samples firsts = new Samples();
+
+    final Samples holds = new Samples();
+    private long stagedBytes;
+    private long periods;
+
+    void staged(long bytes, int inPeriods) {
+        stagedBytes += bytes;
+        periods += inPeriods;
+    }
+
+    double bytesPerSecond() {
+        return stagedBytes * 1e9 / ((double) periods * Cycle.PERIOD);
+    }
+
+    /** Returns the staged bytes as a share of what a link of this goodput carries outside the foreground phases. */
+    double capacityUsed(double goodput) {
+        return bytesPerSecond() / (goodput * Cycle.OPEN_SHARE);
+    }
+}
