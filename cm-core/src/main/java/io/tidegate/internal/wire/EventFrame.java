@@ -34,9 +34,6 @@ public final class EventFrame {
     /** What a pulled event costs in credit beyond its head. Its body counts against the receiver's memory. */
     public static final int PULL_CHARGE = 4096;
 
-    /** Up to here a loop is quicker than the call that a bulk copy makes. */
-    private static final int SHORT_COPY = 128;
-
     private static final int SEQUENCE = 8;
     private static final int FORMAT = 16;
     private static final int ATTRIBUTE_BYTES = 20;
@@ -55,13 +52,7 @@ public final class EventFrame {
 
     /** Copies all but the header of a frame that takes so much room. */
     public static void copyPayload(ByteBuffer from, int at, ByteBuffer to, int toAt, int room) {
-        if (room > SHORT_COPY) {
-            to.put(toAt + Frames.HEADER, from, at + Frames.HEADER, room - Frames.HEADER);
-            return;
-        }
-        for (int i = Frames.HEADER; i < room; i += Long.BYTES) {
-            to.putLong(toAt + i, from.getLong(at + i));
-        }
+        to.put(toAt + Frames.HEADER, from, at + Frames.HEADER, room - Frames.HEADER);
     }
 
     /** Clears the padding after a frame, which would otherwise carry whatever the buffer held before. */
