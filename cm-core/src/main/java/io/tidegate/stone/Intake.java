@@ -69,6 +69,7 @@ final class Intake<T> extends Source<T> {
         }
         RuntimeException failure =
                 thrown instanceof RuntimeException e ? e : new TidegateException(this + " failed: " + thrown, thrown);
+        broken = true; // whatever failed, an event is missing downstream
         if (failure instanceof HandlerException) {
             wiring.relay(failure.getCause() instanceof TidegateException fromStone ? fromStone : failure);
             watch(watched);
@@ -81,7 +82,6 @@ final class Intake<T> extends Source<T> {
             wiring.relay(failure);
         }
         if (repeated || failure instanceof PeerLostException || failure instanceof ClosedException) {
-            broken = true;
             stop();
             wiring.end(this);
         } else {

@@ -94,7 +94,9 @@ public abstract sealed class Stone permits Source, Pipe, Sink, Split, Router, Mu
         var patience = new Patience(timeout);
         wiring.checkUnfed(this);
         thaw();
-        stop();
+        if (this instanceof Source) {
+            wiring.stop(this, patience);
+        }
         wiring.awaitIdle(this, patience);
         drain(patience);
         wiring.remove(this);

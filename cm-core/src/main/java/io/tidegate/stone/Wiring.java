@@ -10,6 +10,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -111,6 +112,25 @@ final class Wiring {
         }
     }
 
+    /** Stops a stone on a worker, as closing a subscription waits for its handler, however long that takes. */
+    synchronized void stop(Stone stone, Patience patience) {
+        checkOpen();
+        var stopped = new AtomicBoolean();
+        workers.run(() -> {
+            try {
+                stone.stop();
+            } finally {
+                stopped.set(true);
+                wake();
+            }
+        });
+        while (!stopped.get()) {
+            if (!patience.await(this)) {
+                throw new DeadlineException(stone + " was still busy after " + patience);
+            }
+        }
+    }
+
     /** Waits for the events on wires that have been replaced, and for an end that has begun. */
     synchronized void awaitIdle(Stone stone, Patience patience) {
         while (!stone.inputs.isEmpty() || stone.state == Stone.State.ENDING) {
@@ -126,10 +146,21 @@ final class Wiring {
         if (stone.kept() > 0) {
             throw new IllegalStateException("cannot remove " + stone + ": it holds " + stone.kept() + " events");
         }
+        boolean cutShort = stone instanceof Source && stone.state == Stone.State.OPEN;
         stones.remove(stone);
         stone.state = Stone.State.ENDED;
         stone.gate.shut(stone::discard);
-        List.copyOf(stone.outputs).forEach(this::disconnect);
+        for (Port<?> port : List.copyOf(stone.outputs)) {
+            Wire wire = port.wire();
+            if (cutShort && wire != null) {
+                wire.to.inputs.remove(wire);
+                wire.to.inputsChanged();
+                stone.outputs.remove(port);
+                port.replace(null); // with no end spread, as a replacement may be about to be wired
+            } else {
+                disconnect(port);
+            }
+        }
         notifyAll();
     }
 
@@ -237,6 +268,7 @@ final class Wiring {
                 throw new IllegalStateException(stone + " has not started; call start() first");
             }
         }
+        stones.stream().filter(stone -> haveEnded(stone.inputs)).forEach(this::settle);
         sweep();
         while (true) {
             checkOpen();

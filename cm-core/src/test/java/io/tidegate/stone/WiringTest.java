@@ -85,6 +85,24 @@ class WiringTest extends GraphFixture {
     }
 
     @Test
+    void removingTheLastRunningSourceLeavesWhatItFedOpenForAReplacement() {
+        Sink<Object> last = numbers.to(collect());
+        Entry<Integer> old = graph.entry("old");
+        old.to(last);
+        numbers.end();
+        assertThatThrownBy(() -> graph.awaitEnd(MOMENT)).isInstanceOf(DeadlineException.class);
+
+        old.remove(PATIENCE);
+
+        Entry<Integer> replacement = graph.entry("new");
+        replacement.to(last);
+        replacement.submit(7);
+        replacement.end();
+        graph.awaitEnd(PATIENCE);
+        assertThat(seen).containsExactly(7);
+    }
+
+    @Test
     void aStoneThatIsStillFedCannotBeRemoved() {
         Sink<Object> last = numbers.to(collect());
         assertThatThrownBy(() -> last.remove(PATIENCE)).hasMessageContaining("entry 'numbers' is wired to it");

@@ -28,6 +28,7 @@ public final class Holds {
     private final Signal changed = new Signal();
     private final Set<Session> told = new HashSet<>();
     private final Set<Session> reading = ConcurrentHashMap.newKeySet();
+    private final Set<Session> everTold = new HashSet<>();
     private int count;
     private long serial;
 
@@ -59,6 +60,10 @@ public final class Holds {
     void beforeOffer(Session session) {
         if (count > 0) {
             tell(session);
+        } else if (serial > 0 && everTold.add(session)) {
+            // An empty hold, from which the peer learns to keep its chunks short before the next real one.
+            session.outlet().sendNumber(FrameType.HOLD, 0, serial);
+            session.outlet().sendNumber(FrameType.HOLD, 0, 0);
         }
     }
 
@@ -71,6 +76,7 @@ public final class Holds {
 
     void closed(Session session) {
         told.remove(session);
+        everTold.remove(session);
         held(session, serial);
     }
 
@@ -108,6 +114,7 @@ public final class Holds {
     }
 
     private void tell(Session session) {
+        everTold.add(session);
         if (told.add(session)) {
             session.outlet().sendNumber(FrameType.HOLD, 0, serial);
         }

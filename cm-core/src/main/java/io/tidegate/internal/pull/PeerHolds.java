@@ -21,6 +21,10 @@ final class PeerHolds {
         return since.size();
     }
 
+    boolean isHeld(Session session) {
+        return since.containsKey(session);
+    }
+
     void hold(Session session, long serial) {
         scheduler.hold(session, true);
         since.putIfAbsent(session, Trace.now());

@@ -35,6 +35,7 @@ public final class Pulls {
     private final PeerHolds holds;
     private final Demand demand;
     private volatile Schedule schedule;
+    private Runnable onLoosened = () -> {};
     private long running;
     private long pulledBytes;
     private long pulledEvents;
@@ -151,6 +152,16 @@ public final class Pulls {
         };
     }
 
+    /** Has an action run whenever {@link #nanosUntilAllowed} may have fallen. Before the loop starts. */
+    public void whenLoosened(Runnable action) {
+        onLoosened = action;
+    }
+
+    /** Returns how long a hold or a policy keeps an event from starting, during which it should take no memory. */
+    public synchronized long nanosUntilAllowed(Session session, String stream, long bytes) {
+        return holds.isHeld(session) ? Long.MAX_VALUE : policies.nanosToWait(session.peer(), stream, bytes);
+    }
+
     /** Takes a peer's hold, which is answered once its reads have ended; or with 0, its release. */
     public void hold(Session session, long serial) {
         synchronized (this) {
@@ -161,6 +172,7 @@ public final class Pulls {
                 answerHold(session);
             }
         }
+        onLoosened.run();
         session.carrier().pullsChanged();
     }
 
@@ -224,6 +236,7 @@ public final class Pulls {
     }
 
     private void changed() {
+        onLoosened.run();
         sessions.get().forEach(demand::tell);
         sessions.get().stream().map(Session::carrier).distinct().forEach(Carrier::pullsChanged);
     }

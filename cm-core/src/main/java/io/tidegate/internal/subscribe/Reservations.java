@@ -7,6 +7,7 @@ import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.loop.Timer;
 import io.tidegate.internal.memory.BlockPool;
 import io.tidegate.internal.memory.PooledBlock;
+import io.tidegate.internal.pull.Pulls;
 import io.tidegate.internal.settings.Keys;
 import io.tidegate.spi.MemorySupplier;
 import java.util.ArrayList;
@@ -40,13 +41,19 @@ final class Reservations {
     private final BlockPool pool;
     private final Job serve = new Job(this::serve);
     private final Set<InChannel> waiting = new LinkedHashSet<>();
+    private final Pulls pulls;
     private final Timer holdBack;
+    private final Timer allowed;
+    private long untilAllowed;
     private long overtakings;
     private volatile boolean anyWaiting;
 
-    Reservations(Loop loop, Executor chores, long cap, List<MemorySupplier> suppliers) {
+    Reservations(Loop loop, Pulls pulls, Executor chores, long cap, List<MemorySupplier> suppliers) {
         this.loop = loop;
         this.chores = chores;
+        this.pulls = pulls;
+        this.allowed = loop.timer(this::serve);
+        pulls.whenLoosened(this::roomFreed);
         this.holdBack = loop.timer(this::serve);
         this.pool = new BlockPool(Keys.MEMORY_RECEIVE.name(), cap, false, suppliers, this::roomFreed);
     }
@@ -92,9 +99,13 @@ final class Reservations {
 
     private void serve() {
         anyWaiting = true; // before looking, so that room freed meanwhile brings another look
+        untilAllowed = Long.MAX_VALUE;
         boolean starving = false;
         for (InChannel channel : waiting) {
-            if (channel.held.get() != 0 || channel.unreserved.isEmpty() || (starving && holdBack.isSet())) {
+            if (channel.held.get() != 0
+                    || channel.unreserved.isEmpty()
+                    || (starving && holdBack.isSet())
+                    || !isAllowed(channel)) {
                 continue;
             }
             if (!grant(channel)) {
@@ -109,11 +120,19 @@ final class Reservations {
         for (boolean granted = !starving; granted; ) {
             granted = false;
             for (InChannel channel : waiting) {
-                granted |= mayPrefetch(channel) && grant(channel);
+                granted |= mayPrefetch(channel) && isAllowed(channel) && grant(channel);
             }
         }
         waiting.removeIf(channel -> channel.unreserved.isEmpty());
         anyWaiting = !waiting.isEmpty();
+        allowed.set(untilAllowed);
+    }
+
+    /** An event that may not be pulled yet must not keep memory from those that may. */
+    private boolean isAllowed(InChannel channel) {
+        long wait = pulls.nanosUntilAllowed(channel.session, channel.stream, channel.unreserved.element().length);
+        untilAllowed = wait > 0 ? Math.min(untilAllowed, wait) : untilAllowed;
+        return wait == 0;
     }
 
     private boolean mayPrefetch(InChannel channel) {

@@ -42,7 +42,7 @@ public final class Subscriptions {
             long memoryCap,
             List<MemorySupplier> suppliers,
             Notices notices) {
-        var reservations = new Reservations(loop, chores, memoryCap, suppliers);
+        var reservations = new Reservations(loop, pulls, chores, memoryCap, suppliers);
         shared = new Shared(
                 loop, connections, reservations, pulls, pages, new DeliveryPool(loop), new AckTimer(loop), notices);
     }

@@ -58,8 +58,9 @@ interface PolicyChecks {
 
     @Test
     default void aProgramsPolicyKeepsOneStreamWaitingUntilItIsRemoved(Rig rig) {
-        Rig.Pair pair = rig.pair();
-        Task policy = pair.receiver()
+        // There is room for one body, which the event that must wait may not take.
+ Rig.Pair pair = rig.pair("", "memory.receive=4MiB");
+ Task policy = pair.receiver()
                 .addPullPolicy((peer, stream, bytes) -> stream.equals("later") ? Duration.ofHours(1) : Duration.ZERO);
         var waiting = new Inbox();
         pair.receiver().subscribe("later", Parcel.class).onEvent(waiting);
@@ -67,13 +68,13 @@ interface PolicyChecks {
         var later = pair.publish("later", Parcel.class);
         var now = pair.publish("now", Parcel.class);
 
-        long small = pair.submit(later, List.of(Shape.blocks(10)));
+        long small = pair.submit(later, List.of(Shape.LARGE, Shape.blocks(10)));
         now.awaitHandled(pair.submit(now, List.of(Shape.LARGE)), PATIENCE);
         assertThat(waiting.arrivals()).isEmpty();
 
         policy.close();
         later.awaitHandled(small, PATIENCE);
-        waiting.assertHolds(List.of(Shape.blocks(10)));
+        waiting.assertHolds(List.of(Shape.LARGE, Shape.blocks(10)));
     }
 
     @Test

@@ -132,7 +132,7 @@ class RelayTest {
                 .isInstanceOf(HandlerException.class)
                 .hasCauseInstanceOf(ArithmeticException.class);
         assertThat(downstream.next(PATIENCE).number()).isEqualTo(1);
-        assertThat(downstream.next(PATIENCE)).isNull();
+        assertThatThrownBy(() -> downstream.next(PATIENCE)).as("the end of a stream with an event missing").isInstanceOf(PeerLostException.class);
         graph.awaitEnd(PATIENCE);
     }
 
