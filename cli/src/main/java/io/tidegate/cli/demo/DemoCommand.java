@@ -8,6 +8,7 @@ import io.tidegate.cli.base.ManagerOptions;
 import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.base.Session;
 import io.tidegate.cli.base.TraceOption;
+import io.tidegate.cli.child.Workspace;
 import io.tidegate.cli.demo.Results.Staged;
 import io.tidegate.cli.demo.Results.Streamed;
 import io.tidegate.cli.trace.Trace;
@@ -46,7 +47,7 @@ public final class DemoCommand implements Callable<Integer> {
         AttrList given = manager.settings().merge(trace.settings());
         var report = new Report(json);
         Results results;
-        try (Workspace workspace = Workspace.create()) {
+        try (Workspace workspace = Workspace.create("demo")) {
             AttrList defaults =
                     ownSchedule().with("key-file", workspace.newKey()).with("trace", workspace.file("trace.jsonl"));
             results = run(defaults.merge(given), workspace, report);
@@ -71,7 +72,9 @@ public final class DemoCommand implements Callable<Integer> {
             try {
                 List<Long> producers = new ArrayList<>();
                 while (producers.size() < Workload.PRODUCERS) {
-                    producers.add(workspace.start(contact, shared));
+                    String number = Integer.toString(producers.size() + 1);
+                    producers.add(workspace.start(
+                            "producer " + number, Producer.class, number, contact.toString(), shared.toString()));
                 }
                 transports = receiver.awaitProducers();
                 report.connected(producers, transports);
@@ -79,10 +82,10 @@ public final class DemoCommand implements Callable<Integer> {
                 report.streamed(streamed);
                 report.staging(schedule);
                 staged = receiver.takeSteps();
-                workspace.awaitProducers();
+                workspace.awaitChildren();
             } finally {
                 // Before the manager closes, or each would add its own complaint to the real one.
-                workspace.stopProducers();
+                workspace.stopChildren();
             }
         }
         return new Results(

@@ -6,19 +6,17 @@ import io.tidegate.Contact;
 import io.tidegate.Publication;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Units;
+import io.tidegate.cli.base.Checksum;
 import io.tidegate.cli.base.Exit;
 import io.tidegate.cli.base.Session;
+import io.tidegate.cli.child.Parent;
 import io.tidegate.cli.demo.Workload.Reading;
 import io.tidegate.cli.demo.Workload.Step;
-import java.io.IOException;
 import java.util.SplittableRandom;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
-/**
- * A child process of the demo. Each byte on standard input is the cue for the next part, and the end of that input
- * means that the parent is gone.
- */
+/** A child process of the demo, which begins each part on a cue from its parent. */
 final class Producer {
     private static final int PIECE_BYTES = 256 * 1024;
 
@@ -30,7 +28,7 @@ final class Producer {
     }
 
     private static int run(int producer, Contact receiver, AttrList settings) throws InterruptedException {
-        Semaphore cues = followParent();
+        Semaphore cues = Parent.follow();
         try (Session session = Session.open(settings)) {
             Publication<Step> steps = session.manager().publish(Workload.STEPS, Step.class);
             steps.connect(receiver);
@@ -69,29 +67,10 @@ final class Producer {
                     }
                     cells.put(offset, piece);
                 }
-                last = steps.submit(new Step(producer, number, Workload.checksum(cells), cells));
+                last = steps.submit(new Step(producer, number, Checksum.of(cells), cells));
             }
         }
         steps.end();
         steps.awaitHandled(last, Units.FOREVER);
-    }
-
-    private static Semaphore followParent() {
-        var cues = new Semaphore(0);
-        var follower = new Thread(() -> relay(cues), "tidegate-parent");
-        follower.setDaemon(true);
-        follower.start();
-        return cues;
-    }
-
-    private static void relay(Semaphore cues) {
-        try {
-            while (System.in.read() >= 0) {
-                cues.release();
-            }
-            System.exit(Exit.FAILED);
-        } catch (IOException e) {
-            System.exit(Exit.report(e));
-        }
     }
 }

@@ -6,6 +6,8 @@ import io.tidegate.DeadlineException;
 import io.tidegate.Subscription;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.Units;
+import io.tidegate.cli.base.Checksum;
+import io.tidegate.cli.child.Workspace;
 import io.tidegate.cli.demo.Results.Staged;
 import io.tidegate.cli.demo.Results.Streamed;
 import io.tidegate.cli.demo.Workload.Reading;
@@ -78,7 +80,7 @@ final class Receiver {
             }
             bytes += step.cells().length();
             boolean inOrder = step.number() == lastStep.merge(step.producer(), 1, Integer::sum);
-            if (inOrder && Workload.checksum(step.cells()) == step.checksum()) {
+            if (inOrder && Checksum.of(step.cells()) == step.checksum()) {
                 intact++;
             }
             labels.put(

@@ -1,9 +1,7 @@
 package io.tidegate.cli.demo;
 
 import io.tidegate.Block;
-import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.zip.CRC32C;
 
 /** What the producers send, and so what the receiver expects. */
 final class Workload {
@@ -33,13 +31,5 @@ final class Workload {
 
     static Reading reading(long number) {
         return new Reading(number, SENSORS[(int) (number % SENSORS.length)], 20 + (number % 1000) / 100.0);
-    }
-
-    static long checksum(Block block) {
-        var crc = new CRC32C();
-        for (ByteBuffer part : block.buffers()) {
-            crc.update(part);
-        }
-        return crc.getValue();
     }
 }
