@@ -3,10 +3,13 @@ package io.tidegate.cli;
 import io.tidegate.cli.base.Exit;
 import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.base.Output;
+import io.tidegate.cli.completion.CompletionCommand;
 import io.tidegate.cli.demo.DemoCommand;
 import io.tidegate.cli.info.InfoCommand;
+import io.tidegate.cli.perf.PerfCommand;
 import io.tidegate.cli.stream.PubCommand;
 import io.tidegate.cli.stream.SubCommand;
+import io.tidegate.cli.trace.TimelineCommand;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.List;
@@ -24,7 +27,15 @@ import picocli.CommandLine.UnmatchedArgumentException;
         name = "tidegate",
         description = "Moves typed events between processes, over shared memory, RDMA fabrics and sockets.",
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {DemoCommand.class, PubCommand.class, SubCommand.class, InfoCommand.class},
+        subcommands = {
+            DemoCommand.class,
+            PubCommand.class,
+            SubCommand.class,
+            InfoCommand.class,
+            PerfCommand.class,
+            TimelineCommand.class,
+            CompletionCommand.class
+        },
         footerHeading = "%nExamples:%n",
         footer = {
             "  tidegate demo",

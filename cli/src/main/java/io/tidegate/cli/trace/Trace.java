@@ -1,13 +1,6 @@
 package io.tidegate.cli.trace;
 
-import io.tidegate.TidegateException;
-import io.tidegate.attr.AttrException;
-import io.tidegate.attr.AttrList;
-import io.tidegate.attr.Key;
 import io.tidegate.cli.base.Messages;
-import java.io.BufferedReader;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -21,8 +14,6 @@ import java.util.List;
  * @param pulls every event that was pulled, or whose pull failed
  */
 public record Trace(List<Span> windows, List<Chunk> chunks, List<Pull> pulls) {
-    private static final long VERSION = 1;
-
     /** The time from {@code start} up to, but not including, {@code end}. */
     public record Span(long start, long end) {
         /** Tells whether the instant lies inside. */
@@ -40,20 +31,20 @@ public record Trace(List<Span> windows, List<Chunk> chunks, List<Pull> pulls) {
     /** The whole transfer of an event, which had waited since it was {@code announced}. */
     public record Pull(Event event, long bytes, long announced, Span span, boolean failed) {}
 
-    /** Reads a trace, skipping lines of unknown types. */
+    /** Reads a whole trace into memory. */
     public static Trace read(Path file) {
-        var trace = new Trace(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-        long number = 1;
-        try (BufferedReader lines = Files.newBufferedReader(file)) {
-            for (String line = lines.readLine(); line != null; line = lines.readLine(), number++) {
-                trace.add(AttrList.fromJson(line));
+        List<Span> windows = new ArrayList<>();
+        List<Chunk> chunks = new ArrayList<>();
+        List<Pull> pulls = new ArrayList<>();
+        TraceReader.read(file, Messages::say, line -> {
+            switch (line.type()) {
+                case "window" -> windows.add(line.span());
+                case "chunk" -> chunks.add(line.chunk());
+                case "pull" -> pulls.add(line.pull());
+                default -> {}
             }
-        } catch (IOException e) {
-            throw new TidegateException("cannot read the trace " + file + ": " + Messages.reason(e), e);
-        } catch (AttrException e) {
-            throw new TidegateException(file + ", line " + number + ": " + e.getMessage(), e);
-        }
-        return new Trace(List.copyOf(trace.windows), List.copyOf(trace.chunks), List.copyOf(trace.pulls));
+        });
+        return new Trace(List.copyOf(windows), List.copyOf(chunks), List.copyOf(pulls));
     }
 
     /** Returns for how long at least one chunk was in flight. */
@@ -68,38 +59,5 @@ public record Trace(List<Span> windows, List<Chunk> chunks, List<Pull> pulls) {
             counted = Math.max(counted, span.end());
         }
         return busy;
-    }
-
-    private void add(AttrList line) {
-        switch (line.get(Key.text("type"))) {
-            case "trace" -> {
-                long version = number(line, "version");
-                if (version != VERSION) {
-                    throw new AttrException("the trace has version " + version + ", and this command reads " + VERSION);
-                }
-            }
-            case "window" -> windows.add(span(line));
-            case "chunk" -> chunks.add(new Chunk(event(line), number(line, "bytes"), span(line)));
-            case "pull" ->
-                pulls.add(new Pull(
-                        event(line),
-                        number(line, "bytes"),
-                        number(line, "announced"),
-                        span(line),
-                        line.has("failure")));
-            default -> {}
-        }
-    }
-
-    private static Event event(AttrList line) {
-        return new Event(line.get(Key.text("peer")), line.get(Key.text("stream")), number(line, "sequence"));
-    }
-
-    private static Span span(AttrList line) {
-        return new Span(number(line, "start"), number(line, "end"));
-    }
-
-    private static long number(AttrList line, String name) {
-        return line.get(Key.integer(name, Long.MIN_VALUE, Long.MAX_VALUE));
     }
 }
