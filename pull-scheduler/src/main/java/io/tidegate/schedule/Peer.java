@@ -19,6 +19,9 @@ final class Peer<T> {
     /** Whether the peer has ever held, and so may soon wait for its chunks in flight again. */
     boolean holds;
 
+    /** Whether its next chunk is the first since a hold, and so has the link to itself to measure the round trip. */
+    boolean probing;
+
     double served;
 
     /** With {@link #ticket}, the peer's place in its lane's queue. Neither may change while it is queued. */

@@ -80,6 +80,7 @@ public final class PullScheduler<T> {
             if (known != null) {
                 known.holds = true;
                 known.held = held;
+                known.probing = true;
                 lane.update(known);
             }
         }
@@ -314,6 +315,7 @@ public final class PullScheduler<T> {
         chunksInFlight++;
         peer.lane.chunksInFlight++;
         peer.chunksInFlight++;
+        peer.probing = false;
         peer.bytesInFlight += chunk.load();
         link.add(chunk, now);
         peer.lane.charge(peer, chunk.load());

@@ -54,6 +54,10 @@ final class WindowFit {
 
     /** Returns the largest chunk for a peer that waits for its two chunks in flight whenever it holds. */
     static long forHolder(Peer<?> peer) {
+        // After only large chunks, the shortest sample is one of those. Chunks sized by it would never correct it.
+        if (peer.probing) {
+            return SMALLEST_CHUNK;
+        }
         long roundTrip = peer.meter.roundTrip();
         return Math.max(SMALLEST_CHUNK, peer.meter.bytesIn(Math.max(HOLD_NANOS, 2 * roundTrip) + roundTrip, 2));
     }

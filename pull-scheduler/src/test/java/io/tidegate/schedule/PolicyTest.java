@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tidegate.attr.AttrException;
 import io.tidegate.attr.AttrList;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -54,6 +55,29 @@ class PolicyTest {
         assertThat(scheduler.nanosUntilNext(0)).isEqualTo(SECOND);
         now = SECOND;
         assertThat(scheduler.next(0).transfer().handle()).isEqualTo("later");
+    }
+
+    @Test
+    void holdsBecomeQuickThoughOnlyLargeChunksWereEverMeasured() {
+        long nanosPerByte = 25;
+        var scheduler = scheduler("");
+        scheduler.add("a", 0, 0, Long.MAX_VALUE, 1 << 20, 4);
+        Chunk<String> large = scheduler.next(0);
+        now += large.length() * nanosPerByte;
+        scheduler.finished(large);
+        scheduler.hold(0, true);
+        scheduler.hold(0, false);
+
+        var inFlight = new ArrayDeque<>(List.of(scheduler.next(0), scheduler.next(0)));
+        for (int i = 0; i < 10; i++) {
+            now += inFlight.element().length() * nanosPerByte;
+            scheduler.finished(inFlight.remove());
+            inFlight.add(scheduler.next(0));
+        }
+
+        assertThat(scheduler.next(0)).isNull();
+        assertThat(inFlight.stream().mapToLong(Chunk::length).sum() * nanosPerByte)
+                .isBetween(1_900_000L, 2_100_000L);
     }
 
     @Test
