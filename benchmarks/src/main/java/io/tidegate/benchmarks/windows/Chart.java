@@ -50,7 +50,7 @@ final class Chart {
     }
 
     void add(List<Crossings> all) {
-        heading(LEFT, "Bytes on the link in each 2 ms, by the interface's counter (windows shaded)");
+        heading(LEFT, "Bytes on the link in the last three periods, by the interface's counter (windows shaded)");
         top += 14;
         for (Crossings crossings : all) {
             trace(crossings);
@@ -73,21 +73,31 @@ final class Chart {
                 """, WIDTH, top + 16, INK, body);
     }
 
-    private void trace(Crossings crossings) {
-        List<Crossings.Reading> readings = crossings.readings();
-        long origin = Cycle.nextPeriod(readings.get(0).before()) - Cycle.PERIOD;
-        long[] bins = new long[(int) (TRACE_SPAN / BIN)];
-        for (int i = 1; i < readings.size() && readings.get(i).after() < origin + TRACE_SPAN; i++) {
-            bins[(int) ((readings.get(i).after() - origin) / BIN)] +=
-                    readings.get(i).bytes() - readings.get(i - 1).bytes();
+    /** Bins the last periods. Bytes are spread evenly between two readings, so that a late one makes no spike. */
+    private static double[] bin(List<Crossings.Reading> readings) {
+        long origin = Cycle.nextPeriod(readings.get(readings.size() - 1).before()) - TRACE_SPAN;
+        double[] bins = new double[(int) (TRACE_SPAN / BIN)];
+        for (int i = 1; i < readings.size(); i++) {
+            long from = readings.get(i - 1).before() - origin;
+            long to = readings.get(i).before() - origin;
+            double bytes =
+                    (double) (readings.get(i).bytes() - readings.get(i - 1).bytes());
+            for (long start = Math.max(0, from / BIN * BIN); start < to; start += BIN) {
+                bins[(int) (start / BIN)] += bytes * (Math.min(to, start + BIN) - Math.max(from, start)) / (to - from);
+            }
         }
+        return bins;
+    }
+
+    private void trace(Crossings crossings) {
+        double[] bins = bin(crossings.readings());
         for (long opens = Cycle.FOREGROUND; opens < TRACE_SPAN; opens += Cycle.PERIOD) {
             rect(LEFT + widthOf(opens), top, widthOf(Cycle.PERIOD - Cycle.FOREGROUND), TRACE_HEIGHT, WINDOW);
         }
-        long fullest = Math.max(1, Arrays.stream(bins).max().orElseThrow());
+        double fullest = Math.max(1, Arrays.stream(bins).max().orElseThrow());
         int base = top + TRACE_HEIGHT;
         body.append(format("<path fill=\"%s\" d=\"M%d %d", STAGED, LEFT, base));
-        for (long bytes : bins) {
+        for (double bytes : bins) {
             body.append(format("V%.1fh%.1f", base - 0.85 * TRACE_HEIGHT * bytes / fullest, widthOf(BIN)));
         }
         body.append("V").append(base).append("z\"/>\n");
