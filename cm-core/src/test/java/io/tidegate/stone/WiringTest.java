@@ -89,6 +89,7 @@ class WiringTest extends GraphFixture {
         Sink<Object> last = numbers.to(collect());
         Entry<Integer> old = graph.entry("old");
         old.to(last);
+        graph.start();
         numbers.end();
         assertThatThrownBy(() -> graph.awaitEnd(MOMENT)).isInstanceOf(DeadlineException.class);
 
@@ -96,6 +97,7 @@ class WiringTest extends GraphFixture {
 
         Entry<Integer> replacement = graph.entry("new");
         replacement.to(last);
+        graph.start();
         replacement.submit(7);
         replacement.end();
         graph.awaitEnd(PATIENCE);
