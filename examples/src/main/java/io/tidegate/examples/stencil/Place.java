@@ -1,0 +1,23 @@
+package io.tidegate.examples.stencil;
+
+/** This process's rank, and the number of ranks. */
+record Place(int rank, int size) {
+    /** Slurm comes last, because an mpirun inside a Slurm job passes on the job's variables too. */
+    private static final String[][] LAUNCHERS = {
+        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+        {"PMI_RANK", "PMI_SIZE"},
+        {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}
+    };
+
+    /** Asks the launcher. Without one, this process is the only rank. */
+    static Place fromEnvironment() {
+        for (String[] names : LAUNCHERS) {
+            String rank = System.getenv(names[0]);
+            String size = System.getenv(names[1]);
+            if (rank != null && size != null) {
+                return new Place(Integer.parseInt(rank), Integer.parseInt(size));
+            }
+        }
+        return new Place(0, 1);
+    }
+}
