@@ -26,7 +26,6 @@ final class Meter {
     private final ConnectionManager manager;
     private final Contact echo;
     private final Duration duration;
-    private final Duration warmUp;
     private final Publication<Small> pings;
     private final Publication<Small> events;
     private final Publication<Large> blocks;
@@ -47,7 +46,6 @@ final class Meter {
         this.manager = manager;
         this.echo = echo;
         this.duration = duration;
-        warmUp = duration.dividedBy(2);
         pings = manager.publish(Traffic.PINGS, Small.class);
         events = manager.publish(Traffic.EVENTS, Small.class);
         blocks = manager.publish(Traffic.BLOCKS, Large.class);
@@ -68,7 +66,8 @@ final class Meter {
 
     @SuppressWarnings("FutureReturnValueIgnored") // Its failure is passed on to the one that is waited for.
     private Latency roundTrips() throws InterruptedException {
-        var trips = new RoundTrips(pings, warmUp, duration);
+        // This part comes first, so the JIT has the most to do in it.
+        var trips = new RoundTrips(pings, duration.multipliedBy(2), duration);
         try (Subscription<Small> echoes =
                 manager.subscribe(Traffic.ECHOES, Small.class).from(echo).inline(trips::returned)) {
             echoes.whenEnded().exceptionally(failure -> {
@@ -114,7 +113,7 @@ final class Meter {
     }
 
     private Rate warmedUp(Publication<?> stream, LongSupplier send, int eventsPerCall) {
-        time(stream, send, eventsPerCall, warmUp);
+        time(stream, send, eventsPerCall, duration);
         return time(stream, send, eventsPerCall, duration);
     }
 

@@ -59,7 +59,7 @@ public final class PerfCommand implements Callable<Integer> {
     @Option(
             names = "--duration",
             paramLabel = "TIME",
-            description = "How long each of the three parts is timed, after half as long a warm-up. Default: 1s.")
+            description = "How long each of the three parts is timed, after a warm-up at least as long. Default: 1s.")
     String duration = "1s";
 
     @Option(names = "--json", description = "Print one JSON object.")

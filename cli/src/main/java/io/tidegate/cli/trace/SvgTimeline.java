@@ -18,6 +18,7 @@ final class SvgTimeline {
     private static final int PLOT = 840;
     private static final int WIDTH = 1220;
     private static final int TOP = 116;
+    private static final double THINNEST = 1.5;
     private static final int MOST_TICKS = 10;
     private static final int NAME_LETTERS = 22;
     private static final int SCHEDULE_LETTERS = 150;
@@ -144,12 +145,12 @@ final class SvgTimeline {
         svg.close();
     }
 
-    /** Gaps under a pixel are closed, and anything shorter than a pixel is widened to one. */
+    /** Gaps under a pixel are closed, and what would be too thin to see is widened. */
     private void bars(String kind, Spans spans, double middle, double height, String colour) {
         var steps = new StringBuilder();
         for (Span span : spans.union(view, pixel)) {
             double x = x(span.start());
-            steps.append(Svg.move(x, middle)).append('h').append(Svg.round(Math.max(1, x(span.end()) - x)));
+            steps.append(Svg.move(x, middle)).append('h').append(Svg.round(Math.max(THINNEST, x(span.end()) - x)));
         }
         svg.path(steps, "class=\"" + kind + "\" stroke=\"" + colour + "\" stroke-width=\"" + Svg.round(height) + "\"");
     }
