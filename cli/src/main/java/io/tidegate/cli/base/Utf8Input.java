@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -38,7 +39,10 @@ public final class Utf8Input extends InputStream {
             throw new InputException("cannot read " + file + ": it is a folder");
         }
         try {
-            return Files.newInputStream(file);
+            // The first gives the better reason for a failure; only the second can tell how much a pipe holds.
+            return Files.isRegularFile(file) || !Files.isReadable(file)
+                    ? Files.newInputStream(file)
+                    : new FileInputStream(file.toFile());
         } catch (IOException e) {
             throw new InputException("cannot read " + file + ": " + Messages.reason(e));
         }
@@ -72,6 +76,12 @@ public final class Utf8Input extends InputStream {
         int count = Math.min(length, ready.remaining());
         ready.get(target, offset, count);
         return count;
+    }
+
+    /** Only whether it is zero has a meaning. */
+    @Override
+    public int available() throws IOException {
+        return ready.hasRemaining() || (utf16 != null && raw.remaining() > 2) ? 1 : source.available();
     }
 
     @Override

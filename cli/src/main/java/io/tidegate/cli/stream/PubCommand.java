@@ -14,12 +14,10 @@ import io.tidegate.cli.base.ManagerOptions;
 import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.base.Session;
 import io.tidegate.cli.base.TraceOption;
-import io.tidegate.cli.base.Utf8Input;
-import java.io.FileDescriptor;
-import java.io.FileInputStream;
+import io.tidegate.cli.text.CsvOptions;
+import io.tidegate.cli.text.EventReader;
+import io.tidegate.cli.text.Source;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -33,12 +31,13 @@ import picocli.CommandLine.Parameters;
         name = "pub",
         customSynopsis = "tidegate pub STREAM [FILE|-] (--listen ADDR | --to CONTACT) [OPTION]...",
         description = {
-            "Publish JSON Lines: one object a line, one event each.",
+            "Publish JSON Lines, a JSON array of objects, or CSV with a header: one event for each object or row.",
             "Exits 0 once the subscribers have handled every event."
         },
         footerHeading = "%nExamples:%n",
         footer = {
             "  tidegate pub readings data.jsonl --listen 127.0.0.1:7000",
+            "  tidegate pub readings export.csv --to run/readings.contact --decimal comma",
             "  tail -f app.jsonl | tidegate pub log --to run/log.contact"
         })
 public final class PubCommand implements Callable<Integer> {
@@ -65,6 +64,9 @@ public final class PubCommand implements Callable<Integer> {
     int waitFor = 1;
 
     @Mixin
+    CsvOptions csv = new CsvOptions();
+
+    @Mixin
     ManagerOptions manager = new ManagerOptions();
 
     @Mixin
@@ -80,8 +82,7 @@ public final class PubCommand implements Callable<Integer> {
             throw new InputException("--wait-for needs --listen: with --to there is exactly one subscriber");
         }
         AttrList settings = manager.settings().merge(listen.settings()).merge(trace.settings());
-        boolean piped = file.equals("-");
-        try (InputStream input = piped ? new FileInputStream(FileDescriptor.in) : Utf8Input.open(Path.of(file));
+        try (Source input = Source.open(file);
                 Session session = Session.open(settings)) {
             Publication<DynamicEvent> publication = session.manager().publish(stream, DynamicEvent.class);
             if (subscriber.isPresent()) {
@@ -91,7 +92,7 @@ public final class PubCommand implements Callable<Integer> {
             } else {
                 awaitSubscribers(session.listen(), publication);
             }
-            return publish(new JsonLines(piped ? "standard input" : file, input), publication);
+            return publish(input, publication);
         }
     }
 
@@ -112,12 +113,14 @@ public final class PubCommand implements Callable<Integer> {
         }
     }
 
-    private static int publish(JsonLines input, Publication<DynamicEvent> publication) {
+    private int publish(Source source, Publication<DynamicEvent> publication) {
         int status = Exit.DONE;
         long last = 0;
         try {
+            EventReader input = EventReader.of(source, csv);
+            var formats = new FormatBudget();
             for (DynamicEvent event = input.next(); event != null; event = input.next()) {
-                last = publication.submit(event);
+                last = publication.submit(formats.fit(event, input));
             }
             publication.end();
         } catch (InputException malformed) {

@@ -16,6 +16,8 @@ import io.tidegate.cli.base.Output;
 import io.tidegate.cli.base.OutputException;
 import io.tidegate.cli.base.Session;
 import io.tidegate.cli.base.TraceOption;
+import io.tidegate.cli.text.EventWriter;
+import io.tidegate.cli.text.UnwritableException;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.Set;
@@ -31,13 +33,14 @@ import picocli.CommandLine.Parameters;
         name = "sub",
         customSynopsis = "tidegate sub STREAM (--from CONTACT | --listen ADDR) [OPTION]...",
         description = {
-            "Print a stream's events as JSON Lines.",
+            "Print a stream's events as JSON Lines or CSV.",
             "Exits 0 once the stream has ended, and 1 if a publisher left before that, or events were lost that no overflow setting gave up."
         },
         footerHeading = "%nExamples:%n",
         footer = {
             "  tidegate sub readings --from 127.0.0.1:7000 --count 10",
             "  tidegate sub 'sensors.*' --from 127.0.0.1:7000 --where 'value > 20'",
+            "  tidegate sub readings --from 127.0.0.1:7000 --csv > readings.csv",
             "  tidegate sub jobs --from run/jobs.contact --group workers",
             "  tidegate sub log --contact-file run/log.contact --publishers 4 > all.jsonl"
         })
@@ -81,6 +84,9 @@ public final class SubCommand implements Callable<Integer> {
             description = "When listening, exit after N publishers have finished. Default: 1.")
     int publishers = 1;
 
+    @Option(names = "--csv", description = "Print CSV, with the first event's fields as the columns.")
+    boolean csv;
+
     @Mixin
     ManagerOptions manager = new ManagerOptions();
 
@@ -117,6 +123,9 @@ public final class SubCommand implements Callable<Integer> {
                     session.abandon();
                 }
                 status = Math.max(status, Exit.report(e));
+            } catch (UnwritableException e) {
+                session.abandon();
+                status = Math.max(status, Exit.report(e));
             }
         }
         // Only now, since closing the manager hands over its last notices.
@@ -149,6 +158,7 @@ public final class SubCommand implements Callable<Integer> {
     private void print(Subscription<DynamicEvent> subscription, Gaps gaps, Output out) throws IOException {
         long limit = count == null ? Long.MAX_VALUE : count;
         long printed = 0;
+        EventWriter writer = csv ? EventWriter.csv(out) : EventWriter.jsonLines(out);
         try {
             for (int finished = 0; finished < publishers && printed < limit; ) {
                 DynamicEvent event;
@@ -162,8 +172,7 @@ public final class SubCommand implements Callable<Integer> {
                     finished++;
                 } else {
                     gaps.note(subscription.info());
-                    event.writeJson(out);
-                    out.write('\n');
+                    writer.write(event);
                     printed++;
                     if (subscription.info().endOfBatch()) {
                         out.flush();

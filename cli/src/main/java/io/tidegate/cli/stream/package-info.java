@@ -1,4 +1,4 @@
-/** {@code pub} and {@code sub}, and the text formats that they read and write. Uses {@code base}. */
+/** {@code pub} and {@code sub}. Uses {@code base} and {@code text}. */
 @NullMarked
 package io.tidegate.cli.stream;
 

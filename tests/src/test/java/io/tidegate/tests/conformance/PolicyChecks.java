@@ -1,9 +1,19 @@
 package io.tidegate.tests.conformance;
 
+import static io.tidegate.tests.support.Rig.MOMENT;
+import static io.tidegate.tests.support.Rig.PATIENCE;
+import static io.tidegate.tests.support.Rig.patiently;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tidegate.Connection;
 import io.tidegate.PullHold;
 import io.tidegate.Task;
 import io.tidegate.attr.AttrList;
+import io.tidegate.tests.support.Inbox;
+import io.tidegate.tests.support.Parcel;
+import io.tidegate.tests.support.Rig;
+import io.tidegate.tests.support.Shape;
+import io.tidegate.tests.support.Trace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,16 +21,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static io.tidegate.tests.support.Rig.MOMENT;
-import static io.tidegate.tests.support.Rig.PATIENCE;
-import static io.tidegate.tests.support.Rig.patiently;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.tidegate.tests.support.Inbox;
-import io.tidegate.tests.support.Parcel;
-import io.tidegate.tests.support.Rig;
-import io.tidegate.tests.support.Shape;
-import io.tidegate.tests.support.Trace;
 
 /** Holds, rates and a program's own policy steer the pulls of every transport. */
 interface PolicyChecks {
@@ -49,7 +49,8 @@ interface PolicyChecks {
         assertThat(chunks).noneMatch(chunk -> chunk.end() > from && chunk.start() < until);
         long bytes = chunks.get(0).bytes();
         for (int i = 1; i < chunks.size(); i++) {
-            assertThat(chunks.get(i).start()).isGreaterThanOrEqualTo(chunks.get(i - 1).end());
+            assertThat(chunks.get(i).start())
+                    .isGreaterThanOrEqualTo(chunks.get(i - 1).end());
             double seconds = (chunks.get(i).start() - chunks.get(0).start()) / 1e9;
             assertThat((double) bytes).isLessThanOrEqualTo(20e6 * (seconds + 0.01));
             bytes += chunks.get(i).bytes();

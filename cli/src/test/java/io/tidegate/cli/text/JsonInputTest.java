@@ -1,5 +1,8 @@
-package io.tidegate.cli.stream;
+package io.tidegate.cli.text;
 
+import static io.tidegate.cli.text.Texts.inPieces;
+import static io.tidegate.cli.text.Texts.pausingAfter;
+import static io.tidegate.cli.text.Texts.read;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
@@ -11,8 +14,6 @@ import static org.junit.jupiter.api.Named.named;
 import io.tidegate.DynamicEvent;
 import io.tidegate.cli.base.InputException;
 import java.io.ByteArrayInputStream;
-import java.io.InputStream;
-import java.io.SequenceInputStream;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,7 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class JsonLinesTest {
+class JsonInputTest {
     private static final String MARK = "\uFEFF";
     private static final String A = "{\"city\":\"Zürich\",\"sign\":\"🌊\"}";
     private static final String B = "{\"n\":2}";
@@ -37,6 +38,10 @@ class JsonLinesTest {
                 named("CR", (A + "\r" + B + "\r").getBytes(UTF_8)),
                 named("blank lines", ("\n \t\n" + A + "\n\r\n  " + B + " \n\n").getBytes(UTF_8)),
                 named("two marked files joined", (MARK + A + "\n" + MARK + B).getBytes(UTF_8)),
+                named("an array", ("[" + A + "," + B + "]").getBytes(UTF_8)),
+                named("an indented array", (MARK + " [\r\n  " + A + ",\r\n  " + B + "\r\n]\r\n").getBytes(UTF_16LE)),
+                named("arrays joined", ("[" + A + "]\n[]\n[" + B + "]").getBytes(UTF_8)),
+                named("indented objects", (A + B).replace("{", "{\n  ").getBytes(UTF_8)),
                 named("UTF-16LE", (MARK + A + "\r\n" + B + "\r\n").getBytes(UTF_16LE)),
                 named("UTF-16BE", (MARK + A + "\n" + B).getBytes(UTF_16BE)));
     }
@@ -65,18 +70,11 @@ class JsonLinesTest {
     @ParameterizedTest
     @ValueSource(strings = {"\n", "\r"})
     void aLineIsGivenWithoutReadingPastItsEnd(String lineEnd) {
-        InputStream blocked = new InputStream() {
-            @Override
-            public int read() {
-                throw new AssertionError("read on, which would block on a pipe");
-            }
-        };
-        var source = new SequenceInputStream(new ByteArrayInputStream((B + lineEnd).getBytes(UTF_8)), blocked);
-        assertThat(new JsonLines("in", source).next()).isEqualTo(DynamicEvent.fromJson(B));
+        assertThat(pausingAfter(B + lineEnd).next()).isEqualTo(DynamicEvent.fromJson(B));
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "\n", MARK})
+    @ValueSource(strings = {"", "\n", MARK, "[ ]"})
     void anEmptyInputHasNoEvents(String text) {
         assertThat(read(new ByteArrayInputStream(text.getBytes(UTF_8)))).isEmpty();
     }
@@ -101,10 +99,47 @@ class JsonLinesTest {
         assertRefused(whole, "line 2: not valid UTF-16");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "oops",
+                "n\":1,\"m\":2}",
+                "\"n\":1,\"m\":2}",
+                "1,\"m\":2}",
+                "{n:1,m:2}",
+                "{\"n\":1,",
+                "42",
+                "// a, b",
+                "[1,2]"
+            })
+    void aMalformedFirstLineIsNeverTakenForCsv(String line) {
+        assertRefused((line + "\n" + A + "\n" + A + "\n").getBytes(UTF_8), "in, line 1: ");
+    }
+
     @Test
-    void otherLayoutsOfJsonAreRefusedWithTheCure() {
-        assertRefused(("[" + B + "]").getBytes(UTF_8), "jq -c '.[]'");
-        assertRefused("{\n  \"n\": 2\n}".getBytes(UTF_8), "jq -c .");
+    void anArrayUnderACommentIsNotTakenForOneColumn() {
+        assertRefused(("// note\n[\n" + A + "\n]").getBytes(UTF_8), "line 1: the input looks like JSON");
+    }
+
+    @Test
+    void anObjectIsGivenBeforeItsArrayEnds() {
+        assertThat(pausingAfter("[" + B).next()).isEqualTo(DynamicEvent.fromJson(B));
+    }
+
+    @Test
+    void bracesAndQuotesInStringsDoNotEndAnObject() {
+        String tricky = "{\"a\":\"}\\\"{\\\\\",\"b\":[{}]}";
+        assertThat(Texts.read("[" + tricky + "," + B + "]")).containsExactly(tricky, B);
+    }
+
+    @Test
+    void aBrokenArrayIsRefusedWithItsPlace() {
+        assertRefused(("[\r\n" + B + ",\r\n  {\"n\": x}]").getBytes(UTF_8), "line 3: bad JSON at column 9: 'x'");
+        assertRefused("[ {\r\"n\" 1}]".getBytes(UTF_8), "line 2: bad JSON at column 5: expected ':'");
+        assertRefused(("[" + B + "," + B).getBytes(UTF_8), "the text ends before the array is closed");
+        assertRefused(("[" + B + ",]").getBytes(UTF_8), "column 10: expected an object");
+        assertRefused(("[" + B + B + "]").getBytes(UTF_8), "expected ',' or ']'");
+        assertRefused(("[" + B + "]x").getBytes(UTF_8), "expected nothing after the array");
     }
 
     @Test
@@ -118,19 +153,5 @@ class JsonLinesTest {
         assertThatThrownBy(() -> read(new ByteArrayInputStream(saved)))
                 .isInstanceOf(InputException.class)
                 .hasMessageContaining(message);
-    }
-
-    private static List<DynamicEvent> read(InputStream source) {
-        var lines = new JsonLines("in", source);
-        return Stream.generate(lines::next).takeWhile(event -> event != null).toList();
-    }
-
-    private static InputStream inPieces(byte[] bytes, int piece) {
-        return new ByteArrayInputStream(bytes) {
-            @Override
-            public int read(byte[] target, int offset, int length) {
-                return super.read(target, offset, Math.min(length, piece));
-            }
-        };
     }
 }

@@ -1,13 +1,11 @@
-package io.tidegate.cli.stream;
+package io.tidegate.cli.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidegate.attr.Units;
 import io.tidegate.cli.base.InputException;
 import io.tidegate.cli.base.Messages;
-import io.tidegate.cli.base.Utf8Input;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
@@ -20,11 +18,12 @@ import java.util.Locale;
  * CRLF, CR or the input. It belongs to the thread that reads.
  */
 final class Lines {
-    private static final int LIMIT = 64 << 20;
+    /** The most bytes in the text of one event. */
+    static final int LIMIT = 64 << 20;
+
     private static final byte[] MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
 
-    private final String name;
-    private final InputStream source;
+    private final Source source;
     private final CharsetDecoder checker = UTF_8.newDecoder();
     private final CharBuffer scratch = CharBuffer.allocate(1024);
     private byte[] bytes = new byte[64 * 1024];
@@ -35,18 +34,20 @@ final class Lines {
     private long number;
     private boolean afterReturn;
     private boolean exhausted;
+    private String lineBreak = "";
 
-    Lines(String name, InputStream source) {
-        this.name = name;
-        this.source = new Utf8Input(source);
+    Lines(Source source) {
+        this.source = source;
     }
 
     /** Moves to the next line, and returns false if there is none. */
     boolean next() {
         number++;
         start = unread;
+        lineBreak = afterReturn ? "\r" : "\n";
         if (afterReturn && (start < filled || fill()) && bytes[start] == '\n') {
             start++;
+            lineBreak = "\r\n";
         }
         int length = 0;
         int highBits = 0;
@@ -66,6 +67,40 @@ final class Lines {
         return length > 0 && accept(filled, highBits);
     }
 
+    /**
+     * Tells whether {@link #next} can return without waiting, and gives a live input until {@code deadline}, a {@link
+     * System#nanoTime}, to make it so. The current line is gone afterwards.
+     */
+    boolean isReady(long deadline) {
+        start = unread;
+        for (int seen = 0; !exhausted; ) {
+            for (; start + seen < filled; seen++) {
+                byte b = bytes[start + seen];
+                if (b == '\r' || (b == '\n' && !(seen == 0 && afterReturn))) {
+                    return true;
+                }
+            }
+            if (!source.isReady(deadline)) {
+                return false;
+            }
+            // A fault belongs to the line that is coming.
+            number++;
+            fill();
+            number--;
+            unread = start;
+        }
+        return true;
+    }
+
+    long number() {
+        return number;
+    }
+
+    /** Returns the characters that ended the line before this one. */
+    String lineBreak() {
+        return lineBreak;
+    }
+
     /** Returns the array that holds the line, valid until {@link #next}. */
     byte[] bytes() {
         return bytes;
@@ -81,11 +116,15 @@ final class Lines {
 
     /** Returns an error that points at the current line. */
     InputException fault(String cause) {
-        return new InputException(name + ", line " + number + ": " + cause);
+        return source.fault(number, cause);
     }
 
     private boolean accept(int lineEnd, int highBits) {
         end = lineEnd;
+        // Zeros are valid UTF-8, so the check below would let such text through.
+        if (number == 1 && end - start > 1 && (bytes[start] == 0 || bytes[start + 1] == 0)) {
+            throw fault("holds zero bytes, like UTF-16 with no byte order mark; convert the input to UTF-8");
+        }
         if (highBits < 0) {
             checkEncoding();
             // Files joined by cat keep their byte order marks.

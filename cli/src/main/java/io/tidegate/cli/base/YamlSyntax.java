@@ -1,0 +1,64 @@
+package io.tidegate.cli.base;
+
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
+import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
+import java.io.IOException;
+import org.yaml.snakeyaml.error.Mark;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+
+/** The only class that names the YAML libraries, so that they are loaded only for a YAML file. */
+final class YamlSyntax {
+    private YamlSyntax() {}
+
+    static JsonParser parser(String text) throws IOException {
+        return YAMLFactory.builder()
+                .enable(YAMLParser.Feature.EMPTY_STRING_AS_NULL)
+                .build()
+                .createParser(text);
+    }
+
+    static boolean isAlias(JsonParser parser) {
+        return ((YAMLParser) parser).isCurrentAlias();
+    }
+
+    /** Says where the text is wrong and why, in words that assume no knowledge of the parser. */
+    static String explain(JsonProcessingException failure, JsonLocation reached) {
+        if (!(failure.getCause() instanceof MarkedYAMLException marked) || marked.getProblemMark() == null) {
+            return at(reached.getLineNr(), reached.getColumnNr())
+                    + "what follows holds a control character, or a name that is not plain text";
+        }
+        String words = marked.getContext() + " " + marked.getProblem();
+        boolean unfinished =
+                words.contains("simple key") || (words.contains("quoted scalar") && words.contains("unexpected"));
+        Mark mark = unfinished && marked.getContextMark() != null ? marked.getContextMark() : marked.getProblemMark();
+        return at(mark.getLine() + 1, mark.getColumn() + 1) + cause(words);
+    }
+
+    private static String at(int line, int column) {
+        return "bad YAML at line " + line + ", column " + column + ": ";
+    }
+
+    private static String cause(String words) {
+        if (words.contains("(TAB)")) {
+            return "found a tab; indent with spaces";
+        } else if (words.contains("escape")) {
+            return "a backslash starts an escape that YAML does not have; put the value in single quotes";
+        } else if (words.contains("quoted scalar")) {
+            return "the quote that opens here is not closed";
+        } else if (words.contains("simple key")) {
+            return "expected 'name: value', with a space after the colon";
+        } else if (words.contains("mapping values are not allowed")) {
+            return "did not expect ':'; check the indentation and the colon on the line above, or put the value in quotes";
+        } else if (words.contains("flow")) {
+            return "expected a value, ',' or the bracket that closes the list or the object";
+        } else if (words.contains("block mapping")
+                || words.contains("block collection")
+                || words.contains("document start")) {
+            return "this does not line up with the entries above it; check the indentation and the quotes";
+        }
+        return "did not expect this character; put a value that holds it in quotes";
+    }
+}

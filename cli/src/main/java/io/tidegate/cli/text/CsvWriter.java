@@ -1,0 +1,135 @@
+package io.tidegate.cli.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.dataformat.csv.CsvFactory;
+import com.fasterxml.jackson.dataformat.csv.CsvGenerator;
+import io.tidegate.DynamicEvent;
+import io.tidegate.Format;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.StringWriter;
+import java.nio.charset.CharsetEncoder;
+import java.util.Arrays;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Prints events as rows under the first event's field names. Values go by way of JSON, so that both outputs spell them
+ * alike. It belongs to the thread that writes.
+ */
+final class CsvWriter implements EventWriter {
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxStringLength(Integer.MAX_VALUE)
+                    .maxNameLength(Integer.MAX_VALUE)
+                    .maxNumberLength(Integer.MAX_VALUE)
+                    .build())
+            .build();
+
+    /** What a reader might split at, trim, or take for a comment, for JSON or for Excel's separator line. */
+    private static final Pattern FRAGILE =
+            Pattern.compile("[\"\\p{Cntrl}" + CsvHeader.SEPARATORS + "]|^(?:[ #{\\[\uFEFF]|sep=|$)|[ }]$");
+
+    private static final Cell EMPTY = new Cell("", false);
+
+    private final OutputStream out;
+    private final StringWriter pending = new StringWriter();
+    private final CharsetEncoder utf8 = UTF_8.newEncoder();
+    private final JsonGenerator csv;
+    private @Nullable Format columns;
+    private long count;
+
+    CsvWriter(OutputStream out) throws IOException {
+        this.out = out;
+        csv = CsvFactory.builder()
+                .enable(CsvGenerator.Feature.ALWAYS_QUOTE_STRINGS)
+                .build()
+                .createGenerator(pending);
+    }
+
+    @Override
+    public void write(DynamicEvent event) throws IOException {
+        count++;
+        Format header = columns;
+        if (header == null) {
+            header = event.format();
+            if (header.size() == 0) {
+                throw unwritable("has no fields to name the columns");
+            }
+            var names = new Cell[header.size()];
+            Arrays.setAll(names, i -> text(event.format().name(i)));
+            row(names);
+            columns = header;
+        }
+        row(cells(event, header));
+        String text = pending.toString();
+        pending.getBuffer().setLength(0);
+        if (!utf8.canEncode(text)) {
+            throw unwritable("holds half of a surrogate pair, which UTF-8 cannot");
+        }
+        out.write(text.getBytes(UTF_8));
+    }
+
+    private Cell[] cells(DynamicEvent event, Format header) throws IOException {
+        var cells = new Cell[header.size()];
+        Arrays.fill(cells, EMPTY);
+        String json = event.toJson();
+        try (JsonParser parser = JSON.createParser(json.toCharArray())) {
+            parser.nextToken();
+            for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+                int column = header.indexOf(name);
+                JsonToken token = parser.nextToken();
+                if (column < 0) {
+                    throw unwritable("has the field " + Cells.show(name)
+                            + ", for which the header, made from the first event, has no column");
+                }
+                cells[column] = switch (token) {
+                    case VALUE_NULL -> EMPTY;
+                    case VALUE_STRING -> text(parser.getText());
+                    case START_OBJECT, START_ARRAY -> nested(parser, json);
+                    default -> new Cell(parser.getText(), false);
+                };
+            }
+        }
+        return cells;
+    }
+
+    private static Cell text(String value) {
+        String text = Cells.guard(value);
+        return new Cell(text, FRAGILE.matcher(text).find() || Cells.isBoolean(text) || DecimalMark.isNumber(text));
+    }
+
+    private static Cell nested(JsonParser parser, String json) throws IOException {
+        int start = (int) parser.currentTokenLocation().getCharOffset();
+        parser.skipChildren();
+        String text = json.substring(start, (int) parser.currentTokenLocation().getCharOffset() + 1);
+        return new Cell(text, Cells.needsQuotes(text, ','));
+    }
+
+    private void row(Cell[] cells) throws IOException {
+        csv.writeStartArray();
+        for (Cell cell : cells) {
+            if (cell.quoted()) {
+                csv.writeString(cell.text());
+            } else {
+                csv.writeRawValue(cell.text());
+            }
+        }
+        csv.writeEndArray();
+        csv.flush();
+    }
+
+    private UnwritableException unwritable(String cause) {
+        return new UnwritableException("cannot write CSV: event " + count + " " + cause
+                + "; leave out --csv, since JSON Lines hold any event");
+    }
+
+    private record Cell(String text, boolean quoted) {}
+}

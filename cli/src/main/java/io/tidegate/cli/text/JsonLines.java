@@ -1,0 +1,43 @@
+package io.tidegate.cli.text;
+
+import io.tidegate.DynamicEvent;
+import io.tidegate.FormatException;
+import io.tidegate.cli.base.InputException;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one event from each line that is not blank. It belongs to the thread that reads. */
+final class JsonLines implements EventReader {
+    private final Lines lines;
+
+    JsonLines(Source source) {
+        lines = new Lines(source);
+    }
+
+    @Override
+    public @Nullable DynamicEvent next() {
+        while (lines.next()) {
+            byte[] bytes = lines.bytes();
+            int first = lines.start();
+            while (first < lines.end() && (bytes[first] == ' ' || bytes[first] == '\t')) {
+                first++;
+            }
+            if (first < lines.end()) {
+                return parse();
+            }
+        }
+        return null;
+    }
+
+    @Override
+    public InputException fault(String cause) {
+        return lines.fault(cause);
+    }
+
+    private DynamicEvent parse() {
+        try {
+            return DynamicEvent.fromJson(lines.bytes(), lines.start(), lines.end() - lines.start());
+        } catch (FormatException e) {
+            throw fault(String.valueOf(e.getMessage()));
+        }
+    }
+}

@@ -1,0 +1,119 @@
+package io.tidegate.cli.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tidegate.DynamicEvent;
+import io.tidegate.Format;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class CsvOutputTest {
+    private static final List<String> PIECES = List.of(
+            "",
+            "a",
+            "é",
+            "1",
+            "234",
+            "0",
+            ".",
+            ",",
+            ";",
+            "|",
+            "\t",
+            "\n",
+            "\r",
+            " ",
+            "\"",
+            "'",
+            "=",
+            "-",
+            "+",
+            "@",
+            "#",
+            "[",
+            "]",
+            "{",
+            "}",
+            "[1,2]",
+            "{\"a\":1}",
+            "true",
+            "e",
+            "\\",
+            "\0");
+
+    private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+
+    @Test
+    void formulasAreDefusedInNamesAndInTextButNumbersStayNumbers() throws IOException {
+        assertThat(print(
+                        "{\"=a\":\"=1+1\",\"b\":-5,\"c\":\"-5\",\"d\":\"@x\",\"e\":\" +x\",\"f\":\"\\tx\",\"g\":-0.5}"))
+                .isEqualTo("'=a,b,c,d,e,f,g\n'=1+1,-5,'-5,'@x,' +x,\"'\tx\",-0.5\n");
+    }
+
+    @Test
+    void nestedValuesAreJsonAndComeBack() throws IOException {
+        String event = "{\"a\":{\"b\":[1,\"x\"]},\"c\":[],\"d\":null,\"e\":\"\",\"f\":\"7\",\"g\":1.0E21,\"h\":1.234}";
+        String csv = print(event);
+        assertThat(csv).endsWith("\n\"{\"\"b\"\":[1,\"\"x\"\"]}\",[],,\"\",\"7\",1.0E21,1.234\n");
+        assertThat(Texts.read(csv)).containsExactly(event);
+    }
+
+    @Test
+    void fieldsFindTheirColumnsInAnyOrderAndMissingOnesStayEmpty() throws IOException {
+        assertThat(print("{\"a\":1,\"b\":2}", "{\"b\":3,\"a\":4}", "{\"b\":5}")).isEqualTo("a,b\n1,2\n4,3\n,5\n");
+    }
+
+    @Test
+    void aFieldWithNoColumnIsRefusedAndLeavesNoPartOfItsRow() {
+        assertThatThrownBy(() -> print("{\"a\":1}", "{\"a\":2,\"b\":3}"))
+                .isInstanceOf(UnwritableException.class)
+                .hasMessageContaining("event 2 has the field 'b'");
+        assertThat(out.toString(UTF_8)).isEqualTo("a\n1\n");
+    }
+
+    @Test
+    void whatCsvCannotSpellIsRefused() {
+        assertThatThrownBy(() -> print("{}")).hasMessageContaining("no fields");
+        assertThatThrownBy(() -> print("{\"a\":\"\\ud800\"}")).hasMessageContaining("surrogate");
+    }
+
+    @Test
+    void anyTextComesBackAsItWas() throws IOException {
+        var random = new Random(1);
+        for (int round = 0; round < 1500; round++) {
+            Format.Builder builder = Format.builder().add("k", Format.Kind.STRING);
+            String name = text(random);
+            Format format = (name.isEmpty() ? builder : builder.add(name, Format.Kind.STRING)).build();
+            String[] events = Stream.generate(() -> Stream.generate(() -> text(random))
+                            .limit(format.size())
+                            .toArray())
+                    .map(values -> DynamicEvent.of(format, values).toJson())
+                    .limit(4)
+                    .toArray(String[]::new);
+            String csv = print(events);
+            assertThat(csv).satisfies(text -> assertThat(Texts.read(text)).containsExactly(events));
+        }
+    }
+
+    private static String text(Random random) {
+        return random.ints(random.nextInt(5), 0, PIECES.size())
+                .mapToObj(PIECES::get)
+                .collect(Collectors.joining());
+    }
+
+    private String print(String... events) throws IOException {
+        out.reset();
+        EventWriter writer = EventWriter.csv(out);
+        for (String event : events) {
+            writer.write(DynamicEvent.fromJson(event));
+        }
+        return out.toString(UTF_8);
+    }
+}
