@@ -8,6 +8,7 @@ import io.tidegate.DynamicEvent;
 import io.tidegate.attr.AttrList;
 import io.tidegate.tests.support.Child;
 import java.io.IOException;
+import java.time.Instant;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -92,7 +93,9 @@ class InfoTest extends CommandFixture {
         assertThat(info.err()).isEmpty();
         assertThat(folder.resolve("libraries")).content().containsPattern("Loaded library .*jffi");
 
-        Child demo = shell(launch + "demo").awaitSuccess();
+        // One long window: on a busy machine the usual ones really are too narrow, and the demo would say so.
+        Child demo = shell(launch + "demo --attrs pull.period=1h,pull.windows=0s..30m,pull.base=" + Instant.now())
+                .awaitSuccess();
         assertThat(demo.err()).isEmpty();
         assertThat(demo.out()).contains("fabric/local");
     }

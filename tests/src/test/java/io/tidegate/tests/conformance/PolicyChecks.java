@@ -60,8 +60,8 @@ interface PolicyChecks {
     @Test
     default void aProgramsPolicyKeepsOneStreamWaitingUntilItIsRemoved(Rig rig) {
         // There is room for one body, which the event that must wait may not take.
- Rig.Pair pair = rig.pair("", "memory.receive=4MiB");
- Task policy = pair.receiver()
+        Rig.Pair pair = rig.pair("", "memory.receive=4MiB");
+        Task policy = pair.receiver()
                 .addPullPolicy((peer, stream, bytes) -> stream.equals("later") ? Duration.ofHours(1) : Duration.ZERO);
         var waiting = new Inbox();
         pair.receiver().subscribe("later", Parcel.class).onEvent(waiting);

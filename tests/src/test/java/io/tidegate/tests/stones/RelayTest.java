@@ -132,7 +132,9 @@ class RelayTest {
                 .isInstanceOf(HandlerException.class)
                 .hasCauseInstanceOf(ArithmeticException.class);
         assertThat(downstream.next(PATIENCE).number()).isEqualTo(1);
-        assertThatThrownBy(() -> downstream.next(PATIENCE)).as("the end of a stream with an event missing").isInstanceOf(PeerLostException.class);
+        assertThatThrownBy(() -> downstream.next(PATIENCE))
+                .as("the end of a stream with an event missing")
+                .isInstanceOf(PeerLostException.class);
         graph.awaitEnd(PATIENCE);
     }
 
