@@ -9,6 +9,9 @@ import java.util.Optional;
 public final class Backlog {
     private static final int REVIEWS = 3;
 
+    /** With short periods, a few windows are only a moment, such as a start with cold memory. */
+    private static final long SHORTEST_NANOS = 5_000_000_000L;
+
     /** Publishers that run out of memory slow down to the pulled rate, so the backlog need not grow to be a sign. */
     private static final double KEEPS_COMING = 0.9;
 
@@ -52,7 +55,7 @@ public final class Backlog {
             arrived = 0;
             pulled = 0;
         }
-        if (reviews <= REVIEWS || arrived == 0 || arrived < KEEPS_COMING * pulled) {
+        if (reviews <= REVIEWS || now - since < SHORTEST_NANOS || arrived == 0 || arrived < KEEPS_COMING * pulled) {
             return Optional.empty();
         }
         double seconds = Math.max(1, now - since) / 1e9;

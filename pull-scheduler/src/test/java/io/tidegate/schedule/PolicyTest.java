@@ -125,14 +125,14 @@ class PolicyTest {
         var draining = new Backlog();
         draining.arrived(1000);
         List<Optional<Backlog.Shortfall>> found = new ArrayList<>();
-        for (int second = 0; second < 4; second++) {
+        for (int second = 0; second < 6; second++) {
             lasting.arrived(200);
             lasting.left(100);
             draining.left(100);
             found.add(lasting.review(second * SECOND));
             assertThat(draining.review(second * SECOND)).isEmpty();
         }
-        assertThat(found.subList(0, 3)).containsOnly(Optional.empty());
-        assertThat(found.get(3)).contains(new Backlog.Shortfall(400, 200, 100));
+        assertThat(found.subList(0, 5)).containsOnly(Optional.empty());
+        assertThat(found.get(5)).contains(new Backlog.Shortfall(600, 200, 100));
     }
 }

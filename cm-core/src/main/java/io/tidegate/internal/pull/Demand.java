@@ -117,7 +117,7 @@ final class Demand {
     private static String describe(Backlog.Shortfall found) {
         return "the pull schedule is too narrow: " + Units.formatSize(found.backlog()) + " is waiting, with "
                 + Units.formatSize((long) found.incoming()) + "/s announced and "
-                + Units.formatSize((long) found.pulled())
-                + "/s pulled, so publishers are held back; widen pull.windows or raise pull.rate";
+                + (found.pulled() == 0 ? "no event completed" : Units.formatSize((long) found.pulled()) + "/s pulled")
+                + ", so publishers are held back; widen pull.windows or raise pull.rate";
     }
 }
