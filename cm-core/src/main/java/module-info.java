@@ -1,6 +1,7 @@
 /** Tidegate's manager, formats, channels and blocks, and the interfaces that transports implement. */
 module io.tidegate {
     requires static transitive org.jspecify;
+    requires static java.management;
     requires transitive io.tidegate.attr;
     requires io.tidegate.schedule;
     requires com.fasterxml.jackson.core;

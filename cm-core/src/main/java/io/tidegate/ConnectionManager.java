@@ -111,6 +111,16 @@ public interface ConnectionManager extends AutoCloseable {
     /** {@return the connections that are open now, whichever end dialled} */
     List<Connection> connections();
 
+    /** {@return what this manager is doing now} Events pay nothing for it, and it may be called from any handler. */
+    Statistics statistics();
+
+    /**
+     * Asks a peer for its statistics, dialling as {@link #connect} does. They leave out the connection to this manager.
+     *
+     * @throws DeadlineException if there is no connection, or then no answer, within {@code connect-timeout}
+     */
+    Statistics statistics(Contact peer);
+
     /** {@return every transport and provider that is installed, best first, and whether it works here} */
     List<TransportStatus> transports();
 

@@ -22,4 +22,28 @@ public interface SubscriberStatistics {
 
     /** {@return those that wait here, are on their way, or wait at the subscriber} */
     long queued();
+
+    /** {@return the bytes of the queued events, but for the blocks that the subscriber has already pulled} */
+    long backlogBytes();
+
+    /** {@return the most bytes of inline events that may be queued: its {@code queue}, within the publication's} */
+    long queueLimit();
+
+    /** {@return its {@code overflow} policy, as in {@code block} or {@code drop-oldest}} */
+    String overflow();
+
+    /** {@return its {@code delivery}: {@code at-most-once} or {@code at-least-once}} */
+    String delivery();
+
+    /** {@return whether it is gone, and the publication waits for it or for another to take its place} */
+    boolean away();
+
+    /**
+     * {@return whether the publisher must wait for it} That is so of a lossless subscriber whose queue is full, or
+     * that has blocks to pull while the program waits for {@code memory.send}.
+     */
+    boolean holdingUp();
+
+    /** {@return whether events for it are waiting for its pull window} */
+    boolean waitingForWindow();
 }

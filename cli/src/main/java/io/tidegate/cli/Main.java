@@ -7,6 +7,7 @@ import io.tidegate.cli.completion.CompletionCommand;
 import io.tidegate.cli.demo.DemoCommand;
 import io.tidegate.cli.info.InfoCommand;
 import io.tidegate.cli.perf.PerfCommand;
+import io.tidegate.cli.stat.StatCommand;
 import io.tidegate.cli.stream.PubCommand;
 import io.tidegate.cli.stream.SubCommand;
 import io.tidegate.cli.trace.TimelineCommand;
@@ -32,6 +33,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             PubCommand.class,
             SubCommand.class,
             InfoCommand.class,
+            StatCommand.class,
             PerfCommand.class,
             TimelineCommand.class,
             CompletionCommand.class

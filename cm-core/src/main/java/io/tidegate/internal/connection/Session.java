@@ -65,6 +65,7 @@ public final class Session implements Connection, LinkHost, Watcher {
     private final int piggybackLimit;
     private final Sides.Outbound outbound;
     private final Sides.Inbound inbound;
+    private final Sides.Side inquiries;
     private @Nullable SelectionKey key;
     private boolean wireTaken;
 
@@ -93,6 +94,7 @@ public final class Session implements Connection, LinkHost, Watcher {
         piggybackLimit = link.piggybackLimit();
         outbound = sides.outbound(this);
         inbound = sides.inbound(this);
+        inquiries = sides.inquiries(this);
         outlet.open(link);
         beat.set(lifeline.beatNanos());
         try {
@@ -161,6 +163,10 @@ public final class Session implements Connection, LinkHost, Watcher {
 
     public Sides.Inbound inbound() {
         return inbound;
+    }
+
+    public Sides.Side inquiries() {
+        return inquiries;
     }
 
     /** Returns whether the peer pulls under a schedule. From any thread. */
@@ -353,7 +359,9 @@ public final class Session implements Connection, LinkHost, Watcher {
 
     private void control(Frame received) {
         int type = received.type();
-        if (FrameType.isFromPublisher(type)) {
+        if (FrameType.isAboutStatistics(type)) {
+            inquiries.control(received);
+        } else if (FrameType.isFromPublisher(type)) {
             inbound.control(received);
         } else if (FrameType.isFromSubscriber(type)) {
             outbound.control(received);
@@ -420,5 +428,6 @@ public final class Session implements Connection, LinkHost, Watcher {
         onClosed.accept(this);
         outbound.closed(reason);
         inbound.closed(reason);
+        inquiries.closed(reason);
     }
 }

@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 
 /** The channels of one connection: those that leave it and those that arrive. All calls are made by the loop. */
 public interface Sides {
-    /** What both sides take. */
+    /** What every side takes. */
     interface Side {
         /** Handles a control frame, and throws if it breaks the protocol. */
         void control(Frame frame);
@@ -34,4 +34,7 @@ public interface Sides {
     Outbound outbound(Session session);
 
     Inbound inbound(Session session);
+
+    /** Returns what takes the frames about statistics. */
+    Side inquiries(Session session);
 }

@@ -13,6 +13,7 @@ import io.tidegate.PullHold;
 import io.tidegate.PullPolicy;
 import io.tidegate.Requester;
 import io.tidegate.Responder;
+import io.tidegate.Statistics;
 import io.tidegate.StreamInfo;
 import io.tidegate.SubscriptionBuilder;
 import io.tidegate.Task;
@@ -37,6 +38,8 @@ import io.tidegate.internal.pull.Trace;
 import io.tidegate.internal.rpc.Services;
 import io.tidegate.internal.settings.Keys;
 import io.tidegate.internal.settings.Settings;
+import io.tidegate.internal.statistics.Inquiries;
+import io.tidegate.internal.statistics.Jmx;
 import io.tidegate.internal.subscribe.Subscriptions;
 import io.tidegate.internal.task.Tasks;
 import io.tidegate.internal.text.FailureLog;
@@ -83,6 +86,8 @@ public final class Manager implements ConnectionManager {
     private final Publications publications;
     private final Subscriptions subscriptions;
     private final Services services;
+    private final Census census;
+    private final Jmx jmx;
     private final Tasks tasks = new Tasks("tidegate-tasks");
     private final AtomicBoolean closed = new AtomicBoolean();
     private final CompletableFuture<Boolean> shutDown = new CompletableFuture<>();
@@ -108,17 +113,22 @@ public final class Manager implements ConnectionManager {
         services = new Services(this, loop::inLoop);
         pulls = new Pulls(loop, schedule, trace, this::sessions);
         chores = new ThreadPoolExecutor(0, 1, 5, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Manager::choreThread);
-        connections = new Connections(loop, opener, new BothSides(), notices, pulls::tell);
+        connections = new Connections(loop, opener, new AllSides(), notices, pulls::tell);
         var pages = new PagePool();
         memory = new SendMemory(loop, connections, own, plugins.suppliers());
         publications = new Publications(loop, connections, memory, pages, notices, own.get(OpenKeys.PEER_TIMEOUT));
         subscriptions = new Subscriptions(
                 loop, connections, pulls, pages, chores, own.get(Keys.MEMORY_RECEIVE), plugins.suppliers(), notices);
+        census = new Census(opener, connections, memory, publications, subscriptions, pulls);
+        jmx = new Jmx(opener.id(), this::statistics);
     }
 
     public static ConnectionManager open(AttrList settings) {
         var manager = new Manager(settings);
         manager.loop.start();
+        if (manager.settings.ofManager().get(Keys.JMX)) {
+            manager.jmx.registerSoon(manager.loop);
+        }
         return manager;
     }
 
@@ -136,6 +146,19 @@ public final class Manager implements ConnectionManager {
     @Override
     public List<StreamInfo> streams(Contact peer) {
         return ask(peer, "streams", subscriptions::list);
+    }
+
+    @Override
+    public Statistics statistics() {
+        var taken = new CompletableFuture<Statistics>();
+        loop.call(() -> taken.complete(census.take(null)));
+        return taken.join();
+    }
+
+    @Override
+    public Statistics statistics(Contact peer) {
+        Duration patience = settings.ofManager().get(OpenKeys.CONNECT_TIMEOUT);
+        return ask(peer, "statistics", (session, answer) -> ((Inquiries) session.inquiries()).ask(answer, patience));
     }
 
     @Override
@@ -293,6 +316,7 @@ public final class Manager implements ConnectionManager {
 
     private void release() {
         try {
+            jmx.close();
             disconnect();
             loop.stop(PARTING);
             carriers.values().forEach(Carrier::close);
@@ -362,7 +386,7 @@ public final class Manager implements ConnectionManager {
         return thread;
     }
 
-    private final class BothSides implements Sides {
+    private final class AllSides implements Sides {
         @Override
         public Outbound outbound(Session session) {
             return publications.side(session);
@@ -371,6 +395,11 @@ public final class Manager implements ConnectionManager {
         @Override
         public Inbound inbound(Session session) {
             return subscriptions.side(session);
+        }
+
+        @Override
+        public Side inquiries(Session session) {
+            return new Inquiries(loop, session, () -> census.take(session));
         }
     }
 

@@ -62,6 +62,11 @@ public final class Opener {
         return context.identity().run();
     }
 
+    /** Returns the name under which peers know this manager. */
+    public String name() {
+        return context.identity().name();
+    }
+
     /** Starts to listen, and returns the contact. It may be called again only after it has failed. */
     public Contact listen(AttrList settings) {
         AttrList merged = managerSettings.merge(settings);

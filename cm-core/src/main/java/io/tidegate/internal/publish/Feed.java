@@ -7,6 +7,7 @@ import io.tidegate.internal.connection.Session;
 import io.tidegate.internal.loop.Deadline;
 import io.tidegate.internal.loop.Timer;
 import io.tidegate.internal.settings.Overflow;
+import io.tidegate.internal.statistics.Figures;
 import io.tidegate.internal.wire.EventFrame;
 import io.tidegate.internal.wire.FrameType;
 import io.tidegate.internal.wire.WireFormat;
@@ -14,6 +15,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
@@ -105,11 +107,15 @@ final class Feed {
      * a fast publisher would never get back to the direct path.
      */
     boolean hasRoom() {
+        full = isFull();
+        return !full;
+    }
+
+    private boolean isFull() {
         long queued = queuedBytes();
-        full = terms.isLossless()
+        return terms.isLossless()
                 && ((queued >= terms.limit() && queued > 0)
                         || (full && !pending.isEmpty() && channels.length == 1 && channels[0].isInLine()));
-        return !full;
     }
 
     boolean mayNeedNoSending() {
@@ -330,11 +336,26 @@ final class Feed {
     }
 
     SubscriberStatistics statistics() {
-        return new Account(name, submitted, delivered, filtered, dropped, queued());
+        long unpulled = pending.bodyBytes()
+                + again.bodyBytes()
+                + Stream.of(channels).mapToLong(OutChannel::offeredBytes).sum();
+        boolean holdsMemory =
+                terms.isLossless() && unpulled > 0 && outflow.shared.memory().isAwaited();
+        return new Figures.SubscriberRow(
+                name,
+                submitted,
+                delivered,
+                filtered,
+                dropped,
+                queued(),
+                queuedBytes() + unpulled,
+                terms.limit(),
+                terms.overflow().name().toLowerCase(Locale.ROOT).replace('_', '-'),
+                terms.atLeastOnce() ? "at-least-once" : "at-most-once",
+                channels.length == 0,
+                (isFull() && !outflow.isFinished()) || holdsMemory,
+                isWaitingForWindow());
     }
-
-    private record Account(String name, long submitted, long delivered, long filtered, long dropped, long queued)
-            implements SubscriberStatistics {}
 
     private boolean isDrained() {
         return pending.isEmpty() && again.isEmpty();

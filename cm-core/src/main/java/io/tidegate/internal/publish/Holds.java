@@ -57,6 +57,10 @@ public final class Holds {
         }
     }
 
+    public boolean isHolding() {
+        return count > 0;
+    }
+
     void beforeOffer(Session session) {
         if (count > 0) {
             tell(session);

@@ -138,6 +138,11 @@ final class OutChannel {
         return spent - returned;
     }
 
+    /** Returns the size of the events that are on offer, and not yet pulled. */
+    long offeredBytes() {
+        return offers.stream().mapToLong(offer -> offer.parcel.body.length()).sum();
+    }
+
     /** Returns whether events of this channel are waiting for the subscriber's window. */
     boolean isWaitingForWindow() {
         return !offers.isEmpty() && session.isPeerShut();

@@ -1,6 +1,7 @@
 package io.tidegate.internal.publish;
 
 import io.tidegate.ClosedException;
+import io.tidegate.Statistics;
 import io.tidegate.attr.AttrList;
 import io.tidegate.internal.connection.Connections;
 import io.tidegate.internal.loop.Loop;
@@ -9,6 +10,7 @@ import io.tidegate.internal.loop.SpinLock;
 import io.tidegate.internal.notice.Notices;
 import io.tidegate.internal.settings.Keys;
 import io.tidegate.internal.settings.Wishes;
+import io.tidegate.internal.statistics.Figures;
 import io.tidegate.internal.text.FailureLog;
 import io.tidegate.internal.wire.EventFrame;
 import io.tidegate.internal.wire.PagePool;
@@ -16,6 +18,7 @@ import io.tidegate.internal.wire.WireFormat;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -105,6 +108,14 @@ final class Outflow {
         } finally {
             unlockChanged();
         }
+    }
+
+    Statistics.OfPublication statistics() {
+        return read(() -> new Figures.PublicationRow(
+                stream,
+                sequence,
+                ended,
+                Stream.of(roster.feeds).map(Feed::statistics).toList()));
     }
 
     // The rest needs the lock.

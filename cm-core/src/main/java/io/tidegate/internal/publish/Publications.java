@@ -2,6 +2,7 @@ package io.tidegate.internal.publish;
 
 import io.tidegate.ClosedException;
 import io.tidegate.Publication;
+import io.tidegate.Statistics;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.internal.connection.Connections;
@@ -15,6 +16,7 @@ import io.tidegate.internal.wire.StreamNames;
 import io.tidegate.internal.wire.WireFormat;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -86,6 +88,14 @@ public final class Publications {
 
     public Holds holds() {
         return holds;
+    }
+
+    /** Includes one that is still draining after another has taken over its stream's name. */
+    public List<Statistics.OfPublication> statistics() {
+        return unclosed.stream()
+                .map(publisher -> publisher.outflow.statistics())
+                .sorted(Comparator.comparing(Statistics.OfPublication::stream))
+                .toList();
     }
 
     SendMemory memory() {

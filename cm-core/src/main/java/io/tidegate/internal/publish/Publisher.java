@@ -199,7 +199,7 @@ final class Publisher<T> implements Publication<T> {
 
     @Override
     public List<SubscriberStatistics> statistics() {
-        return outflow.read(() -> Stream.of(roster.feeds).map(Feed::statistics).toList());
+        return outflow.statistics().subscribers();
     }
 
     @Override

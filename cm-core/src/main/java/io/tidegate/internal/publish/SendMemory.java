@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** The memory of outgoing blocks, and the wait for room in it. Thread-safe. */
 public final class SendMemory {
@@ -25,6 +26,7 @@ public final class SendMemory {
     private final BlockPool pool;
     private final Stall.Patience patience;
     private final Queue<Runnable> onRelease = new ConcurrentLinkedQueue<>();
+    private final AtomicInteger waiters = new AtomicInteger();
     private volatile boolean closed;
 
     public SendMemory(Loop loop, Connections connections, AttrList settings, List<MemorySupplier> suppliers) {
@@ -59,9 +61,24 @@ public final class SendMemory {
                     .filter(PeerSubscribers::hasOffers)
                     .toList();
             boolean forWindow = holders.stream().anyMatch(Session::isPeerShut);
-            stall.await(released, seen, holders, forWindow, () -> shortage(length, holders));
+            waiters.incrementAndGet();
+            try {
+                stall.await(released, seen, holders, forWindow, () -> shortage(length, holders));
+            } finally {
+                waiters.decrementAndGet();
+            }
         }
         return lease(length);
+    }
+
+    /** Returns the pool, to read its figures. */
+    public BlockPool pool() {
+        return pool;
+    }
+
+    /** Returns whether the program is waiting for room. */
+    boolean isAwaited() {
+        return waiters.get() > 0 || !onRelease.isEmpty();
     }
 
     /** Returns a number that changes when room is freed. */

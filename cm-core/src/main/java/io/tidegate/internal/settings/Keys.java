@@ -28,6 +28,7 @@ public final class Keys {
     public static final Key<Duration> SUBMIT_TIMEOUT =
             Key.duration("submit-timeout").withDefault(Units.FOREVER);
     public static final Key<Path> TRACE = Key.path("trace");
+    public static final Key<Boolean> JMX = Key.bool("jmx").withDefault(true);
 
     public static final List<Key<?>> ALL = List.of(
             MEMORY_SEND,
@@ -40,11 +41,12 @@ public final class Keys {
             IDLE,
             CLOSE_TIMEOUT,
             SUBMIT_TIMEOUT,
-            TRACE);
+            TRACE,
+            JMX);
 
     /** Those that mean nothing on a publication, a subscription or a listener, as does the schedule. */
     static final List<Key<?>> MANAGER_ONLY =
-            List.of(MEMORY_SEND, MEMORY_RECEIVE, IDLE, TRACE, OpenKeys.KEY_FILE, OpenKeys.AUTH);
+            List.of(MEMORY_SEND, MEMORY_RECEIVE, IDLE, TRACE, JMX, OpenKeys.KEY_FILE, OpenKeys.AUTH);
 
     private Keys() {}
 

@@ -206,7 +206,7 @@ final class InChannel {
         receipts.close(Messages.Cause.OTHER, "");
         List.copyOf(pulling).forEach(arrival -> arrival.abort("the subscription is closed"));
         arrivals.forEach(Arrival::discard);
-        subscriber.channels.remove(this);
+        subscriber.retired(this);
         subscriber.trails.end(this);
         request.channelRetired(this);
         ((PeerPublishers) session.inbound()).release(this);
@@ -215,6 +215,10 @@ final class InChannel {
     /** Returns whether both ends have said their last word, so that the id may be used again. */
     boolean isOver() {
         return endSeen && receipts.isClosed();
+    }
+
+    long received() {
+        return events;
     }
 
     boolean isPulling() {

@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +46,9 @@ final class Reader implements EventInfo {
     private final Reservations reservations;
     private final AtomicReference<@Nullable Lease> lease = new AtomicReference<>();
     private int leftInTurn;
+
+    /** The sum of all gaps that events have told of. Any thread may read it. */
+    final AtomicLong missedInAll = new AtomicLong();
 
     private @Nullable Cursor from;
     private long sequence;
@@ -139,6 +143,7 @@ final class Reader implements EventInfo {
         missed = trail.missed;
         restarted = trail.restarted;
         if (missed != 0 || restarted) {
+            missedInAll.addAndGet(missed);
             trail.missed = 0;
             trail.untold = 0;
             trail.restarted = false;

@@ -59,6 +59,11 @@ final class Receipts {
         }
     }
 
+    /** Returns how many events have been handled. From any thread. */
+    long count() {
+        return (long) COUNT.getAcquire(this);
+    }
+
     /** Returns the credit that the publisher may have been given back. */
     long creditSent() {
         return creditSent;

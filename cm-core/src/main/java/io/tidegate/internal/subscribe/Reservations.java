@@ -87,6 +87,10 @@ final class Reservations {
         }
     }
 
+    BlockPool pool() {
+        return pool;
+    }
+
     void close() {
         pool.close();
     }

@@ -5,6 +5,7 @@ import io.tidegate.DeadlineException;
 import io.tidegate.EventInfo;
 import io.tidegate.Handler;
 import io.tidegate.Peer;
+import io.tidegate.Statistics;
 import io.tidegate.Subscription;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
@@ -14,6 +15,7 @@ import io.tidegate.internal.loop.Handles;
 import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.settings.Keys;
 import io.tidegate.internal.settings.Wishes;
+import io.tidegate.internal.statistics.Figures;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -56,6 +58,8 @@ final class Subscriber<T> implements Subscription<T> {
     final Set<InChannel> channels = new LinkedHashSet<>();
     final Set<Request> requests = new LinkedHashSet<>();
     final Trails trails = new Trails(this);
+    private long receivedEarlier;
+    private long handledEarlier;
 
     private final String stream;
     private final Mode mode;
@@ -99,6 +103,31 @@ final class Subscriber<T> implements Subscription<T> {
 
     boolean isInline() {
         return mode == Mode.INLINE;
+    }
+
+    /** Lets go of a channel, and keeps its counts. Called by the loop. */
+    void retired(InChannel channel) {
+        channels.remove(channel);
+        receivedEarlier += channel.received();
+        handledEarlier += channel.receipts.count();
+    }
+
+    /** Called by the loop. */
+    Statistics.OfSubscription statistics() {
+        long received = channels.stream().mapToLong(InChannel::received).sum();
+        long handled =
+                channels.stream().mapToLong(channel -> channel.receipts.count()).sum();
+        return new Figures.SubscriptionRow(
+                stream,
+                receivedEarlier + received,
+                handledEarlier + handled,
+                reader.missedInAll.get(),
+                received - handled,
+                channels.stream()
+                        .map(channel -> channel.session.peer())
+                        .distinct()
+                        .map(Peer::name)
+                        .toList());
     }
 
     /** A channel has something new. Called by the loop. */

@@ -2,6 +2,7 @@ package io.tidegate.internal.subscribe;
 
 import io.tidegate.ClosedException;
 import io.tidegate.Handler;
+import io.tidegate.Statistics;
 import io.tidegate.StreamInfo;
 import io.tidegate.Subscription;
 import io.tidegate.SubscriptionBuilder;
@@ -12,12 +13,14 @@ import io.tidegate.internal.connection.Session;
 import io.tidegate.internal.connection.Sides;
 import io.tidegate.internal.loop.Deadline;
 import io.tidegate.internal.loop.Loop;
+import io.tidegate.internal.memory.BlockPool;
 import io.tidegate.internal.notice.Notices;
 import io.tidegate.internal.pull.Pulls;
 import io.tidegate.internal.wire.PagePool;
 import io.tidegate.internal.wire.StreamNames;
 import io.tidegate.spi.MemorySupplier;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -60,6 +63,19 @@ public final class Subscriptions {
     /** Asks a peer what it publishes. In the loop. */
     public void list(Session session, CompletableFuture<List<StreamInfo>> answer) {
         ((PeerPublishers) session.inbound()).listings.ask(answer);
+    }
+
+    /** In the loop. */
+    public List<Statistics.OfSubscription> statistics() {
+        return open.stream()
+                .map(Subscriber::statistics)
+                .sorted(Comparator.comparing(Statistics.OfSubscription::stream))
+                .toList();
+    }
+
+    /** Returns the pool of {@code memory.receive}, to read its figures. */
+    public BlockPool pool() {
+        return shared.reservations().pool();
     }
 
     /** Closes them all, letting running handlers finish by one deadline. */

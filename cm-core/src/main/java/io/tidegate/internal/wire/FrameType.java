@@ -23,6 +23,11 @@ public final class FrameType {
     public static final int LISTED = 28;
     public static final int HOLD = 29;
 
+    // About statistics, from either end.
+    public static final int REPORT = 60;
+    public static final int ROW = 40;
+    public static final int REPORTED = 41;
+
     // From a subscriber.
     public static final int SUBSCRIBE = 48;
     public static final int UNSUBSCRIBE = 49;
@@ -47,6 +52,11 @@ public final class FrameType {
     public static final int OVERFLOWED = 2;
 
     private FrameType() {}
+
+    /** These lie within the ranges of the two sides, so this is asked first. */
+    public static boolean isAboutStatistics(int type) {
+        return type == REPORT || type == ROW || type == REPORTED;
+    }
 
     public static boolean isFromPublisher(int type) {
         return type >= EVENT && type < SUBSCRIBE;

@@ -1,0 +1,140 @@
+package io.tidegate;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What one manager was doing at one moment. Counts run from the start of whatever they belong to, and sizes are in
+ * bytes. Immutable, as are its parts. Only Tidegate implements these interfaces, and it may add methods to them.
+ *
+ * @see ConnectionManager#statistics()
+ */
+public interface Statistics {
+    /** {@return the manager's name for people, as its peers see it in {@link Peer#name()}} */
+    String name();
+
+    /** {@return the identity of the manager's run, as its peers see it in {@link Peer#id()}} */
+    String id();
+
+    /** {@return when this was taken, by the manager's wall clock} */
+    Instant takenAt();
+
+    /** {@return how long the manager had been open; it never steps, so take rates over its differences} */
+    Duration uptime();
+
+    /** {@return the part of {@code memory.send} that is in use} */
+    long sendMemoryUsed();
+
+    /** {@return the setting {@code memory.send}} */
+    long sendMemoryCap();
+
+    /** {@return the part of {@code memory.receive} that is in use} */
+    long receiveMemoryUsed();
+
+    /** {@return the setting {@code memory.receive}} */
+    long receiveMemoryCap();
+
+    /** {@return whether the program has stopped pulls from this manager, with {@link ConnectionManager#holdPulls}} */
+    boolean holdingPulls();
+
+    /** {@return the open connections, oldest first} */
+    List<OfConnection> connections();
+
+    /** {@return the publications that are not closed, by stream} */
+    List<OfPublication> publications();
+
+    /** {@return the subscriptions that are not closed, by stream} */
+    List<OfSubscription> subscriptions();
+
+    /** {@return this manager's pulls from its publishers} */
+    OfPulls pulls();
+
+    /** {@return all of this as one JSON object on one line} */
+    String toJson();
+
+    /** One connection. */
+    interface OfConnection {
+        /** {@return the peer's {@linkplain Peer#name() name}} */
+        String name();
+
+        /** {@return the peer's {@linkplain Peer#id() identity}} */
+        String id();
+
+        /** {@return the peer's {@linkplain Peer#address() address}} */
+        String address();
+
+        /** {@return the {@linkplain Connection#transport() transport} that carries the events} */
+        String transport();
+    }
+
+    /** One publication. */
+    interface OfPublication {
+        /** {@return the stream's name} */
+        String stream();
+
+        /** {@return the events submitted} */
+        long submitted();
+
+        /** {@return whether the stream has been ended} */
+        boolean ended();
+
+        /** {@return an account for each subscriber or group, also for one that is away and waited for} */
+        List<SubscriberStatistics> subscribers();
+    }
+
+    /** One subscription. Its counts include those of publishers that have gone. */
+    interface OfSubscription {
+        /** {@return the stream's name, or the pattern} */
+        String stream();
+
+        /** {@return the events that have arrived, or have been announced for a pull} */
+        long received();
+
+        /** {@return those that the program has finished with, or that failed} */
+        long handled();
+
+        /** {@return the events that the program has been told it missed, through {@link EventInfo#missed()}} */
+        long missed();
+
+        /** {@return the events that are received and not yet handled, with the one in hand} */
+        long queued();
+
+        /** {@return the {@linkplain Peer#name() names} of the publishers that it has a channel from} */
+        List<String> publishers();
+    }
+
+    /** A manager's pulls. */
+    interface OfPulls {
+        /** {@return the {@code pull.*} settings in force, as attribute text, which is empty if there are none} */
+        String schedule();
+
+        /** {@return the time until a window is open, which is zero inside one; or nothing if there are no windows} */
+        Optional<Duration> nextWindow();
+
+        /** {@return a sentence with the rates and the backlog, while the schedule is too narrow for what comes in} */
+        Optional<String> shortfall();
+
+        /** {@return the events that are announced and have not wholly arrived} */
+        long waiting();
+
+        /** {@return the size of those events} */
+        long backlogBytes();
+
+        /** {@return the chunks that are being read now} */
+        long chunksInFlight();
+
+        /** {@return how many publishers have stopped these pulls, with {@link ConnectionManager#holdPulls}} */
+        long heldPeers();
+
+        /** {@return the events that have been pulled whole} */
+        long pulledEvents();
+
+        /** {@return the size of those events} */
+        long pulledBytes();
+
+        /** {@return the pulls that failed or were given up} */
+        long failures();
+    }
+}

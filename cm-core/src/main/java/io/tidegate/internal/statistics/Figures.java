@@ -1,0 +1,97 @@
+package io.tidegate.internal.statistics;
+
+import io.tidegate.Statistics;
+import io.tidegate.SubscriberStatistics;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The statistics of a manager. Immutable.
+ *
+ * <p>The components of these records are the one definition of the frames, the JSON and the JMX attributes, through
+ * {@link Field}. So a component may be added, but never renamed.
+ */
+public record Figures(
+        String name,
+        String id,
+        long takenAtMillis,
+        long uptimeNanos,
+        long sendMemoryUsed,
+        long sendMemoryCap,
+        long receiveMemoryUsed,
+        long receiveMemoryCap,
+        boolean holdingPulls,
+        List<OfConnection> connections,
+        List<OfPublication> publications,
+        List<OfSubscription> subscriptions,
+        OfPulls pulls)
+        implements Statistics {
+    /** The record behind each interface. */
+    static final Map<Class<?>, Class<?>> RECORDS = Map.of(
+            OfConnection.class, ConnectionRow.class,
+            OfPublication.class, PublicationRow.class,
+            SubscriberStatistics.class, SubscriberRow.class,
+            OfSubscription.class, SubscriptionRow.class,
+            OfPulls.class, PullsRow.class);
+
+    @Override
+    public Instant takenAt() {
+        return Instant.ofEpochMilli(takenAtMillis);
+    }
+
+    @Override
+    public Duration uptime() {
+        return Duration.ofNanos(uptimeNanos);
+    }
+
+    @Override
+    public String toJson() {
+        return JsonForm.of(this);
+    }
+
+    public record ConnectionRow(String name, String id, String address, String transport) implements OfConnection {}
+
+    public record PublicationRow(String stream, long submitted, boolean ended, List<SubscriberStatistics> subscribers)
+            implements OfPublication {}
+
+    public record SubscriberRow(
+            String name,
+            long submitted,
+            long delivered,
+            long filtered,
+            long dropped,
+            long queued,
+            long backlogBytes,
+            long queueLimit,
+            String overflow,
+            String delivery,
+            boolean away,
+            boolean holdingUp,
+            boolean waitingForWindow)
+            implements SubscriberStatistics {}
+
+    public record SubscriptionRow(
+            String stream, long received, long handled, long missed, long queued, List<String> publishers)
+            implements OfSubscription {}
+
+    public record PullsRow(
+            String schedule,
+            Optional<Long> nextWindowNanos,
+            Optional<String> shortfall,
+            long waiting,
+            long backlogBytes,
+            long chunksInFlight,
+            long heldPeers,
+            long pulledEvents,
+            long pulledBytes,
+            long failures)
+            implements OfPulls {
+        @Override
+        public Optional<Duration> nextWindow() {
+            return nextWindowNanos.map(Duration::ofNanos);
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** Statistics: in the API, from a peer, and over JMX. */
+package io.tidegate.tests.statistics;
