@@ -7,6 +7,7 @@ import io.tidegate.cli.completion.CompletionCommand;
 import io.tidegate.cli.demo.DemoCommand;
 import io.tidegate.cli.info.InfoCommand;
 import io.tidegate.cli.perf.PerfCommand;
+import io.tidegate.cli.stage.StageCommand;
 import io.tidegate.cli.stat.StatCommand;
 import io.tidegate.cli.stream.PubCommand;
 import io.tidegate.cli.stream.SubCommand;
@@ -31,7 +32,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         subcommands = {
             DemoCommand.class,
             PubCommand.class,
-            SubCommand.class,
+            SubCommand.class, StageCommand.class,
             InfoCommand.class,
             StatCommand.class,
             PerfCommand.class,

@@ -35,4 +35,16 @@ public final class ManagerOptions {
         }
         return settings;
     }
+
+    /** As {@link #settings}, for a command that only sends, where a pull schedule would do nothing. */
+    public AttrList senderSettings(String receivingCommand) {
+        AttrList settings = settings();
+        for (String name : settings.names()) {
+            if (name.startsWith("pull.")) {
+                throw new InputException(name + " has no effect on a command that only sends: the receiver decides when"
+                        + " data is pulled, so give it to 'tidegate " + receivingCommand + "'");
+            }
+        }
+        return settings;
+    }
 }

@@ -21,11 +21,13 @@ import java.util.function.Supplier;
 /** Everything that goes to standard error, in UTF-8. Any thread may call it. */
 public final class Messages {
     private static final PrintStream ERR = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
+    private static final String ERASE_LINE = "\r\033[K";
     private static final int PATIENCE_SECONDS = 3;
     private static final int REMEMBERED = 16;
     private static final Deque<String> RECENT = new ArrayDeque<>();
 
     private static volatile boolean silent;
+    private static volatile boolean statusShown;
 
     private Messages() {}
 
@@ -61,8 +63,17 @@ public final class Messages {
         for (String line : lines) {
             if (!silent) {
                 // One write a line, so that processes which share a terminal do not mix theirs.
-                ERR.writeBytes((escape(line) + "\n").getBytes(UTF_8));
+                ERR.writeBytes(((statusShown ? ERASE_LINE : "") + escape(line) + "\n").getBytes(UTF_8));
             }
+        }
+    }
+
+    /** Draws a line on the terminal that the next one, or a message, replaces. Empty text erases it. */
+    public static void status(String text) {
+        if (!silent && (statusShown || !text.isEmpty())) {
+            statusShown = !text.isEmpty();
+            // With wrapping off, since a line that had wrapped could not be erased.
+            ERR.writeBytes((ERASE_LINE + "\033[?7l" + escape(text) + "\033[?7h").getBytes(UTF_8));
         }
     }
 
@@ -84,6 +95,7 @@ public final class Messages {
 
     /** Drops all later messages. After a signal, they would only describe the shutdown that the user asked for. */
     static void silence() {
+        status("");
         silent = true;
     }
 

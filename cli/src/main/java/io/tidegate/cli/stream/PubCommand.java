@@ -81,7 +81,8 @@ public final class PubCommand implements Callable<Integer> {
         if (subscriber.isPresent() && waitFor != 1) {
             throw new InputException("--wait-for needs --listen: with --to there is exactly one subscriber");
         }
-        AttrList settings = manager.settings().merge(listen.settings()).merge(trace.settings());
+        AttrList settings =
+                manager.senderSettings("sub").merge(listen.settings()).merge(trace.settings());
         try (Source input = Source.open(file);
                 Session session = Session.open(settings)) {
             Publication<DynamicEvent> publication = session.manager().publish(stream, DynamicEvent.class);

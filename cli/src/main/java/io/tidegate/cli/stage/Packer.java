@@ -1,0 +1,163 @@
+package io.tidegate.cli.stage;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardOpenOption.READ;
+
+import io.tidegate.Block;
+import io.tidegate.ConnectionManager;
+import io.tidegate.cli.base.Messages;
+import io.tidegate.cli.stage.Wire.Action;
+import io.tidegate.cli.stage.Wire.Batch;
+import io.tidegate.cli.stage.Wire.Piece;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.zip.CRC32C;
+
+/** Reads files into blocks: many small ones into one, a large one into many. The sender's thread owns it. */
+final class Packer {
+    private static final int PIECES = 512;
+
+    /** Reading in steps lets the checksum find the bytes still in the cache. */
+    private static final int STEP = 256 << 10;
+
+    /** A file that has been offered. */
+    static final class Source {
+        final long number;
+        final Path path;
+        final Stat stat;
+        boolean failed;
+
+        Source(long number, Path path, Stat stat) {
+            this.number = number;
+            this.path = path;
+            this.stat = stat;
+        }
+
+        FileChannel open() throws IOException {
+            // Also because opening would hang, if a pipe has taken the file's place.
+            checkUnchanged();
+            return FileChannel.open(path, READ, NOFOLLOW_LINKS);
+        }
+
+        void checkUnchanged() throws IOException {
+            if (!Stat.of(path).equals(stat)) {
+                throw changed();
+            }
+        }
+    }
+
+    private record Plan(Source source, Action action, long offset, int length) {}
+
+    private final ConnectionManager manager;
+    private final Consumer<Batch> out;
+    private final int blockBytes;
+    private final Totals totals;
+    private final List<Plan> plans = new ArrayList<>();
+    private final ByteBuffer probe = ByteBuffer.allocateDirect(1);
+    private int planned;
+
+    Packer(ConnectionManager manager, Consumer<Batch> out, int blockBytes, Totals totals) {
+        this.manager = manager;
+        this.out = out;
+        this.blockBytes = blockBytes;
+        this.totals = totals;
+    }
+
+    /** Sends a file from an offset on. Its last bytes may wait for {@link #flush}. */
+    void send(Source source, long from) {
+        long offset = from;
+        do {
+            int length = (int) Math.min(blockBytes, source.stat.size() - offset);
+            if (planned + length > blockBytes) {
+                flush();
+            }
+            add(new Plan(source, Action.DATA, offset, length));
+            offset += length;
+        } while (offset < source.stat.size() && !source.failed);
+    }
+
+    void keep(Source source) {
+        totals.identicalFiles++;
+        totals.addFile(source.stat.size());
+        add(new Plan(source, Action.KEEP, 0, 0));
+    }
+
+    void drop(Source source, IOException cause) {
+        fail(source, cause);
+        add(new Plan(source, Action.DROP, 0, 0));
+    }
+
+    void reportUnreadable(Path path, IOException cause) {
+        totals.failed++;
+        Messages.say("cannot send " + Names.show(path) + ": " + Messages.reason(cause));
+    }
+
+    void flush() {
+        if (plans.isEmpty()) {
+            return;
+        }
+        try (Block block = planned == 0 ? null : manager.allocate(planned)) {
+            ByteBuffer view = block == null ? ByteBuffer.allocate(0) : block.buffers()[0];
+            var pieces = new ArrayList<Piece>(plans.size());
+            int at = 0;
+            for (Plan plan : plans) {
+                pieces.add(fill(plan, view.slice(at, plan.length())));
+                at += plan.length();
+            }
+            out.accept(new Batch(List.of(), pieces, block));
+        }
+        plans.clear();
+        planned = 0;
+    }
+
+    private void add(Plan plan) {
+        plans.add(plan);
+        planned += plan.length();
+        if (planned == blockBytes || plans.size() == PIECES) {
+            flush();
+        }
+    }
+
+    private Piece fill(Plan plan, ByteBuffer target) {
+        Source source = plan.source();
+        if (plan.action() != Action.DATA) {
+            return new Piece(source.number, plan.action(), 0, 0, 0);
+        }
+        var crc = new CRC32C();
+        boolean last = plan.offset() + plan.length() == source.stat.size();
+        try (FileChannel file = source.open()) {
+            for (int at = 0; at < plan.length(); at = target.position()) {
+                if (file.read(target.limit(Math.min(plan.length(), at + STEP)), plan.offset() + at) < 0) {
+                    throw changed();
+                }
+                crc.update(target.flip().position(at));
+            }
+            if (last && file.read(probe.clear(), source.stat.size()) > 0) {
+                throw changed();
+            }
+            source.checkUnchanged();
+        } catch (IOException e) {
+            fail(source, e);
+            return new Piece(source.number, Action.DROP, 0, plan.length(), 0);
+        }
+        totals.transferredBytes += plan.length();
+        if (last) {
+            totals.addFile(source.stat.size());
+        }
+        return new Piece(source.number, Action.DATA, plan.offset(), plan.length(), (int) crc.getValue());
+    }
+
+    private void fail(Source source, IOException cause) {
+        source.failed = true;
+        reportUnreadable(source.path, cause);
+    }
+
+    private static IOException changed() {
+        return new IOException("it changed while it was read; send it again once it is at rest");
+    }
+}
