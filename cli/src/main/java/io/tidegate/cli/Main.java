@@ -32,7 +32,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
         subcommands = {
             DemoCommand.class,
             PubCommand.class,
-            SubCommand.class, StageCommand.class,
+            SubCommand.class,
+            StageCommand.class,
             InfoCommand.class,
             StatCommand.class,
             PerfCommand.class,

@@ -61,7 +61,7 @@ final class ProgressBar implements AutoCloseable {
         int filled = percent * CELLS / 100;
         String eta = percent == 100 ? "syncing" : "ETA " + (all < 0 || rate == 0 ? "--" : time((all - done) / rate));
         Messages.status("[" + "#".repeat(filled) + "-".repeat(CELLS - filled) + "] " + percent + "% of "
-                + (all < 0 ? "?" : Totals.size(all)) + "  " + Totals.size(rate) + "/s  " + eta
+                + (all < 0 ? "?" : Totals.size(all)) + "  " + Totals.size((long) rate) + "/s  " + eta
                 + nextWindow
                         .map(wait -> "  next window in " + time(wait.toMillis() / 1e3))
                         .orElse(""));

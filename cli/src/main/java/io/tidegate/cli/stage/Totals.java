@@ -44,14 +44,14 @@ final class Totals {
                 + (failed == 0 ? "" : "; " + failed + " could not be read");
     }
 
-    static String size(double bytes) {
+    static String size(long bytes) {
         int unit = 0;
-        double value = bytes;
+        double value = (double) bytes;
         for (; value >= 1000 && unit < 5; unit++) {
             value /= 1024;
         }
         return unit == 0
-                ? (long) value + " B"
+                ? bytes + " B"
                 : String.format(Locale.ROOT, "%.1f %siB", value, "KMGTP".charAt(unit - 1));
     }
 }

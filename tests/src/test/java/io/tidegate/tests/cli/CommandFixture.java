@@ -16,17 +16,17 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs shell lines in a fresh folder, with {@code tidegate} on the path. The test's thread owns it. */
-abstract class CommandFixture {
+public abstract class CommandFixture {
     static final Path ROOT = Path.of(System.getProperty("tidegate.root"));
 
     @TempDir
-    Path folder;
+    protected Path folder;
 
     private final List<Child> children = new ArrayList<>();
 
     /** Under {@code mvn verify} the jar is already there; otherwise the launcher builds it. */
     @BeforeAll
-    static void build() {
+    protected static void build() {
         try (Child first =
                 Child.command(ROOT.resolve("tidegate").toString(), "--version").start()) {
             assertThat(first.awaitExit(Duration.ofSeconds(170))).as("%s", first).isZero();
@@ -34,16 +34,16 @@ abstract class CommandFixture {
     }
 
     @AfterEach
-    void stopChildren() {
+    protected void stopChildren() {
         children.forEach(Child::close);
     }
 
     /** Starts the command as the child itself, so that signals reach it. The shell splits the arguments. */
-    Child tidegate(String arguments) {
+    protected Child tidegate(String arguments) {
         return shell("exec tidegate " + arguments);
     }
 
-    Child shell(String line) {
+    protected Child shell(String line) {
         Child child = Child.command("sh", "-c", line)
                 .env("PATH", ROOT + ":" + System.getenv("PATH"))
                 .env("JAVA_HOME", System.getProperty("java.home"))
@@ -56,7 +56,7 @@ abstract class CommandFixture {
         return child;
     }
 
-    String write(String file, String text) throws IOException {
+    protected String write(String file, String text) throws IOException {
         Files.writeString(folder.resolve(file), text);
         return text;
     }
@@ -68,7 +68,7 @@ abstract class CommandFixture {
     }
 
     /** Returns what the command said on standard error, apart from whom it was waiting for. */
-    static List<String> complaints(Child child) {
+    protected static List<String> complaints(Child child) {
         return child.err()
                 .lines()
                 .filter(line -> !line.startsWith("tidegate: waiting for "))
@@ -81,7 +81,7 @@ abstract class CommandFixture {
     }
 
     /** Asserts the status, and exactly one line about it, which rules out a stack trace. */
-    static void assertFails(Child child, int status, String... words) {
+    protected static void assertFails(Child child, int status, String... words) {
         assertThat(child.awaitExit()).as("%s", child).isEqualTo(status);
         assertThat(complaints(child)).as("%s", child).hasSize(1);
         assertThat(complaints(child).get(0))
