@@ -9,7 +9,7 @@ import java.util.UUID;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 
-/** Sends one line from {@code pub} to {@code sub} in one JVM, so that the launcher can archive the classes they load. */
+/** Publishes one line and stages one file in one JVM, so that the launcher can archive the classes they load. */
 final class WarmUp {
     private WarmUp() {}
 
@@ -29,6 +29,14 @@ final class WarmUp {
         var sub = new FutureTask<>(() -> Main.run("sub", "s", "--contact-file", contact.toString(), attrs));
         new Thread(sub, "tidegate-warm-up").start();
         int status = Main.run("pub", "s", input.toString(), "--to", contact.toString(), attrs);
-        return Math.max(status, sub.get(10, TimeUnit.SECONDS));
+        status = Math.max(status, sub.get(10, TimeUnit.SECONDS));
+
+        Path staged = folder.resolve("staged");
+        List.of(staged, staged.resolve("input")).forEach(path -> path.toFile().deleteOnExit());
+        var receive = new FutureTask<>(() ->
+                Main.run("stage", "receive", staged.toString(), "--senders=1", "--contact-file=" + contact, attrs));
+        new Thread(receive, "tidegate-warm-up").start();
+        status = Math.max(status, Main.run("stage", "send", input.toString(), "--to=" + contact, attrs));
+        return Math.max(status, receive.get(10, TimeUnit.SECONDS));
     }
 }

@@ -50,8 +50,6 @@ final class Totals {
         for (; value >= 1000 && unit < 5; unit++) {
             value /= 1024;
         }
-        return unit == 0
-                ? bytes + " B"
-                : String.format(Locale.ROOT, "%.1f %siB", value, "KMGTP".charAt(unit - 1));
+        return unit == 0 ? bytes + " B" : String.format(Locale.ROOT, "%.1f %siB", value, "KMGTP".charAt(unit - 1));
     }
 }

@@ -23,7 +23,8 @@ class InterruptionTest extends StageFixture {
         Child second = send("big --json");
         awaitPartials(1, before);
         receiver.kill();
-        assertFails(second, 1, "lost receiver", "again to resume");
+        assertThat(second.awaitExit()).isEqualTo(1);
+        assertThat(second.err()).contains("lost receiver", "again to resume");
         assertThat(field(second, "resumedBytes")).isEqualTo(before);
         assertThat(folder.resolve("out/big")).doesNotExist();
 
@@ -40,7 +41,8 @@ class InterruptionTest extends StageFixture {
         run("mkdir out; { head -c " + 17 * MIB + " 123456789; echo damage; }"
                 + " >out/.tidegate-1-$(printf %x $(stat -c %i out))-e3069283cbf43926-00000000000000aa.part");
         receive("");
-        assertThat(field(send("123456789 --json").awaitSuccess(), "resumedBytes")).isEqualTo(16 * MIB);
+        assertThat(field(send("123456789 --json").awaitSuccess(), "resumedBytes"))
+                .isEqualTo(16 * MIB);
         assertThat(run("cmp 123456789 out/123456789 && ls -A out")).isEqualTo("123456789\n");
     }
 
@@ -48,7 +50,8 @@ class InterruptionTest extends StageFixture {
     void twoSendersOfOnePathNeverMixTheirBytes() {
         random("a/same", 8 * MIB);
         random("b/same", 8 * MIB);
-        Child receiver = receive("--senders 2 --attrs pull.rate=8MB,memory.receive=2MiB,transport=socket,peer-timeout=60s");
+        Child receiver =
+                receive("--senders 2 --attrs pull.rate=8MB,memory.receive=2MiB,transport=socket,peer-timeout=60s");
         Child first = send("a/same --attrs memory.send=1MiB,peer-timeout=60s");
         awaitPartials(1, 0);
         first.signal("STOP");
@@ -57,7 +60,8 @@ class InterruptionTest extends StageFixture {
         first.signal("CONT").awaitSuccess();
         second.awaitSuccess();
         receiver.awaitSuccess();
-        assertThat(run("{ cmp -s a/same out/same || cmp b/same out/same; } && ls -A out")).isEqualTo("same\n");
+        assertThat(run("{ cmp -s a/same out/same || cmp b/same out/same; } && ls -A out"))
+                .isEqualTo("same\n");
     }
 
     @Test
@@ -69,7 +73,8 @@ class InterruptionTest extends StageFixture {
         awaitPartials(1, 0);
         run("printf X | dd of=moving conv=notrunc");
         assertThat(sender.awaitExit()).isEqualTo(1);
-        assertThat(sender.err()).contains("'moving': it changed while it was read", "'secret': permission denied", "incomplete");
+        assertThat(sender.err())
+                .contains("'moving': it changed while it was read", "'secret': permission denied", "incomplete");
         assertThat(receiver.awaitExit()).isEqualTo(1);
         assertThat(run("ls -A out")).isEqualTo("still\n");
     }

@@ -20,9 +20,16 @@ import org.junit.jupiter.api.Test;
 class RefusalTest extends StageFixture {
     record Hello(int version, String transfer) {}
 
-    enum Kind { FILE, ENTER, LEAVE }
+    enum Kind {
+        FILE,
+        ENTER,
+        LEAVE
+    }
 
-    enum Action { DATA, KEEP }
+    enum Action {
+        DATA,
+        KEEP
+    }
 
     @SuppressWarnings("ArrayRecordComponent")
     record Entry(Kind kind, byte[] name, long size, int mode, Instant modified) {}
@@ -47,10 +54,14 @@ class RefusalTest extends StageFixture {
         assertThat(attempt(1, Kind.ENTER, "..", whole)).contains("refused the name");
         assertThat(attempt(1, Kind.LEAVE, "", whole)).contains("refused to leave");
         assertThat(attempt(2, Kind.FILE, "f", whole)).contains("version 2");
-        assertThat(attempt(1, Kind.FILE, "f", new Piece(0, Action.DATA, 0, 9, 1))).contains("checksum");
-        assertThat(attempt(1, Kind.FILE, "f", new Piece(0, Action.DATA, 4, 9, CRC32C_OF_DIGITS))).contains("out of place");
-        assertThat(attempt(1, Kind.FILE, "f", new Piece(0, Action.DATA, 0, 10, 0))).contains("not in its block");
-        assertThat(attempt(1, Kind.FILE, "f", new Piece(0, Action.KEEP, 0, 0, 0))).contains("no such file");
+        assertThat(attempt(1, Kind.FILE, "f", new Piece(0, Action.DATA, 0, 9, 1)))
+                .contains("checksum");
+        assertThat(attempt(1, Kind.FILE, "f", new Piece(0, Action.DATA, 4, 9, CRC32C_OF_DIGITS)))
+                .contains("out of place");
+        assertThat(attempt(1, Kind.FILE, "f", new Piece(0, Action.DATA, 0, 10, 0)))
+                .contains("not in its block");
+        assertThat(attempt(1, Kind.FILE, "f", new Piece(0, Action.KEEP, 0, 0, 0)))
+                .contains("no such file");
         assertThat(folder.resolve("out")).isEmptyDirectory();
         assertThat(folder.resolve("escaped")).doesNotExist();
 
@@ -69,14 +80,19 @@ class RefusalTest extends StageFixture {
             hello.connect(receiver);
             hello.submit(new Hello(version, transfer));
             hello.end();
-            Subscription<Reply> replies = manager.subscribe("stage:replies:" + transfer, Reply.class).from(receiver).open();
+            Subscription<Reply> replies = manager.subscribe("stage:replies:" + transfer, Reply.class)
+                    .from(receiver)
+                    .open();
             String reason = replies.next(Child.PATIENCE).reason();
             if (reason.isEmpty()) {
                 Publication<Batch> batches = manager.publish("stage:batches:" + transfer, Batch.class);
                 batches.connect(receiver);
                 try (Block data = manager.allocate(9)) {
                     data.put(0, "123456789".getBytes(UTF_8));
-                    batches.submit(new Batch(List.of(new Entry(kind, name.getBytes(UTF_8), 9, 04755, Instant.EPOCH)), List.of(piece), data));
+                    batches.submit(new Batch(
+                            List.of(new Entry(kind, name.getBytes(UTF_8), 9, 04755, Instant.EPOCH)),
+                            List.of(piece),
+                            data));
                 }
                 batches.end();
             }

@@ -42,7 +42,8 @@ abstract class StageFixture extends CommandFixture {
 
     /** Lists a tree's names, kinds, bits, times and contents, with every byte spelled in ASCII. */
     String describe(String tree) {
-        return run("cd " + tree + " && { find . -printf '%p %y %m %T@\\n'; find . -type f -exec cksum {} +; } | sort | cat -v");
+        return run("cd " + tree
+                + " && { find . -printf '%p %y %m %T@\\n'; find . -type f -exec cksum {} +; } | sort | cat -v");
     }
 
     List<Path> partials() throws IOException {
@@ -56,7 +57,10 @@ abstract class StageFixture extends CommandFixture {
         Awaitility.await()
                 .atMost(Child.PATIENCE)
                 .pollInterval(Duration.ofMillis(10))
-                .until(() -> partials().stream().filter(path -> path.toFile().length() > bytes).count() == count);
+                .until(() -> partials().stream()
+                                .filter(path -> path.toFile().length() > bytes)
+                                .count()
+                        == count);
     }
 
     static long field(Child child, String name) {

@@ -43,17 +43,20 @@ class TreeTest extends StageFixture {
     void argumentsNeedNotBeUtf8AndTheEnvironmentMayHoldASchedule() {
         run("echo one >$(printf 'n\\377'); echo two >$(printf 'n\\376')");
         receive("--attrs transport=socket");
-        shell("TIDEGATE_ATTRS=pull.rate=1MB tidegate stage send n* --to contact").awaitSuccess();
+        shell("TIDEGATE_ATTRS=pull.rate=1MB tidegate stage send n* --to contact")
+                .awaitSuccess();
         assertThat(run("cat out/$(printf 'n\\377') out/$(printf 'n\\376')")).isEqualTo("one\ntwo\n");
     }
 
     @Test
     void linksAreFollowedAtNeitherEnd() {
-        run("mkdir -p src trap outside out/src; echo mine >src/file; echo x >trap/x; echo safe >outside/file;"
-                + "ln -s ../outside src/link; mkfifo src/pipe; ln -s ../../outside/file out/src/file; ln -s ../outside out/trap");
+        run(
+                "mkdir -p src trap outside out/src; echo mine >src/file; echo x >trap/x; echo safe >outside/file;"
+                        + "ln -s ../outside src/link; mkfifo src/pipe; ln -s ../../outside/file out/src/file; ln -s ../outside out/trap");
         receive("");
         assertFails(send("trap"), 1, "out/trap", "symbolic link");
-        assertThat(send("src").awaitSuccess().err()).contains("skipped 'src/link': a symbolic link", "skipped 'src/pipe'");
+        assertThat(send("src").awaitSuccess().err())
+                .contains("skipped 'src/link': a symbolic link", "skipped 'src/pipe'");
         assertThat(run("ls -A out/src outside; cat out/src/file outside/file"))
                 .isEqualTo("out/src:\nfile\n\noutside:\nfile\nmine\nsafe\n");
     }
@@ -69,10 +72,13 @@ class TreeTest extends StageFixture {
     @Test
     void aTerminalShowsProgressAndEvenATinyFileWaitsForTheWindow() throws IOException {
         write("tiny", "x");
-        receive("--attrs pull.period=2h,pull.windows=1h..2h,pull.base=" + Instant.now().truncatedTo(ChronoUnit.SECONDS));
+        receive("--attrs pull.period=2h,pull.windows=1h..2h,pull.base="
+                + Instant.now().truncatedTo(ChronoUnit.SECONDS));
         Child terminal = shell("TERM=xterm script -qfc 'tidegate stage send tiny --to contact' /dev/null");
-        Awaitility.await().atMost(Child.PATIENCE).untilAsserted(() ->
-                assertThat(terminal.out()).contains("[----------] 0% of 1 B  0 B/s  ETA --  next window in 5"));
+        Awaitility.await()
+                .atMost(Child.PATIENCE)
+                .untilAsserted(() ->
+                        assertThat(terminal.out()).contains("[----------] 0% of 1 B  0 B/s  ETA --  next window in 5"));
         assertThat(folder.resolve("out")).isEmptyDirectory();
     }
 }
