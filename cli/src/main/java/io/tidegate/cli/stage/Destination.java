@@ -11,9 +11,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The receiver's folder, and what its transfers share there. Thread-safe. */
@@ -40,6 +42,11 @@ final class Destination {
         return thread;
     });
 
+    /** Bounds the files that are open while they wait for their sync, however many senders there are. */
+    final Semaphore syncRoom = new Semaphore(8 * SYNC_THREADS, true);
+
+    private final List<Object> pathLocks =
+            Stream.generate(Object::new).limit(2 * SYNC_THREADS).toList();
     private final Map<Path, Use> uses = new HashMap<>();
 
     /** Creates the folder if need be, durably. */
@@ -53,6 +60,11 @@ final class Destination {
         if (!Files.isDirectory(root) || !Files.isWritable(root)) {
             throw new InputException(Names.show(folder) + " is not a folder that this user may write to");
         }
+    }
+
+    /** Returns the lock under which a file is replaced, or given another time and bits. */
+    Object lockOf(Path file) {
+        return pathLocks.get(Math.floorMod(file.hashCode(), pathLocks.size()));
     }
 
     /** Makes a folder ready for writing until {@link #leave}, and returns whether it is new. */

@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -44,6 +45,7 @@ final class IncomingFile {
     private final String transfer;
     private @Nullable FileChannel channel;
     private @Nullable Stat compared;
+    private long @Nullable [] whole;
     private long adoptedBytes;
     private long end = -1;
     private long unsynced;
@@ -77,11 +79,11 @@ final class IncomingFile {
             return null;
         }
         Stat found = Stat.ifExists(path);
-        long[] whole = null;
+
         if (found != null && found.isFolder()) {
             throw new IOException("a folder has that name");
         }
-        if (found != null && found.isFile() && found.size() == size() && Files.isReadable(path)) {
+        if (found != null && found.isFile() && found.size() == size() && Files.isReadable(path) && mayKeep(found)) {
             try (FileChannel file = FileChannel.open(path, READ, NOFOLLOW_LINKS)) {
                 // Another transfer may have replaced it just now.
                 whole = file.size() == size() ? fingerprints.of(file, size()) : null;
@@ -133,7 +135,9 @@ final class IncomingFile {
         FileChannel file = requireNonNull(channel);
         Stat.set(temporary, entry.modified(), entry.mode() & KEPT_BITS);
         file.force(true);
-        Files.move(temporary, path, StandardCopyOption.ATOMIC_MOVE);
+        synchronized (destination.lockOf(path)) {
+            Files.move(temporary, path, StandardCopyOption.ATOMIC_MOVE);
+        }
         channel = null;
         file.close();
     }
@@ -144,21 +148,36 @@ final class IncomingFile {
         if (compared == null) {
             throw new IOException("the sender takes it for identical, but there is no such file");
         }
-        Stat found = Stat.of(path);
-        boolean replaced = found.inode() != compared.inode();
-        if (!found.isFile() || (!replaced && found.size() != size())) {
-            throw new IOException("it changed after it was compared");
-        }
         try (FileChannel file = FileChannel.open(path, READ, NOFOLLOW_LINKS)) {
-            int mode = entry.mode() & KEPT_BITS;
-            // A file that has been replaced is a later sender's, with that sender's time and bits.
-            if (!replaced
-                    && (found.permissions() != mode
-                            || !found.modified().toInstant().equals(entry.modified()))) {
-                Stat.set(path, entry.modified(), mode);
+            synchronized (destination.lockOf(path)) {
+                Stat found = Stat.of(path);
+                // A file that has been replaced is a later sender's, with that sender's time and bits.
+                boolean replaced = found.inode() != compared.inode();
+                if (!found.isFile() || (!replaced && !found.equals(compared) && !stillMatches(file))) {
+                    throw new IOException("it changed after it was compared");
+                }
+                if (!replaced && !hasTimeAndBits(found)) {
+                    Stat.set(path, entry.modified(), entry.mode() & KEPT_BITS);
+                }
             }
             file.force(true);
         }
+    }
+
+    /** A window may open hours after the comparison, and the file has been touched since. */
+    private boolean stillMatches(FileChannel file) throws IOException {
+        return file.size() == size() && Arrays.equals(whole, new Fingerprints().of(file, size()));
+    }
+
+    /** A file with other names may have some outside the receiver's folder, so it is replaced rather than altered. */
+    private boolean mayKeep(Stat found) throws IOException {
+        return hasTimeAndBits(found)
+                || Files.getAttribute(path, "unix:nlink", NOFOLLOW_LINKS).equals(1);
+    }
+
+    private boolean hasTimeAndBits(Stat found) {
+        return found.permissions() == (entry.mode() & KEPT_BITS)
+                && found.modified().toInstant().equals(entry.modified());
     }
 
     /** Removes the partial file, if there is one. */

@@ -240,12 +240,16 @@ final class Intake {
 
     private void later(Runnable step) {
         syncs.acquireUninterruptibly();
+        destination.syncRoom.acquireUninterruptibly();
         destination.syncs.execute(() -> {
             try {
                 step.run();
             } catch (RuntimeException e) {
                 syncFailure.compareAndSet(null, e);
+            } catch (Error e) {
+                syncFailure.compareAndSet(null, new StageException("a file could not be completed: " + e));
             } finally {
+                destination.syncRoom.release();
                 syncs.release();
             }
         });

@@ -29,10 +29,13 @@ class TreeTest extends StageFixture {
 
         // Only the contents give this one away.
         run("f=out/src/locked/deep/file; printf X | dd of=$f conv=notrunc; touch -r src/locked/deep/file $f");
-        run("chmod 600 src/nothing");
+        run("chmod 600 src/nothing; ln out/src/nothing elsewhere");
         Child rerun = send("src --json").awaitSuccess();
         assertThat(field(rerun, "files")).isEqualTo(714);
-        assertThat(field(rerun, "identicalFiles")).isEqualTo(713);
+        assertThat(field(rerun, "identicalFiles")).isEqualTo(712);
+        assertThat(run("stat -c %a elsewhere"))
+                .as("a hard link outside the folder")
+                .isEqualTo("751\n");
         assertThat(field(rerun, "transferredBytes")).isEqualTo("is locked/deep/file".length());
         assertThat(describe("out/src")).isEqualTo(describe("src"));
         assertThat(receiver.awaitSuccess().out().lines()).hasSize(2).allMatch(line -> line.startsWith("{\"ok\":true"));
