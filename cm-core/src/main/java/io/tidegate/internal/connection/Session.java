@@ -326,7 +326,10 @@ public final class Session implements Connection, LinkHost, Watcher {
                 return true;
             }
         } catch (IOException | RuntimeException e) {
-            lose(describe(e));
+            lose(
+                    inOrder
+                            ? "this manager was closed"
+                            : describe(e)); // after a goodbye, the peer's closing is the answer
         }
         return false;
     }

@@ -283,8 +283,8 @@ public final class Pulls {
             synchronized (Pulls.this) {
                 scheduler.finished(chunk);
                 running--;
-                answerHold(pull.session);
                 trace.chunk(pull.subject, chunk.offset(), chunk.length(), chunk.startedAt());
+                answerHold(pull.session); // last, so that the chunk's recorded end precedes the hold
             }
         }
     }
