@@ -212,8 +212,8 @@ final class CsvReader implements EventReader {
     /** Returns the mark that a cell proves, given how each would read it. */
     private @Nullable DecimalMark shownBy(String cell, @Nullable String withPoint, @Nullable String withComma) {
         if (withPoint != null && withComma != null) {
-            // Where commas separate the cells, 1.234 is what it seems, unless decimal commas have come before.
-            return mark == null && separator == ',' && cell.contains(".") ? DecimalMark.POINT : null;
+            // Where commas separate the cells, 1.234 is what it seems; a quoted "1,2" before it may be a list.
+            return separator == ',' && cell.contains(".") ? DecimalMark.POINT : null;
         } else if (withPoint != null) {
             return withPoint.contains(".") ? DecimalMark.POINT : null;
         }

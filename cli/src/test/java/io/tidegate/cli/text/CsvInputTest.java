@@ -100,6 +100,7 @@ class CsvInputTest {
                 arguments("a\tb\nx\t1.234\n", "line 2: '1.234' is 1.234 with --decimal point and 1234 with"),
                 arguments("a,b\nx,\"1,234\"\n", "line 2: '1,234' is 1234"),
                 arguments("a;b\nx;1.5\ny;2,5\n", "line 3: '2,5' and '1.5' on line 2 differ"),
+                arguments("ids,price\n\"1,2\",1.234\n", "line 2: '1.234' and '1,2' on line 2 differ"),
                 arguments("a,b,a\n1,2,3\n", "line 1: columns 1 and 3 are both named 'a'"),
                 arguments("a,,c\n1,2,3\n", "line 2: column 2 holds '2', but has no name"),
                 arguments("a,b\n\"x\ny\",2\n3\n", "line 4: has 1 cell, but the header on line 1 has 2"),

@@ -34,6 +34,9 @@ public final class Inquiries implements Sides.Side {
     /** The most that the rows of an answer may take, and so the most that a peer can make this end keep. */
     private static final long ANSWER_LIMIT = 64L << 20;
 
+    /** What a row takes in the heap, however short it is. */
+    private static final int ROW_CHARGE = 256;
+
     private static final int QUESTION_LIMIT = 1 << 16;
 
     private final Loop loop;
@@ -93,7 +96,7 @@ public final class Inquiries implements Sides.Side {
         }
         if (frame.type() == FrameType.ROW) {
             ByteBuffer row = frame.bytesAfter(1);
-            question.bytes += row.remaining();
+            question.bytes += ROW_CHARGE + row.remaining();
             if (question.bytes > ANSWER_LIMIT) {
                 throw new ProtocolException("its statistics take over " + Units.formatSize(ANSWER_LIMIT));
             }
