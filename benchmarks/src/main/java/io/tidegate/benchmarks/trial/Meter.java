@@ -1,0 +1,93 @@
+package io.tidegate.benchmarks.trial;
+
+import java.time.Duration;
+import java.util.Map;
+import org.HdrHistogram.Histogram;
+
+/** The measuring loops. Messages are numbered from 1, through the warm-up and on. */
+public final class Meter {
+    /** Round trips, in microseconds. */
+    public static final String P50 = "p50";
+
+    public static final String P99 = "p99";
+    public static final String P999 = "p99.9";
+
+    /** Millions of messages a second. */
+    public static final String RATE = "rate";
+
+    /** 10^9 bytes a second. */
+    public static final String BANDWIDTH = "bandwidth";
+
+    private static final int BATCH_BYTES = 256 * 1024;
+    private static final int WARM_UP_STEPS = 20;
+
+    /** Sends the tick with a number, and returns when it has come back and been checked. */
+    @FunctionalInterface
+    public interface Echo {
+        void roundTrip(long number) throws Exception;
+    }
+
+    /** A one-way flow. */
+    public interface Flow {
+        /** Sends the messages with these numbers, both included. */
+        void send(long first, long last) throws Exception;
+
+        /** Returns when the far end has said that it checked every message up to this one, the last that was sent. */
+        void awaitChecked(long last) throws Exception;
+    }
+
+    private long sent;
+
+    private Meter() {}
+
+    public static Map<String, Double> roundTrips(Trial trial, Echo echo) throws Exception {
+        var meter = new Meter();
+        var nanos = new Histogram(Trial.PATIENCE.toNanos(), 3);
+        for (int i = 0; i < WARM_UP_STEPS; i++) {
+            meter.echoFor(trial.warmUp().dividedBy(WARM_UP_STEPS), echo, nanos);
+        }
+        nanos.reset();
+        meter.echoFor(trial.measured(), echo, nanos);
+        return percentiles(nanos);
+    }
+
+    /** Returns the figures of round trips that were recorded in nanoseconds. */
+    public static Map<String, Double> percentiles(Histogram nanos) {
+        return Map.of(
+                P50, nanos.getValueAtPercentile(50) / 1e3,
+                P99, nanos.getValueAtPercentile(99) / 1e3,
+                P999, nanos.getValueAtPercentile(99.9) / 1e3);
+    }
+
+    public static Map<String, Double> throughput(Trial trial, Flow flow) throws Exception {
+        var meter = new Meter();
+        int batch = Math.max(1, BATCH_BYTES / trial.bytes());
+        for (int i = 0; i < WARM_UP_STEPS; i++) {
+            meter.sendFor(trial.warmUp().dividedBy(WARM_UP_STEPS), batch, flow);
+        }
+        long before = meter.sent;
+        long start = System.nanoTime();
+        meter.sendFor(trial.measured(), batch, flow);
+        double perNano = (double) (meter.sent - before) / (System.nanoTime() - start);
+        return Map.of(RATE, perNano * 1e3, BANDWIDTH, perNano * trial.bytes());
+    }
+
+    private void echoFor(Duration time, Echo echo, Histogram nanos) throws Exception {
+        long now = System.nanoTime();
+        for (long end = now + time.toNanos(); now < end; ) {
+            long start = System.nanoTime();
+            echo.roundTrip(++sent);
+            now = System.nanoTime();
+            nanos.recordValue(now - start);
+        }
+    }
+
+    private void sendFor(Duration time, int batch, Flow flow) throws Exception {
+        long end = System.nanoTime() + time.toNanos();
+        do {
+            flow.send(sent + 1, sent + batch);
+            sent += batch;
+        } while (System.nanoTime() < end);
+        flow.awaitChecked(sent);
+    }
+}
