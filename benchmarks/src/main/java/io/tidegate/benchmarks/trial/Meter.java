@@ -9,6 +9,7 @@ public final class Meter {
     /** Round trips, in microseconds. */
     public static final String P50 = "p50";
 
+    public static final String MEAN = "mean";
     public static final String P99 = "p99";
     public static final String P999 = "p99.9";
 
@@ -18,8 +19,10 @@ public final class Meter {
     /** 10^9 bytes a second. */
     public static final String BANDWIDTH = "bandwidth";
 
+    /** The warm-up starts and stops this often, so that the compiler has seen that happen before it is timed. */
+    public static final int WARM_UP_STEPS = 20;
+
     private static final int BATCH_BYTES = 256 * 1024;
-    private static final int WARM_UP_STEPS = 20;
 
     /** Sends the tick with a number, and returns when it has come back and been checked. */
     @FunctionalInterface
@@ -54,9 +57,14 @@ public final class Meter {
     /** Returns the figures of round trips that were recorded in nanoseconds. */
     public static Map<String, Double> percentiles(Histogram nanos) {
         return Map.of(
-                P50, nanos.getValueAtPercentile(50) / 1e3,
-                P99, nanos.getValueAtPercentile(99) / 1e3,
-                P999, nanos.getValueAtPercentile(99.9) / 1e3);
+                MEAN,
+                nanos.getMean() / 1e3,
+                P50,
+                nanos.getValueAtPercentile(50) / 1e3,
+                P99,
+                nanos.getValueAtPercentile(99) / 1e3,
+                P999,
+                nanos.getValueAtPercentile(99.9) / 1e3);
     }
 
     public static Map<String, Double> throughput(Trial trial, Flow flow) throws Exception {

@@ -15,4 +15,9 @@ public record Trial(
         Work work, String mode, int bytes, Payload payload, Duration warmUp, Duration measured, Path folder) {
     /** The longest that either end waits for the other. */
     public static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    /** Returns the longest that a whole trial may take. */
+    public Duration longest() {
+        return warmUp.plus(measured.multipliedBy(4)).plus(PATIENCE);
+    }
 }

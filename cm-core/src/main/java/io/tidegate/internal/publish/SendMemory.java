@@ -17,12 +17,16 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** The memory of outgoing blocks, and the wait for room in it. Thread-safe. */
 public final class SendMemory {
     private final Loop loop;
     private final Connections connections;
-    private final Signal released = new Signal();
+    /** Raised when room is freed, and when a peer's window changes, which may excuse a wait. */
+    private final Signal changed = new Signal();
+
+    private final AtomicLong releases = new AtomicLong();
     private final BlockPool pool;
     private final Stall.Patience patience;
     private final Queue<Runnable> onRelease = new ConcurrentLinkedQueue<>();
@@ -34,7 +38,7 @@ public final class SendMemory {
         this.loop = loop;
         this.connections = connections;
         this.pool =
-                new BlockPool(Keys.MEMORY_SEND.name(), settings.get(Keys.MEMORY_SEND), true, suppliers, this::changed);
+                new BlockPool(Keys.MEMORY_SEND.name(), settings.get(Keys.MEMORY_SEND), true, suppliers, this::released);
     }
 
     /** Leases a block, waiting as the manager's settings say. */
@@ -55,7 +59,7 @@ public final class SendMemory {
                     + " bytes) can never fit in memory.send=" + Units.formatSize(pool.cap()) + "; raise that setting");
         }
         Stall stall = null;
-        for (long seen = released.epoch(); !tryReserve(length); seen = released.epoch()) {
+        for (long seen = changed.epoch(); !tryReserve(length); seen = changed.epoch()) {
             stall = stall == null ? new Stall(loop, "allocate", limit) : stall;
             List<Session> holders = connections.all().stream()
                     .filter(PeerSubscribers::hasOffers)
@@ -63,7 +67,7 @@ public final class SendMemory {
             boolean forWindow = holders.stream().anyMatch(Session::isPeerShut);
             waiters.incrementAndGet();
             try {
-                stall.await(released, seen, holders, forWindow, () -> shortage(length, holders));
+                stall.await(changed, seen, holders, forWindow, () -> shortage(length, holders));
             } finally {
                 waiters.decrementAndGet();
             }
@@ -83,14 +87,14 @@ public final class SendMemory {
 
     /** Returns a number that changes when room is freed. */
     long epoch() {
-        return released.epoch();
+        return releases.get();
     }
 
     /** Runs an action once room has been freed since that epoch. */
     void afterRelease(long seen, Runnable action) {
         onRelease.add(action);
-        if (released.epoch() != seen) {
-            changed();
+        if (releases.get() != seen) {
+            runActions();
         }
     }
 
@@ -101,9 +105,14 @@ public final class SendMemory {
                 + Units.formatSize(length);
     }
 
+    private void released() {
+        releases.incrementAndGet();
+        changed.raise();
+        runActions();
+    }
+
     /** Memory may be freed under a publication's lock, so the actions are left to the loop. */
-    private void changed() {
-        released.raise();
+    private void runActions() {
         for (Runnable action = onRelease.poll(); action != null; action = onRelease.poll()) {
             loop.execute(action);
         }
@@ -112,7 +121,7 @@ public final class SendMemory {
     /** Stops the leasing, and wakes those who wait. */
     public void close() {
         closed = true;
-        changed();
+        released();
         pool.close();
     }
 
@@ -123,7 +132,7 @@ public final class SendMemory {
     }
 
     void windowChanged() {
-        released.raise();
+        changed.raise();
     }
 
     private boolean tryReserve(long length) {

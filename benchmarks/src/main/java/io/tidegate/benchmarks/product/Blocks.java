@@ -1,0 +1,66 @@
+package io.tidegate.benchmarks.product;
+
+import io.tidegate.Block;
+import io.tidegate.ConnectionManager;
+import io.tidegate.Contact;
+import io.tidegate.Publication;
+import io.tidegate.benchmarks.trial.Meter;
+import io.tidegate.benchmarks.trial.Payload;
+import io.tidegate.benchmarks.trial.Trial;
+import java.util.Map;
+
+/** Large payloads one way, each as the block of an event. */
+final class Blocks {
+    private static final String STREAM = "frames";
+
+    record Frame(long number, Block payload) {}
+
+    private long expected;
+
+    private Blocks() {}
+
+    static void serve(ConnectionManager cm, Trial trial) {
+        var receiver = new Blocks();
+        cm.subscribe(STREAM, Frame.class)
+                .onEvent(frame -> receiver.check(frame, trial))
+                .awaitEnd(trial.longest());
+    }
+
+    static Map<String, Double> drive(ConnectionManager cm, Contact far, Trial trial) throws Exception {
+        Publication<Frame> frames = cm.publish(STREAM, Frame.class);
+        frames.connect(far);
+        try (Block reused = write(cm, trial, 0)) {
+            Map<String, Double> figures = Meter.throughput(trial, new Meter.Flow() {
+                @Override
+                public void send(long first, long last) {
+                    for (long number = first; number <= last; number++) {
+                        try (Block payload =
+                                trial.payload() == Payload.REUSED ? reused.retain() : write(cm, trial, number)) {
+                            frames.submit(new Frame(number, payload), Trial.PATIENCE);
+                        }
+                    }
+                }
+
+                @Override
+                public void awaitChecked(long last) {
+                    frames.awaitHandled(last, Trial.PATIENCE);
+                }
+            });
+            frames.end();
+            return figures;
+        }
+    }
+
+    private static Block write(ConnectionManager cm, Trial trial, long number) {
+        Block block = cm.allocate(trial.bytes(), Trial.PATIENCE);
+        Payload.write(block.buffers()[0], number);
+        return block;
+    }
+
+    private void check(Frame frame, Trial trial) {
+        if (frame.number() != ++expected) {
+            throw new IllegalStateException("expected payload " + expected + ", but got " + frame.number());
+        }
+        trial.payload().check(frame.payload().buffers()[0], expected, trial.bytes());
+    }
+}

@@ -1,0 +1,96 @@
+package io.tidegate.benchmarks.product;
+
+import io.tidegate.ConnectionManager;
+import io.tidegate.Contact;
+import io.tidegate.Handler;
+import io.tidegate.Publication;
+import io.tidegate.Subscription;
+import io.tidegate.SubscriptionBuilder;
+import io.tidegate.benchmarks.trial.Meter;
+import io.tidegate.benchmarks.trial.Rendezvous;
+import io.tidegate.benchmarks.trial.Tick;
+import io.tidegate.benchmarks.trial.Trial;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Ticks one way: first their rate, and then the garbage that each leaves at either end. */
+final class Ticks implements Meter.Flow {
+    private static final String STREAM = "ticks";
+    private static final String[] MARKS = {"before", "after"};
+    private static final String FAR = ".far";
+    private static final int COUNTED = 1_000_000;
+
+    private final Publication<Tick> ticks;
+    private long sent;
+
+    private Ticks(Publication<Tick> ticks) {
+        this.ticks = ticks;
+    }
+
+    static void serve(ConnectionManager cm, Trial trial, Setup setup) throws Exception {
+        SubscriptionBuilder<Tick> builder = cm.subscribe(STREAM, Tick.class);
+        var checker = new Handler<Tick>() {
+            private long expected;
+
+            @Override
+            public void handle(Tick tick) {
+                tick.check(++expected);
+            }
+        };
+        Subscription<Tick> subscription = setup.spins() ? builder.inline(checker) : builder.onEvent(checker);
+        Thread.sleep(trial.warmUp().plus(trial.measured()).toMillis()); // so that looking for a mark disturbs nothing
+        for (String mark : MARKS) {
+            Rendezvous.await(trial, mark);
+            Rendezvous.tell(trial, mark + FAR, Long.toString(Usage.allocatedByOthers()));
+        }
+        subscription.awaitEnd(Trial.PATIENCE);
+    }
+
+    static Map<String, Double> drive(ConnectionManager cm, Contact far, Trial trial) throws Exception {
+        var flow = new Ticks(cm.publish(STREAM, Tick.class));
+        flow.ticks.connect(far);
+        Map<String, Double> figures = new HashMap<>(Meter.throughput(trial, flow));
+        figures.putAll(flow.garbage(trial));
+        flow.ticks.end();
+        return figures;
+    }
+
+    @Override
+    public void send(long first, long last) {
+        for (long number = first; number <= last; number++) {
+            ticks.submit(Tick.of(number));
+        }
+        sent = last;
+    }
+
+    @Override
+    public void awaitChecked(long last) {
+        ticks.awaitHandled(last, Trial.PATIENCE);
+    }
+
+    /** The ticks are made beforehand, which also tells the size of one. */
+    private Map<String, Double> garbage(Trial trial) throws Exception {
+        var made = new Tick[COUNTED];
+        long start = Usage.allocatedHere();
+        for (int i = 0; i < COUNTED; i++) {
+            made[i] = Tick.of(sent + 1 + i);
+        }
+        long records = Usage.allocatedHere() - start;
+        long farBefore = allocatedFar(trial, MARKS[0]);
+        long before = Usage.allocatedHere();
+        for (Tick tick : made) {
+            ticks.submit(tick);
+        }
+        long submitting = Usage.allocatedHere() - before;
+        awaitChecked(sent + COUNTED);
+        long receiving = allocatedFar(trial, MARKS[1]) - farBefore;
+        // Where the compiler can see the whole handler, not even the record is allocated.
+        long extra = receiving >= records ? receiving - records : receiving;
+        return Map.of("garbage.submit", (double) submitting / COUNTED, "garbage.receive", (double) extra / COUNTED);
+    }
+
+    private static long allocatedFar(Trial trial, String mark) throws Exception {
+        Rendezvous.tell(trial, mark, "");
+        return Long.parseLong(Rendezvous.await(trial, mark + FAR));
+    }
+}
