@@ -11,6 +11,9 @@ final class Layout {
 
     static final int MAX_DEPTH = 256;
 
+    /** No buffer that holds an event is longer. */
+    static final int MAX_INDEX = 1 << 30;
+
     private Layout() {}
 
     /** Whether a byte before the value tells if it is null. The other nullable kinds have a spare code for that. */

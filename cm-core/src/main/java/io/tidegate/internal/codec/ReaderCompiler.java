@@ -118,7 +118,8 @@ final class ReaderCompiler {
             size += Layout.minSize(wire.type(i));
         }
         code.load(Source.class, SOURCE).push(size);
-        code.call(Source.class, "take", methodType(int.class, int.class)).store(int.class, AT);
+        WriterCompiler.bound(code.call(Source.class, "take", methodType(int.class, int.class)))
+                .store(int.class, AT);
         int offset = 0;
         for (int i = from; i < to; i++) {
             if (componentOf(i) >= 0) {

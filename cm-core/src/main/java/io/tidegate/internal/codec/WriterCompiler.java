@@ -8,6 +8,7 @@ import java.lang.invoke.MethodType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +59,7 @@ final class WriterCompiler {
         code.load(Sink.class, SINK).push(size).op(HiddenClass.I2L);
         code.call(Sink.class, "reserve", methodType(int.class, long.class)).store(int.class, AT);
         int noRoom = code.load(int.class, AT).jumpIfNegative();
+        bound(code.load(int.class, AT)).store(int.class, AT);
         int offset = 0;
         for (int i = from; i < to; i++) {
             Class<?> stored = components[i].getType() == boolean.class ? byte.class : components[i].getType();
@@ -69,6 +71,12 @@ final class WriterCompiler {
         }
         code.land(noRoom);
         return to;
+    }
+
+    /** Shows the JIT that the index on the stack cannot overflow, which halves the checks on each field after it. */
+    static HiddenClass bound(HiddenClass code) {
+        return code.push(Layout.MAX_INDEX)
+                .callStatic(Objects.class, "checkIndex", methodType(int.class, int.class, int.class));
     }
 
     /** Such as {@code putLong}, or plain {@code get} for a byte. */

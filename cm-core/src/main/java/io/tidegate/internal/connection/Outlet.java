@@ -52,8 +52,7 @@ public final class Outlet {
     }
 
     /**
-     * Finds room for an event, as {@link Link#claim} does. With room, the lock is held until {@link #commit} or {@link
-     * #abandon}. Without, the channel is in line until it {@linkplain #leave leaves}.
+     * Finds room for an event, as {@link Link#claim} does. With room, the lock is held until {@link #release}. Without, the channel is in line until it {@linkplain #leave leaves}.
      */
     public @Nullable ByteBuffer claim(int bytes, Turn turn) {
         lock.lock();
@@ -88,15 +87,24 @@ public final class Outlet {
         return room;
     }
 
+    /** Sends the claimed frame. The lock is still held. */
     public void commit(long header) {
         try {
-            commitLink(header);
-        } finally {
-            lock.unlock();
+            COMMITS.setOpaque(this, commits + 1);
+            Objects.requireNonNull(link).commit(header);
+        } catch (IOException | RuntimeException e) {
+            broke(e);
         }
     }
 
-    public void abandon() {
+    /** Ends a claim, committed or not. */
+    public void release() {
+        lock.unlock();
+    }
+
+    /** Returns once whoever holds the write lock now has let go of it. */
+    public void awaitWriter() {
+        lock.lock();
         lock.unlock();
     }
 
@@ -241,7 +249,7 @@ public final class Outlet {
 
     private void commitControl(ByteBuffer room, long header) {
         if (room.isDirect()) {
-            commitLink(header);
+            commit(header);
         } else if (!closed) {
             backlog.add(room.putLong(0, header));
             backlogBytes += room.capacity();
@@ -262,7 +270,7 @@ public final class Outlet {
             backlog.remove();
             backlogBytes -= frame.capacity();
             room.put(room.position() + Frames.HEADER, frame, Frames.HEADER, frame.capacity() - Frames.HEADER);
-            commitLink(frame.getLong(0));
+            commit(frame.getLong(0));
             if (backlog.isEmpty()) {
                 callNext();
             }
@@ -284,15 +292,6 @@ public final class Outlet {
         } catch (IOException | RuntimeException e) {
             broke(e);
             return null;
-        }
-    }
-
-    private void commitLink(long header) {
-        try {
-            COMMITS.setOpaque(this, commits + 1);
-            Objects.requireNonNull(link).commit(header);
-        } catch (IOException | RuntimeException e) {
-            broke(e);
         }
     }
 

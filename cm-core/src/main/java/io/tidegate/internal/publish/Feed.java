@@ -10,7 +10,6 @@ import io.tidegate.internal.settings.Overflow;
 import io.tidegate.internal.statistics.Figures;
 import io.tidegate.internal.wire.EventFrame;
 import io.tidegate.internal.wire.FrameType;
-import io.tidegate.internal.wire.WireFormat;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -140,15 +139,6 @@ final class Feed {
         } else {
             pass();
         }
-    }
-
-    /** The hot path, for a {@linkplain #isSimple simple} feed. */
-    <T> boolean takeDirect(Packer<T> packer, T event, WireFormat format, long sequence) {
-        if (pending.isEmpty() && again.isEmpty() && channels[0].sendDirect(packer, event, format, sequence)) {
-            taken(sequence);
-            return true;
-        }
-        return false;
     }
 
     void take(ByteBuffer frame, int at, long sequence) {
@@ -357,7 +347,7 @@ final class Feed {
                 isWaitingForWindow());
     }
 
-    private boolean isDrained() {
+    boolean isDrained() {
         return pending.isEmpty() && again.isEmpty();
     }
 
@@ -369,7 +359,7 @@ final class Feed {
         return bytes;
     }
 
-    private void taken(long sequence) {
+    void taken(long sequence) {
         lastTaken = sequence;
         submitted++;
     }

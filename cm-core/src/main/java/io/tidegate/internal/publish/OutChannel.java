@@ -39,11 +39,11 @@ final class OutChannel {
 
     private final long request;
     private final Outflow outflow;
-    private final Outlet outlet;
+    final Outlet outlet;
     private final Job pump;
     private final Turn turn;
     private final long window;
-    private final int frameLimit;
+    final int frameLimit;
     private final Set<Offered> offers = new LinkedHashSet<>();
 
     /** Copies of the events in hand, where they may have to be sent again. */
@@ -59,8 +59,8 @@ final class OutChannel {
     /** The count of events sent, as of the last that was sent for a second time. */
     private long resentCount;
 
-    private int describedFormat;
-    private int lastFrameBytes = EventFrame.FIXED;
+    int describedFormat;
+    int lastFrameBytes = EventFrame.FIXED;
     private boolean inLine;
     private boolean starved;
 
@@ -148,39 +148,15 @@ final class OutChannel {
         return !offers.isEmpty() && session.isPeerShut();
     }
 
-    /** The hot path: encodes an event straight into the link. Returns false, having sent nothing, if it cannot. */
-    <T> boolean sendDirect(Packer<T> packer, T event, WireFormat format, long sequence) {
+    /** Claims room for the {@link Shortcut}, without getting in line for it. */
+    @Nullable
+    ByteBuffer claimDirect(WireFormat format) {
         if (!hasCredit()) {
-            return false;
+            return null;
         }
         describe(format);
         ByteBuffer out = outlet.tryClaim(lastFrameBytes);
-        out = out != null || !terms.isLossless() ? out : claimSoon();
-        if (out == null) {
-            return false;
-        }
-        int at = out.position();
-        long header = 0;
-        try {
-            int end = packer.encode(event, out, at + EventFrame.FIXED, Math.min(out.limit(), at + frameLimit));
-            if (end < 0) {
-                return false;
-            }
-            EventFrame.putFixed(out, at, sequence, format.id, 0, 0);
-            EventFrame.pad(out, end);
-            long made = Frames.header(end - at, FrameType.EVENT, 0, id);
-            for (Feed other : outflow.roster.others) {
-                other.takeUnsent(made, out, at, sequence);
-            }
-            header = made;
-        } finally {
-            if (header == 0) {
-                outlet.abandon();
-            }
-        }
-        commit(header);
-        sent(sequence, 0);
-        return true;
+        return out != null || !terms.isLossless() ? out : claimSoon();
     }
 
     /** Sends an encoded event if there is credit and room. If not, the feed is pumped again once there is. */
@@ -200,6 +176,7 @@ final class OutChannel {
         }
         EventFrame.copyPayload(frame, at, out, out.position(), room);
         commit(Frames.header(length, FrameType.EVENT, flags, id));
+        outlet.release();
         sent(EventFrame.sequence(frame, at), flags);
         if (unhandled != null) {
             unhandled.add(frame, at);
@@ -220,6 +197,7 @@ final class OutChannel {
         }
         parcel.writeInline(out, out.position());
         commit(header);
+        outlet.release();
         sent(parcel, flags);
         return true;
     }
@@ -295,7 +273,7 @@ final class OutChannel {
         List.copyOf(offers).forEach(session::cancel);
     }
 
-    private boolean hasCredit() {
+    boolean hasCredit() {
         return spent - returned < window || spent == returned;
     }
 
@@ -331,10 +309,10 @@ final class OutChannel {
         return out;
     }
 
-    private void commit(long header) {
-        outlet.commit(header);
+    void commit(long header) {
         lastFrameBytes = Frames.padded(Frames.length(header));
         spent += lastFrameBytes;
+        outlet.commit(header);
     }
 
     private void sent(Parcel parcel, int flags) {
@@ -344,7 +322,7 @@ final class OutChannel {
         }
     }
 
-    private void sent(long sequence, int flags) {
+    void sent(long sequence, int flags) {
         lastSent = sequence;
         gapAfterLast = 0;
         sentCount++;

@@ -6,7 +6,6 @@ import io.tidegate.attr.AttrList;
 import io.tidegate.internal.connection.Connections;
 import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.loop.Signal;
-import io.tidegate.internal.loop.SpinLock;
 import io.tidegate.internal.notice.Notices;
 import io.tidegate.internal.settings.Keys;
 import io.tidegate.internal.settings.Wishes;
@@ -42,7 +41,7 @@ final class Outflow {
     final AttrList settings;
     final Packer<?> packer;
     final long identity = Wishes.newIdentity();
-    final SpinLock lock = new SpinLock();
+    final PublicationLock lock = new PublicationLock();
     final Signal changed = new Signal();
     final Failures failures = new Failures();
     final Roster roster = new Roster(this);

@@ -10,7 +10,6 @@ import io.tidegate.attr.AttrList;
 import io.tidegate.internal.connection.Session;
 import io.tidegate.internal.loop.Deadline;
 import io.tidegate.internal.loop.Loop;
-import io.tidegate.internal.loop.SpinLock;
 import io.tidegate.internal.settings.Keys;
 import io.tidegate.internal.text.FailureLog;
 import io.tidegate.internal.wire.EventFrame;
@@ -34,7 +33,8 @@ final class Publisher<T> implements Publication<T> {
     final Outflow outflow;
 
     private final Loop loop;
-    private final SpinLock lock;
+    private final PublicationLock lock;
+    private final Shortcut<T> shortcut;
     private final Roster roster;
     private final Packer<T> packer;
     private final Stall.Patience patience;
@@ -50,6 +50,7 @@ final class Publisher<T> implements Publication<T> {
         this.loop = shared.loop();
         this.lock = outflow.lock;
         this.roster = outflow.roster;
+        this.shortcut = new Shortcut<>(outflow, packer);
         this.patience = Stall.Patience.of(settings);
         this.onClosed = onClosed;
     }
@@ -61,7 +62,7 @@ final class Publisher<T> implements Publication<T> {
 
     @Override
     public long submit(T event) {
-        long sequence = submitDirect(event);
+        long sequence = shortcut.send(Objects.requireNonNull(event, "event"));
         return sequence != 0 ? sequence : distribute(event, AttrList.empty(), patience);
     }
 
@@ -72,7 +73,7 @@ final class Publisher<T> implements Publication<T> {
 
     @Override
     public long submit(T event, Duration timeout) {
-        long sequence = submitDirect(event);
+        long sequence = shortcut.send(Objects.requireNonNull(event, "event"));
         return sequence != 0 ? sequence : distribute(event, AttrList.empty(), Stall.Patience.given(timeout));
     }
 
@@ -102,35 +103,9 @@ final class Publisher<T> implements Publication<T> {
     }
 
     private long submit(T event, AttrList attributes, Stall.@Nullable Patience limit) {
-        long sequence = attributes.isEmpty() ? submitDirect(event) : 0;
-        return sequence != 0 ? sequence : distribute(Objects.requireNonNull(event, "event"), attributes, limit);
-    }
-
-    /** The hot path: an event that is sent to one subscriber alone is encoded straight into its link. Returns 0 if it cannot be. */
-    private long submitDirect(T event) {
         Objects.requireNonNull(event, "event");
-        lock.lock();
-        try {
-            Feed lead = roster.lead;
-            if (lead != null && othersNeedNoSending(event)) {
-                WireFormat format = packer.formatOf(event);
-                if (!format.holdsBlocks && lead.takeDirect(packer, event, format, outflow.sequence + 1)) {
-                    return ++outflow.sequence;
-                }
-            }
-            return 0;
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    private boolean othersNeedNoSending(T event) {
-        for (Feed other : roster.others) {
-            if (!other.needsNoSending(event)) {
-                return false;
-            }
-        }
-        return true;
+        long sequence = attributes.isEmpty() ? shortcut.send(event) : 0;
+        return sequence != 0 ? sequence : distribute(event, attributes, limit);
     }
 
     /**

@@ -97,12 +97,17 @@ final class InChannel {
             if (length < EventFrame.FIXED || length > frameLimit) {
                 throw new ProtocolException("an event's frame claims " + length + " bytes");
             }
-            events++;
-            if (direct) {
-                subscriber.deliverInline(cursor, frames, at, header);
-            }
-            at += Frames.padded(length);
-            header = to - at >= Frames.HEADER ? frames.getLong(at) : 0;
+            long like = header;
+            int room = Frames.padded(length);
+            // Events are mostly alike, and then neither their checks nor their places wait for their headers.
+            do {
+                events++;
+                if (direct) {
+                    subscriber.deliverInline(cursor, frames, at, like);
+                }
+                at += room;
+                header = to - at >= Frames.HEADER ? frames.getLong(at) : 0;
+            } while (header == like && room <= to - at);
         } while (EventFrame.continuesRun(first, header) && Frames.padded(Frames.length(header)) <= to - at);
         charge(at - from);
         if (!direct && !retired) {

@@ -26,7 +26,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,12 +38,13 @@ final class Reader implements EventInfo {
     static final Object NO_EVENT = new Object();
 
     private static final VarHandle IN_HAND = Handles.find(MethodHandles.lookup(), "inHand", boolean.class);
+    private static final VarHandle LEASE = Handles.find(MethodHandles.lookup(), "lease", Lease.class);
     private static final int EVENTS_PER_TURN = 256;
 
     private final Inbox inbox;
     private final Outcomes outcomes;
     private final Reservations reservations;
-    private final AtomicReference<@Nullable Lease> lease = new AtomicReference<>();
+    private volatile @Nullable Lease lease;
     private int leftInTurn;
 
     /** The sum of all gaps that events have told of. Any thread may read it. */
@@ -57,6 +57,14 @@ final class Reader implements EventInfo {
     private boolean restarted;
     private AttrList attributes = AttrList.empty();
     private boolean inHand;
+
+    /**
+     * The decoder of the last event, if that was plain and told of no gap, restart or redelivery. A next one from the
+     * same channel and with the same layout then differs only in its sequence.
+     */
+    private @Nullable Decoder<?> routine;
+
+    private long routineLayout;
 
     /** The blocks of the event in hand, and how much of them was reserved for a pull. */
     private record Lease(InChannel channel, long reserved, List<PooledBlock> blocks) {}
@@ -86,6 +94,7 @@ final class Reader implements EventInfo {
         if (type == FrameType.EVENT || type == FrameType.PULLED) {
             return read(cursor, cursor.queue.buffer(), at, header);
         }
+        routine = null;
         if (type == FrameType.GAP) {
             cursor.trail.missed += cursor.queue.buffer().getLong(at + Frames.HEADER);
         } else if (type == InChannel.LOST) {
@@ -98,37 +107,68 @@ final class Reader implements EventInfo {
 
     /** Decodes one frame, which then is the event in hand. A failure is reported, and gives {@link #NO_EVENT}. */
     Object read(Cursor cursor, ByteBuffer frames, int at, long header) {
-        if (from != cursor) {
-            from = cursor;
-        }
         sequence = EventFrame.sequence(frames, at);
+        Decoder<?> decoder = routine;
+        if (decoder == null
+                || cursor != from
+                || !EventFrame.isFirstSending(header)
+                || EventFrame.layout(frames, at) != routineLayout) {
+            return readAny(cursor, frames, at, header);
+        }
+        cursor.receipts.dequeued(Frames.padded(Frames.length(header)));
+        try {
+            Object event = decoder.decode(frames, at + EventFrame.FIXED, at + Frames.length(header), List.of());
+            cursor.trail.last = Math.max(cursor.trail.last, sequence);
+            IN_HAND.setRelease(this, true);
+            return event;
+        } catch (RuntimeException | Error e) {
+            return unreadable(cursor, e);
+        }
+    }
+
+    private Object readAny(Cursor cursor, ByteBuffer frames, int at, long header) {
+        from = cursor;
+        routine = null;
         cursor.receipts.dequeued(EventFrame.cost(header));
+        long layout = EventFrame.layout(frames, at);
+        Decoder<?> decoder = null;
         Object event;
         try {
-            if (Frames.type(header) == FrameType.EVENT && EventFrame.isPlain(frames, at)) {
-                if (!attributes.isEmpty()) {
-                    attributes = AttrList.empty();
-                }
-                event = cursor.decoder(EventFrame.format(frames, at))
-                        .decode(frames, at + EventFrame.FIXED, at + Frames.length(header), List.of());
+            if (Frames.type(header) == FrameType.EVENT && EventFrame.isPlain(layout)) {
+                attributes = AttrList.empty();
+                decoder = cursor.decoder(EventFrame.format(layout));
+                event = decoder.decode(frames, at + EventFrame.FIXED, at + Frames.length(header), List.of());
             } else {
                 event = readWithParts(cursor, frames, at, header);
             }
-        } catch (TidegateException | Error e) {
-            Messages.Cause cause = e instanceof FormatException ? Messages.Cause.FORMAT : Messages.Cause.OTHER;
-            String reason = e instanceof TidegateException ? String.valueOf(e.getMessage()) : e.toString();
-            cursor.receipts.failed(sequence, cause, reason);
-            return skip(cursor, cause, reason);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
+            return unreadable(cursor, e);
+        }
+        if (event == NO_EVENT || !hold(cursor.trail, header)) {
+            return NO_EVENT;
+        }
+        if (missed == 0 && !restarted && !redelivered) {
+            routine = decoder;
+            routineLayout = layout;
+        }
+        return event;
+    }
+
+    private Object unreadable(Cursor cursor, Throwable fault) {
+        routine = null;
+        if (fault instanceof RuntimeException violation && !(fault instanceof TidegateException)) {
             closeBlocks();
-            cursor.channel.session.violated(e);
+            cursor.channel.session.violated(violation);
             lost(
                     cursor,
                     Request.Ending.FAILED,
-                    "it sent a malformed event: " + Text.printable(String.valueOf(e.getMessage())));
+                    "it sent a malformed event: " + Text.printable(String.valueOf(fault.getMessage())));
             return NO_EVENT;
         }
-        return event == NO_EVENT || hold(cursor.trail, header) ? event : NO_EVENT;
+        Messages.Cause cause = fault instanceof FormatException ? Messages.Cause.FORMAT : Messages.Cause.OTHER;
+        String reason = fault instanceof TidegateException ? String.valueOf(fault.getMessage()) : fault.toString();
+        cursor.receipts.failed(sequence, cause, reason);
+        return skip(cursor, cause, reason);
     }
 
     /** Makes the event just read the one in hand, unless it is a retained one that was taken before a redial. */
@@ -169,7 +209,7 @@ final class Reader implements EventInfo {
 
     /** From any thread. */
     void closeBlocks() {
-        Lease held = lease.get() == null ? null : lease.getAndSet(null);
+        Lease held = lease == null ? null : (Lease) LEASE.getAndSet(this, (Lease) null);
         if (held != null) {
             reservations.release(held.channel, held.reserved, held.blocks);
         }
@@ -195,7 +235,7 @@ final class Reader implements EventInfo {
             if (parts == null) {
                 return notArrived(cursor, arrival);
             }
-            lease.set(new Lease(cursor.channel, arrival.length, parts));
+            lease = new Lease(cursor.channel, arrival.length, parts);
         } else {
             long partBytes = LongStream.of(lengths).sum();
             if (partBytes > recordEnd - recordAt) {
@@ -222,7 +262,7 @@ final class Reader implements EventInfo {
     private List<PooledBlock> copyParts(Cursor cursor, ByteBuffer frames, int partsAt, long[] lengths) {
         List<PooledBlock> parts = new ArrayList<>(lengths.length);
         if (lengths.length > 0) {
-            lease.set(new Lease(cursor.channel, 0, parts));
+            lease = new Lease(cursor.channel, 0, parts);
         }
         int at = partsAt;
         for (long length : lengths) {

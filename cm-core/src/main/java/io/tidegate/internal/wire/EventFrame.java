@@ -66,13 +66,27 @@ public final class EventFrame {
         return frame.getLong(at + SEQUENCE);
     }
 
+    public static int format(long layout) {
+        return (int) layout;
+    }
+
     public static int format(ByteBuffer frame, int at) {
         return frame.getInt(at + FORMAT);
     }
 
     /** Returns whether the record follows the fixed part at once, and is all there is. */
-    public static boolean isPlain(ByteBuffer frame, int at) {
-        return frame.getInt(at + ATTRIBUTE_BYTES) == 0;
+    public static boolean isPlain(long layout) {
+        return layout >>> Integer.SIZE == 0;
+    }
+
+    /** Returns whether a header is that of an inline event with no flag. */
+    public static boolean isFirstSending(long header) {
+        return Frames.type(header) == FrameType.EVENT && Frames.flags(header) == 0;
+    }
+
+    /** Returns the format, the size of the attributes and the number of parts, as one word to compare. */
+    public static long layout(ByteBuffer frame, int at) {
+        return frame.getLong(at + FORMAT);
     }
 
     public static int attributeBytes(ByteBuffer frame, int at) {

@@ -82,6 +82,7 @@ public final class RingReader {
     private int endOfRun(int from, long first) throws IOException {
         int at = from;
         long header = first;
+        int end = from + RUN;
         int count = 0;
         do {
             int length = Frames.length(header);
@@ -94,10 +95,15 @@ public final class RingReader {
                 throw new IOException("the shared ring is corrupt: a frame at " + at + " of " + capacity + " claims "
                         + length + " bytes");
             }
-            at = next;
-            count++;
-            header = headerAt(at);
-        } while (header != 0 && at - from < RUN);
+            long like = header;
+            int room = next - at;
+            // Frames are mostly alike. Stepping by a known length lets the processor fetch many headers at once.
+            do {
+                at += room;
+                count++;
+                header = headerAt(at);
+            } while (header == like && at < end && at + room <= capacity - Frames.HEADER);
+        } while (header != 0 && at < end);
         framesAtEnd = header == 0 ? count : 0;
         return at;
     }

@@ -56,7 +56,7 @@ public final class RingWriter implements Outbox {
         int at = index;
         int next = at + Frames.padded(Frames.length(header));
         index = next;
-        Ring.WORD.set(frames, next, 0L);
+        frames.putLong(next, 0);
         Ring.WORD.setRelease(frames, at, header);
         if (readerAlarm.goesOff(lap + next)) {
             doorbell.run();
@@ -102,7 +102,7 @@ public final class RingWriter implements Outbox {
             return false;
         }
         if (wraps) {
-            Ring.WORD.set(frames, 0, 0L);
+            frames.putLong(0, 0);
             Ring.WORD.setRelease(frames, index, Ring.WRAP);
             lap += capacity;
             index = 0;
