@@ -13,6 +13,7 @@ import io.tidegate.benchmarks.trial.Tick;
 import io.tidegate.benchmarks.trial.Trial;
 import io.tidegate.benchmarks.trial.Work;
 import java.nio.ByteBuffer;
+import java.util.concurrent.locks.LockSupport;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.AgentInvoker;
@@ -55,7 +56,7 @@ final class AeronLink extends Link {
         while (subscription.hasNoImages() || publication.availableWindow() <= 0) {
             runDriver();
             Watchdog.check();
-            Thread.yield();
+                LockSupport.parkNanos(100_000);
         }
         image = subscription.imageAtIndex(0);
     }
