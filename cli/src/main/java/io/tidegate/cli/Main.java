@@ -29,17 +29,6 @@ import picocli.CommandLine.UnmatchedArgumentException;
         name = "tidegate",
         description = "Moves typed events between processes, over shared memory, RDMA fabrics and sockets.",
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {
-            DemoCommand.class,
-            PubCommand.class,
-            SubCommand.class,
-            StageCommand.class,
-            InfoCommand.class,
-            StatCommand.class,
-            PerfCommand.class,
-            TimelineCommand.class,
-            CompletionCommand.class
-        },
         footerHeading = "%nExamples:%n",
         footer = {
             "  tidegate demo",
@@ -51,6 +40,17 @@ import picocli.CommandLine.UnmatchedArgumentException;
             "Exit status: 0 done; 1 failed or incomplete; 2 bad usage or input."
         })
 public final class Main {
+    private static final List<Class<?>> COMMANDS = List.of(
+            DemoCommand.class,
+            PubCommand.class,
+            SubCommand.class,
+            StageCommand.class,
+            InfoCommand.class,
+            StatCommand.class,
+            PerfCommand.class,
+            TimelineCommand.class,
+            CompletionCommand.class);
+
     @Option(
             names = {"-h", "--help"},
             usageHelp = true,
@@ -69,7 +69,7 @@ public final class Main {
     }
 
     static int run(String... args) throws Exception {
-        var root = new CommandLine(new Main()).setExpandAtFiles(false);
+        var root = parserFor(args);
         List<CommandLine> chain;
         try {
             chain = root.parseArgs(args).asCommandLineList();
@@ -91,6 +91,24 @@ public final class Main {
         }
         Messages.show(usage(chosen));
         return Exit.BAD_INPUT;
+    }
+
+    /** Reading a command's options takes time, so the others are left out once one is named, unless it lists them. */
+    static CommandLine parserFor(String... args) {
+        List<Class<?>> needed = COMMANDS;
+        for (Class<?> command : COMMANDS) {
+            if (args.length > 0
+                    && command != CompletionCommand.class
+                    && command.getAnnotation(Command.class).name().equals(args[0])) {
+                needed = List.of(command);
+                break;
+            }
+        }
+        var root = new CommandLine(new Main());
+        for (Class<?> command : needed) {
+            root.addSubcommand(command);
+        }
+        return root.setExpandAtFiles(false);
     }
 
     private static List<String> usage(CommandLine command) {

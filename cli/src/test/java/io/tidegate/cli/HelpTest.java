@@ -11,7 +11,7 @@ import picocli.CommandLine.Help.Ansi;
 
 class HelpTest {
     static Stream<Named<CommandLine>> commands() {
-        return withSubcommands(new CommandLine(Main.class))
+        return withSubcommands(Main.parserFor())
                 .map(command -> Named.of(command.getCommandSpec().qualifiedName(), command));
     }
 

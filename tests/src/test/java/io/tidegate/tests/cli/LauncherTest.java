@@ -46,6 +46,14 @@ class LauncherTest extends CommandFixture {
     }
 
     @Test
+    void theUsersOptionsComeAfterTheLaunchersOwnAndSoOverrideThem() {
+        Child sub = shell("TIDEGATE_JAVA_OPTS=-XX:CompileThresholdScaling=1 " + RUN + "sub");
+
+        assertThat(sub.closeInput().awaitSuccess().out())
+                .contains("[-XX:CompileThresholdScaling=5][-XX:CompileThresholdScaling=1][-jar]");
+    }
+
+    @Test
     void itBuildsAgainOnlyAfterASourceChanges() throws IOException {
         run().awaitSuccess();
         assertThat(run().awaitSuccess().err()).isEmpty();
