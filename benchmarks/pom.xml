@@ -10,7 +10,11 @@
   </parent>
 
   <artifactId>benchmarks</artifactId>
-  <description>Measurements, built on the public API alone.</description>
+  <description>Measurements. All but the JMH ones are built on the public API alone.</description>
+
+  <properties>
+    <jmh.version>1.37</jmh.version>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -57,11 +61,42 @@
       <artifactId>jeromq</artifactId>
       <version>0.6.0</version>
     </dependency>
+    <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-core</artifactId>
+      <version>${jmh.version}</version>
+    </dependency>
   </dependencies>
 
   <build>
     <finalName>benchmarks</finalName>
     <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <!-- A pass of its own, because the code that JMH generates would not pass the checks. -->
+          <execution>
+            <id>jmh</id>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>**/micro/*Benchmark.java</include>
+              </includes>
+              <generatedSourcesDirectory>${project.build.directory}/generated-jmh</generatedSourcesDirectory>
+              <annotationProcessorPaths>
+                <path>
+                  <groupId>org.openjdk.jmh</groupId>
+                  <artifactId>jmh-generator-annprocess</artifactId>
+                  <version>${jmh.version}</version>
+                </path>
+              </annotationProcessorPaths>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
