@@ -222,6 +222,11 @@ public final class Endpoint {
         return regions.size();
     }
 
+    /** Tells whether closing may crash while a read is in flight: tcp of 1.17 cancels a half-answered one twice. */
+    public boolean closingBreaksReads() {
+        return traits.provider().startsWith("tcp") && library.version().equals("1.17");
+    }
+
     /** Closes everything. Operations in flight are dropped, and touch no memory afterwards. */
     public void close() {
         // Operations may use a region until their endpoint closes; but a region that is bound to it must go first.

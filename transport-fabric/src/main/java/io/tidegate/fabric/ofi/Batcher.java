@@ -6,6 +6,7 @@ import io.tidegate.spi.Frames;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,8 +34,8 @@ final class Batcher implements Outbox {
 
     private boolean inBurst;
 
-    /** Set by the loop. */
-    private volatile boolean heard;
+    /** Set by the loop. It is only a hint, so its writes need no fence. */
+    private final AtomicBoolean heard = new AtomicBoolean();
 
     Batcher(Traffic traffic, LaneHost host, int messageBytes, int longestFrame) {
         this.traffic = traffic;
@@ -47,8 +48,8 @@ final class Batcher implements Outbox {
 
     /** A message has come from the peer, so the next frame may be an answer that it waits for. From the loop. */
     void heard() {
-        if (!heard) {
-            heard = true;
+        if (!heard.get()) {
+            heard.lazySet(true);
         }
     }
 
@@ -81,8 +82,8 @@ final class Batcher implements Outbox {
         int at = Math.max(filled, Envelope.BYTES);
         view.putLong(start + at, header);
         filled = at + bytes;
-        if (heard) {
-            heard = false;
+        if (heard.get()) {
+            heard.lazySet(false);
             send();
         } else if (!inBurst) {
             if (System.nanoTime() - traffic.lastPost() > BURST_NANOS) {

@@ -49,11 +49,15 @@ final class Port implements Completions.Sink {
     private final List<Traffic> tended = new ArrayList<>();
     private @Nullable String orphanError;
     private long operationsEnded;
+    private int readsInFlight;
     private long readEndedAt = System.nanoTime() - Sleeper.LINGER;
     private boolean closed;
 
     /** Why the port can no longer be used. Set inside the gate. */
     private volatile @Nullable String end;
+
+    /** Whether the pull thread is posting a read, which on shm is the whole copy. */
+    private volatile boolean copying;
 
     private Port(Endpoint endpoint, boolean shm, Runnable wakeLoop) throws FabricException {
         this.endpoint = endpoint;
@@ -153,6 +157,10 @@ final class Port implements Completions.Sink {
     }
 
     long prepareToSleep() {
+        if (copying) {
+            // The pull thread polls after each copy, and wakes the loop for what has arrived and when a pull ends.
+            return Sleeper.WHILE_PULLING;
+        }
         gate.enter();
         try {
             long now = System.nanoTime();
@@ -205,7 +213,9 @@ final class Port implements Completions.Sink {
             closed = true;
             end = reason;
             sleeper.close();
-            endpoint.close();
+            if (!endpoint.closingBreaksReads() || outwaitReads()) {
+                endpoint.close();
+            }
             registrations.clear();
             tended.clear();
         } finally {
@@ -213,6 +223,24 @@ final class Port implements Completions.Sink {
         }
         ExitHook.remove(this);
         switchboard.failAll(label() + ": " + reason);
+    }
+
+    /**
+     * Gives the reads in flight a moment to end, and tells whether they have. If not, their peer has stopped, and the
+     * endpoint is left open: nothing polls it again, and so it touches no memory. Inside the gate.
+     */
+    private boolean outwaitReads() {
+        long start = System.nanoTime();
+        try {
+            while (readsInFlight > 0 && System.nanoTime() - start < Traffic.LINGER) {
+                if (completions.poll(this) == 0) {
+                    LockSupport.parkNanos(100_000);
+                }
+            }
+        } catch (FabricException e) {
+            return false;
+        }
+        return readsInFlight == 0;
     }
 
     /** Enters the gate, unless the endpoint can no longer be used. */
@@ -271,9 +299,15 @@ final class Port implements Completions.Sink {
         }
     }
 
+    /** Inside the gate, and followed by {@link #afterRead}. */
+    void beforeRead() {
+        copying = shm;
+    }
+
     /** Returns the failure of the read just posted, which shm reports at once and with no context. Inside the gate. */
     @Nullable
     String afterRead() {
+        copying = false;
         orphanError = null;
         boolean more = shm;
         while (more) {
@@ -281,6 +315,11 @@ final class Port implements Completions.Sink {
             more = progressForLoop() && end == null;
         }
         return orphanError;
+    }
+
+    /** Counts the reads that the provider holds. Inside the gate. */
+    void countReads(int change) {
+        readsInFlight += change;
     }
 
     void readEnded() {

@@ -71,6 +71,11 @@ final class ReadQueue {
         }
     }
 
+    private void count(int change) {
+        inFlight += change;
+        port.countReads(change);
+    }
+
     /** A read, posted one piece after another where it is longer than the provider allows. */
     private final class Job implements Operation {
         private final Read read;
@@ -88,7 +93,8 @@ final class ReadQueue {
             Segment target = read.target();
             piece = (int) Math.min(target.length() - copied, longest);
             long context = port.contexts().acquire(this);
-            inFlight++;
+            count(1);
+            port.beforeRead();
             int status = port.transfers()
                     .read(
                             lease.region(),
@@ -104,7 +110,7 @@ final class ReadQueue {
             }
             port.contexts().release(context);
             if (failure == null && status == Transfers.AGAIN) {
-                inFlight--;
+                count(-1);
                 return false;
             }
             failed(failure == null ? port.describe(status) : failure);
@@ -113,7 +119,7 @@ final class ReadQueue {
 
         @Override
         public void completed(long unused) {
-            inFlight--;
+            count(-1);
             moves++;
             copied += piece;
             if (copied == read.target().length()) {
@@ -126,7 +132,7 @@ final class ReadQueue {
 
         @Override
         public void failed(String cause) {
-            inFlight--;
+            count(-1);
             moves++;
             // Most providers drop their connection when a read fails, and messages may have gone with it. So the whole
             // lane ends, and this read with it: by then the lifeline may have shown that the peer has died.

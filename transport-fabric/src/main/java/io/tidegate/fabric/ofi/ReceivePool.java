@@ -7,6 +7,7 @@ import io.tidegate.fabric.ffi.Transfers;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayDeque;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * The receive buffers that all of a port's peers share. A buffer is posted, arrives inside the gate on any thread, is
@@ -14,6 +15,9 @@ import java.util.ArrayDeque;
  */
 final class ReceivePool {
     private static final int POOL_BYTES = 2 << 20;
+
+    /** Buffers a power of two apart would all start in the same few cache sets, and push each other out. */
+    static final int STAGGER = 128;
 
     private final ByteBuffer memory;
     private final Region region;
@@ -24,7 +28,9 @@ final class ReceivePool {
 
     // Guarded by the gate.
     private final ArrayDeque<Slot> arrived;
-    private volatile boolean anyArrived;
+
+    /** Written inside the gate, whose release publishes it. Outside, it is only a hint. */
+    private final AtomicBoolean anyArrived = new AtomicBoolean();
 
     // The loop's.
     private final ArrayDeque<Slot> taken;
@@ -41,14 +47,15 @@ final class ReceivePool {
         this.transfers = transfers;
         this.contexts = contexts;
         this.size = size;
-        slots = new Slot[(int) Math.min(POOL_BYTES / size, endpoint.traits().receiveQueue())];
-        memory = ByteBuffer.allocateDirect(slots.length * size).order(ByteOrder.LITTLE_ENDIAN);
+        slots = new Slot
+                [(int) Math.min(POOL_BYTES / (size + STAGGER), endpoint.traits().receiveQueue())];
+        memory = ByteBuffer.allocateDirect(POOL_BYTES).order(ByteOrder.LITTLE_ENDIAN);
         region = Registrations.register(endpoint, memory, Region.Use.MESSAGES);
         arrived = new ArrayDeque<>(slots.length);
         taken = new ArrayDeque<>(slots.length);
         spent = new ArrayDeque<>(slots.length);
         for (int i = 0; i < slots.length; i++) {
-            slots[i] = new Slot(i * size);
+            slots[i] = new Slot(i * (size + STAGGER));
             spent.add(slots[i]);
         }
     }
@@ -69,16 +76,16 @@ final class ReceivePool {
     }
 
     boolean anyArrived() {
-        return anyArrived;
+        return anyArrived.get();
     }
 
     /** Takes what has arrived, for {@link #handOn}. In the loop, inside the gate. */
     void take() {
-        if (anyArrived) {
+        if (anyArrived.get()) {
             for (Slot slot = arrived.poll(); slot != null; slot = arrived.poll()) {
                 taken.add(slot);
             }
-            anyArrived = false;
+            anyArrived.lazySet(false);
         }
     }
 
@@ -116,9 +123,7 @@ final class ReceivePool {
         public void completed(long received) {
             length = received < 0 || received > size ? 0 : (int) received;
             arrived.add(this);
-            if (!anyArrived) {
-                anyArrived = true;
-            }
+            anyArrived.lazySet(true);
         }
 
         /** Nothing tells whose message it was. If it was a peer's, that peer's next number shows the gap. */

@@ -41,10 +41,11 @@ final class SendQueue {
         size = route.messageBytes();
         injectSize = port.endpoint().traits().injectSize();
         slots = new Slot[Integer.highestOneBit(RING_BYTES / size)];
-        memory = ByteBuffer.allocateDirect(slots.length * size).order(ByteOrder.LITTLE_ENDIAN);
+        memory = ByteBuffer.allocateDirect(slots.length * (size + ReceivePool.STAGGER))
+                .order(ByteOrder.LITTLE_ENDIAN);
         region = Registrations.register(port.endpoint(), memory, Region.Use.MESSAGES);
         for (int i = 0; i < slots.length; i++) {
-            slots[i] = new Slot(i * size);
+            slots[i] = new Slot(i * (size + ReceivePool.STAGGER));
         }
     }
 

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class Sleeper {
     static final long QUIET = 250_000;
     static final long LINGER = 2_000_000;
+    static final long WHILE_PULLING = LINGER / 2;
 
     private static final long PARK = 50_000;
 
@@ -56,7 +57,7 @@ final class Sleeper {
         }
         if (pulling) {
             // The descriptor would wake the loop for every piece of every read.
-            return LINGER / 2;
+            return WHILE_PULLING;
         }
         if (!completions.mayWait()) {
             return 0;

@@ -12,8 +12,10 @@ import io.tidegate.fabric.testing.NeedsLibfabric;
 import io.tidegate.spi.Segment;
 import io.tidegate.spi.Slab;
 import io.tidegate.spi.UnavailableException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -133,6 +135,45 @@ class ReadsTest {
         pair.near().lane.read(read);
 
         assertThat(read.outcome()).isCompletedWithValue("the connection has ended");
+    }
+
+    /** The read is longer than the sockets hold, so it stays half answered once its owner stops. */
+    @Test
+    void closingInTheMiddleOfAReadFromAStoppedPeerIsSafe() throws Exception {
+        OfiProvider reader = rig.provider("tcp");
+        OfiProvider owner = rig.provider("tcp");
+        Fetch read = halfAnsweredRead(rig.connect(reader, owner));
+        rig.running.remove(owner);
+
+        reader.close();
+        assertThat(read.outcome()).isNotDone();
+    }
+
+    @Test
+    void closingInTheMiddleOfAReadFromALivePeerFreesTheEndpoint() throws Exception {
+        OfiProvider reader = rig.provider("tcp");
+        Pair pair = rig.connect(reader, rig.provider("tcp"));
+        Endpoint endpoint = Rig.port(reader, "tcp").endpoint();
+        pair.near().lane.register(new Segment(rig.slab(64), 0, 64));
+        halfAnsweredRead(pair);
+        rig.running.remove(reader);
+
+        CompletableFuture<Void> closing = CompletableFuture.runAsync(reader::close);
+        rig.until(closing::isDone);
+        closing.get();
+        assertThat(endpoint.registrations()).isZero();
+    }
+
+    private Fetch halfAnsweredRead(Pair pair) throws Exception {
+        int length = 64 << 20;
+        Slab source = rig.slab(length);
+        var target = new Slab(ByteBuffer.allocateDirect(length));
+        Exposure exposure = pair.far().lane.register(new Segment(source, 0, length));
+        var read = new Fetch(exposure.address(), exposure.key(), new Segment(target, 0, length));
+        pair.near().lane.read(read);
+        rig.until(() -> target.buffer().getLong(0) != 0);
+        assertThat(read.outcome()).isNotDone();
+        return read;
     }
 
     @OnEachProvider
