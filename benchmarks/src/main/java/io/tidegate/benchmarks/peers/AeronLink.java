@@ -56,7 +56,7 @@ final class AeronLink extends Link {
         while (subscription.hasNoImages() || publication.availableWindow() <= 0) {
             runDriver();
             Watchdog.check();
-                LockSupport.parkNanos(100_000);
+            LockSupport.parkNanos(100_000);
         }
         image = subscription.imageAtIndex(0);
     }

@@ -50,8 +50,8 @@ final class Producers {
             figures.put(Scale.ENCODINGS, encodings(first.cm, subscribers));
         }
         if (layout.stalled() != null
-                && first.streams.get(0).statistics().stream().allMatch(subscriber -> subscriber.dropped() == 0)) {
-            throw new IllegalStateException("nothing was dropped for the stalled subscriber; measure for longer");
+                && first.streams.get(0).statistics().stream().noneMatch(subscriber -> subscriber.delivered() == 0)) {
+            throw new IllegalStateException("no subscriber was stalled");
         }
         producers.all.forEach(producer -> producer.streams.forEach(Publication::end));
         managers.close();

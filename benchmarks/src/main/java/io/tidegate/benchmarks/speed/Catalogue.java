@@ -35,6 +35,7 @@ final class Catalogue {
     private static final Figure BANDWIDTH = new Figure(Meter.BANDWIDTH, "GB/s");
     private static final Figure IDLE = new Figure("idle", "% of a core");
     private static final Figure COST = new Figure("cost", "ns");
+    private static final Figure ENCODINGS = new Figure("encodings", "per event");
     private static final Figure LINES = new Figure("lines", "lines/s");
     private static final Figure FIRST = new Figure("first", "s");
 
@@ -129,6 +130,13 @@ final class Catalogue {
         growth("fan-out", "subscribers", 1, 8);
         growth("fan-in", "producers", 1, 32);
         growth("streams", "streams", 10, 100);
+        Entrant fanOut = scaled("fan-out/8");
+        rows.add(new Row("scale-encodings", "Encodings, 8 subscribers", DEFAULTS, ENCODINGS, fanOut, null, atMost(1)));
+        for (String policy : List.of("latest", "drop-oldest")) {
+            Entrant beside = scaled("stalled/" + policy);
+            String work = "64 B stream beside a stalled " + policy;
+            rows.add(new Row("scale-stalled-" + policy, work, DEFAULTS, RATE, beside, scaled("stalled/none"), null));
+        }
     }
 
     private void pipe() {
@@ -159,9 +167,14 @@ final class Catalogue {
 
     /** Tidegate with few is the peer of Tidegate with many. */
     private void growth(String shape, String what, int few, int many) {
-        Entrant large = stream(SCALE, shape + "/" + many).timed(SECOND.multipliedBy(2), SECOND);
-        Entrant small = stream(SCALE, shape + "/" + few).timed(SECOND.multipliedBy(2), SECOND);
+        Entrant large = scaled(shape + "/" + many);
+        Entrant small = scaled(shape + "/" + few);
         String work = "CPU per delivery, " + many + " " + what;
         rows.add(new Row("scale-" + shape, work, DEFAULTS, COST, large, small, atMost(1)));
+    }
+
+    /** The cost includes the compilers' CPU, and they need longer when many threads share the cores with them. */
+    private static Entrant scaled(String mode) {
+        return stream(SCALE, mode).timed(SECOND.multipliedBy(4), SECOND);
     }
 }
