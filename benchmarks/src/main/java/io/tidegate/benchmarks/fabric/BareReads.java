@@ -23,8 +23,10 @@ public final class BareReads implements Contender {
     private static final String KEY = "key";
     private static final long END = Long.MAX_VALUE;
     private static final int AHEAD = 2;
-    private static final int CHUNK = 4 << 20;
     private static final int DEPTH = 4;
+
+    /** Chunks from 1 MiB up tie on shm. On tcp, one read of the whole payload is fastest. */
+    private static final int SHM_CHUNK = 4 << 20;
 
     /** A software provider serves reads only while it is polled, so the writer does that after each such piece. */
     private static final int PIECE = 256 << 10;
@@ -36,10 +38,11 @@ public final class BareReads implements Contender {
             Region region = endpoint.register(target, Region.Use.TARGET);
             long address = Long.parseLong(Rendezvous.await(trial, ADDRESS));
             long key = Long.parseLong(Rendezvous.await(trial, KEY));
+            int chunk = trial.mode().equals("shm") ? SHM_CHUNK : trial.bytes();
             for (long number = 1; endpoint.hear(number) != END; number++) {
                 // So that a payload which never came cannot pass for the one before it.
                 target.putLong(0, -1).putLong(trial.bytes() - Long.BYTES, -1);
-                endpoint.read(region, trial.bytes(), address + place(trial, number), key, CHUNK, DEPTH);
+                endpoint.read(region, trial.bytes(), address + place(trial, number), key, chunk, DEPTH);
                 trial.payload().check(target, number, trial.bytes());
                 endpoint.say(number);
             }
