@@ -107,7 +107,7 @@ final class FrameWriter {
             writeFrames();
         }
         if (!blocked && !grants.isEmpty()) {
-            requestFlush();
+            host.flushWhenWritable();
         }
         if (claimRefused && end - start < unsent) {
             claimRefused = false;

@@ -58,7 +58,8 @@ final class Offers {
         Outgoing outgoing = find(id, "a grant");
         if (!outgoing.cancelled) {
             grants.add(outgoing.account, offset, length);
-            host.requestFlush();
+            // A requested flush would wait for a pause in the other frames, and leave the socket idle meanwhile.
+            host.flushWhenWritable();
         }
     }
 

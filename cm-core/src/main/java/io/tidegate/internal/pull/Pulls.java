@@ -162,6 +162,11 @@ public final class Pulls {
         return holds.isHeld(session) ? Long.MAX_VALUE : policies.nanosToWait(session.peer(), stream, bytes);
     }
 
+    /** Returns whether a schedule, a policy or the peer's own holds limit when its events are pulled. */
+    public synchronized boolean isRestricted(Session session) {
+        return schedule.restricts() || !policies.isEmpty() || holds.hasEverHeld(session);
+    }
+
     /** Takes a peer's hold, which is answered once its reads have ended; or with 0, its release. */
     public void hold(Session session, long serial) {
         synchronized (this) {
@@ -196,7 +201,7 @@ public final class Pulls {
 
     public void forget(Session session) {
         synchronized (this) {
-            holds.release(session);
+            holds.forget(session);
             scheduler.forget(session);
         }
         // Its turn, or its share of the reads, may be what another transport was waiting for.

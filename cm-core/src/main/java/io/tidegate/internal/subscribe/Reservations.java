@@ -11,9 +11,12 @@ import io.tidegate.internal.pull.Pulls;
 import io.tidegate.internal.settings.Keys;
 import io.tidegate.spi.MemorySupplier;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.Executor;
 
 /**
@@ -36,17 +39,22 @@ final class Reservations {
     /** Enough to keep a link busy. Reserving more before these have arrived would only spread them over cold memory. */
     private static final long PIPELINE_BYTES = 4L << 20;
 
+    private static final long AHEAD_BYTES = 16L << 20;
+
     private final Loop loop;
     private final Executor chores;
     private final BlockPool pool;
     private final Job serve = new Job(this::serve);
     private final Set<InChannel> waiting = new LinkedHashSet<>();
+    private final Map<InChannel, Briskness> briskness = Collections.synchronizedMap(new WeakHashMap<>());
     private final Pulls pulls;
     private final Timer holdBack;
     private final Timer allowed;
     private long untilAllowed;
     private long overtakings;
-    private volatile boolean anyWaiting;
+
+    /** Whether freed memory could start a pull. If not, the consumer that frees it leaves the loop alone. */
+    private volatile boolean wantsRoom;
 
     Reservations(Loop loop, Pulls pulls, Executor chores, long cap, List<MemorySupplier> suppliers) {
         this.loop = loop;
@@ -55,7 +63,7 @@ final class Reservations {
         this.allowed = loop.timer(this::serve);
         pulls.whenLoosened(this::roomFreed);
         this.holdBack = loop.timer(this::serve);
-        this.pool = new BlockPool(Keys.MEMORY_RECEIVE.name(), cap, false, suppliers, this::roomFreed);
+        this.pool = new BlockPool(Keys.MEMORY_RECEIVE.name(), cap, false, suppliers, this::memoryFreed);
     }
 
     void request(Arrival arrival) {
@@ -71,9 +79,10 @@ final class Reservations {
 
     /** Closes an event's blocks. One that the handler has retained stays counted by the pool alone. */
     void release(InChannel channel, long length, List<? extends Block> blocks) {
+        brisknessOf(channel).finished(length, System.nanoTime());
         hold(channel, -length);
         blocks.forEach(Block::close);
-        roomFreed();
+        memoryFreed();
     }
 
     /** Leases a block for bytes that came inline. Credit has bounded those, so they need not wait for room. */
@@ -95,14 +104,21 @@ final class Reservations {
         pool.close();
     }
 
+    /** There may be room in a channel's pipeline, or in the schedule. */
     void roomFreed() {
-        if (anyWaiting) {
+        if (!waiting.isEmpty()) {
+            loop.schedule(serve);
+        }
+    }
+
+    private void memoryFreed() {
+        if (wantsRoom) {
             loop.schedule(serve);
         }
     }
 
     private void serve() {
-        anyWaiting = true; // before looking, so that room freed meanwhile brings another look
+        wantsRoom = true; // before looking, so that room freed meanwhile brings another look
         untilAllowed = Long.MAX_VALUE;
         boolean starving = false;
         for (InChannel channel : waiting) {
@@ -124,26 +140,59 @@ final class Reservations {
         for (boolean granted = !starving; granted; ) {
             granted = false;
             for (InChannel channel : waiting) {
-                granted |= mayPrefetch(channel) && isAllowed(channel) && grant(channel);
+                granted |= mayPrefetch(channel) && !isFarEnoughAhead(channel) && isAllowed(channel) && grant(channel);
             }
         }
         waiting.removeIf(channel -> channel.unreserved.isEmpty());
-        anyWaiting = !waiting.isEmpty();
+        wantsRoom = !allPipelinesAreFull();
         allowed.set(untilAllowed);
     }
 
     /** An event that may not be pulled yet must not keep memory from those that may. */
     private boolean isAllowed(InChannel channel) {
-        long wait = pulls.nanosUntilAllowed(channel.session, channel.stream, channel.unreserved.element().length);
-        untilAllowed = wait > 0 ? Math.min(untilAllowed, wait) : untilAllowed;
-        return wait == 0;
+        return !waitFor(pulls.nanosUntilAllowed(channel.session, channel.stream, channel.unreserved.element().length));
+    }
+
+    private boolean allPipelinesAreFull() {
+        for (InChannel channel : waiting) {
+            if (!isPipelineFull(channel)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static boolean isPipelineFull(InChannel channel) {
+        return channel.underWay >= 2 && channel.bytesUnderWay >= PIPELINE_BYTES;
     }
 
     private boolean mayPrefetch(InChannel channel) {
         Arrival next = channel.unreserved.peek();
         return next != null
-                && (channel.underWay < 2 || channel.bytesUnderWay < PIPELINE_BYTES)
+                && !isPipelineFull(channel)
                 && channel.subscriber.held.get() + next.length <= pool.cap() - pool.reserved() - next.length;
+    }
+
+    /**
+     * Running far ahead of a brisk consumer would only map more memory, and push its events out of the cache before it
+     * reads them. A slower one is outrun, which frees the publisher's memory; so is any, where time to pull is scarce.
+     */
+    private boolean isFarEnoughAhead(InChannel channel) {
+        long enough = Math.max(AHEAD_BYTES, 2 * channel.unreserved.element().length);
+        if (channel.held.get() < enough || pulls.isRestricted(channel.session)) {
+            return false;
+        }
+        return waitFor(brisknessOf(channel).nanosLeft(System.nanoTime()));
+    }
+
+    /** Returns whether there is any time to wait, after which the channels are served again. */
+    private boolean waitFor(long nanos) {
+        untilAllowed = nanos > 0 ? Math.min(untilAllowed, nanos) : untilAllowed;
+        return nanos > 0;
+    }
+
+    private Briskness brisknessOf(InChannel channel) {
+        return briskness.computeIfAbsent(channel, unused -> new Briskness());
     }
 
     private boolean grant(InChannel channel) {

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -19,7 +20,16 @@ import org.slf4j.LoggerFactory;
  * covers only the table.
  */
 final class PeerSlabs {
-    private static final int MOST_MAPPINGS = 256;
+    /** Each peer may have so many mappings, whatever the others have. */
+    private static final int OWN_MAPPINGS = 256;
+
+    /**
+     * A peer that runs far ahead goes round thousands of slabs, and mapping one costs several times its copy. So it may
+     * have more while the process has fewer than this, a quarter of what Linux allows by default.
+     */
+    private static final int PROCESS_MAPPINGS = 16_384;
+
+    private static final AtomicInteger IN_PROCESS = new AtomicInteger();
 
     /** Stands for a slab that could not be mapped, so that it is not tried for every chunk. */
     private static final ByteBuffer UNMAPPABLE = ByteBuffer.allocate(0);
@@ -50,14 +60,18 @@ final class PeerSlabs {
 
     synchronized void drop(int slab) {
         ByteBuffer mapping = mappings.remove(slab);
-        if (mapping != null && mapping.isDirect()) {
+        if (mapping == null) {
+            return;
+        }
+        IN_PROCESS.decrementAndGet();
+        if (mapping.isDirect()) {
             DroppedMappings.add(mapping);
         }
     }
 
     synchronized void close() {
         closed = true;
-        trimTo(0);
+        trim();
     }
 
     private synchronized @Nullable ByteBuffer find(int slab) {
@@ -65,12 +79,14 @@ final class PeerSlabs {
     }
 
     private synchronized void keep(int slab, ByteBuffer mapping) {
-        mappings.put(slab, mapping);
-        trimTo(closed ? 0 : MOST_MAPPINGS);
+        if (mappings.put(slab, mapping) == null) {
+            IN_PROCESS.incrementAndGet();
+        }
+        trim();
     }
 
-    private void trimTo(int count) {
-        while (mappings.size() > count) {
+    private void trim() {
+        while (closed ? !mappings.isEmpty() : mappings.size() > OWN_MAPPINGS && IN_PROCESS.get() > PROCESS_MAPPINGS) {
             drop(mappings.keySet().iterator().next());
         }
     }

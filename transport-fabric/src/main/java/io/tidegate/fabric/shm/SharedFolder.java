@@ -35,6 +35,7 @@ public final class SharedFolder {
     private final Path path;
     private final LongSupplier size;
     private final LongSupplier free;
+    private volatile boolean swept;
 
     private interface Mapper {
         MappedByteBuffer map(FileChannel channel) throws IOException;
@@ -69,8 +70,12 @@ public final class SharedFolder {
     /** Makes and maps a file of zeros. Its pages are reserved first, as touching one that does not fit is a crash. */
     public SharedFile create(Kind kind, int bytes) throws IOException {
         check();
-        Sweep.run(path);
         long spare = kind == Kind.SLAB ? keptForRings() : 0;
+        // A sweep lists the whole folder, which a growing pool cannot afford for each slab.
+        if (kind != Kind.SLAB || !swept || free.getAsLong() < bytes + 2 * spare) {
+            Sweep.run(path);
+            swept = true;
+        }
         reclaim(bytes, bytes + spare);
         requireFree(bytes, bytes + spare, spare);
         SharedName name = SharedName.next(kind);

@@ -105,6 +105,19 @@ class SharedFolderTest {
         folder.remove(own);
     }
 
+    @Test
+    void aSlabTakesTheRoomOfADeadProcessesFiles() throws IOException {
+        SharedFolder folder = new SharedFolder(path, () -> 8 * MIB, () -> 8 * MIB - used());
+        Path dead = Files.createFile(path.resolve("tidegate-0123456789abcdef-slab-1"));
+        SharedFile first = folder.create(Kind.SLAB, MIB);
+        assertThat(dead).doesNotExist();
+
+        Files.write(dead, new byte[5 * MIB]);
+        folder.remove(folder.create(Kind.SLAB, MIB));
+        assertThat(dead).doesNotExist();
+        folder.remove(first);
+    }
+
     private Process startHolder() throws IOException {
         Process child = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
