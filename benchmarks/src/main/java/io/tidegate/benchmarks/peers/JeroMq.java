@@ -64,9 +64,9 @@ public final class JeroMq extends Peer {
 
         @Override
         void sendTick(long number) throws IOException {
-            ByteBuffer tick = words(new byte[Tick.BYTES]);
-            Messages.putTick(tick, 0, number);
-            send(tick.array());
+            byte[] tick = new byte[Tick.BYTES];
+            Messages.putTick(words(tick), 0, number);
+            send(tick);
         }
 
         @Override
@@ -76,7 +76,9 @@ public final class JeroMq extends Peer {
 
         @Override
         void sendMark(long mark) throws IOException {
-            send(words(new byte[Messages.MARK_BYTES]).putLong(mark).array());
+            byte[] message = new byte[Messages.MARK_BYTES];
+            words(message).putLong(mark);
+            send(message);
         }
 
         @Override

@@ -30,11 +30,13 @@ final class Ticks implements Meter.Flow {
     static void serve(ConnectionManager cm, Trial trial, Setup setup) throws Exception {
         SubscriptionBuilder<Tick> builder = cm.subscribe(STREAM, Tick.class);
         var checker = new Handler<Tick>() {
-            private long expected;
+            // Keeping the record makes sure that it is allocated, whatever the compiler can see.
+            private Tick last = Tick.of(0);
 
             @Override
             public void handle(Tick tick) {
-                tick.check(++expected);
+                tick.check(last.number() + 1);
+                last = tick;
             }
         };
         Subscription<Tick> subscription = setup.spins() ? builder.inline(checker) : builder.onEvent(checker);
@@ -84,8 +86,10 @@ final class Ticks implements Meter.Flow {
         long submitting = Usage.allocatedHere() - before;
         awaitChecked(sent + COUNTED);
         long receiving = allocatedFar(trial, MARKS[1]) - farBefore;
-        // Where the compiler can see the whole handler, not even the record is allocated.
-        long extra = receiving >= records ? receiving - records : receiving;
+        long extra = receiving - records;
+        if (extra < 0) {
+            throw new IllegalStateException("the far end's count of allocated bytes misses a thread");
+        }
         return Map.of("garbage.submit", (double) submitting / COUNTED, "garbage.receive", (double) extra / COUNTED);
     }
 

@@ -65,12 +65,12 @@ final class Catalogue {
 
     private void local() {
         Entrant spin = roundTrip(TIDEGATE, "local/spin").pin();
-        Entrant aeronSpin = roundTrip(AERON, "spin").pin();
+        Entrant aeronSpin = brisk(roundTrip(AERON, "spin").pin());
         latency("local-trip-spin", "local", SPIN, P50, spin, aeronSpin, atMost(1.25));
         latency("local-trip-spin", "local", SPIN, P99, spin, aeronSpin, atMost(1.25));
 
         Entrant defaults = roundTrip(TIDEGATE, "local/defaults");
-        Entrant aeronDefaults = roundTrip(AERON, DEFAULTS);
+        Entrant aeronDefaults = brisk(roundTrip(AERON, DEFAULTS));
         latency("local-trip-defaults", "local", DEFAULTS, P50, defaults, aeronDefaults, null);
         latency("local-trip-defaults", "local", DEFAULTS, P99, defaults, aeronDefaults, atMost(0.5));
 
@@ -78,7 +78,7 @@ final class Catalogue {
         rows.add(new Row("local-idle", "Idle, local", DEFAULTS, IDLE, idle, null, under(1)));
 
         Entrant ticks = stream(TIDEGATE, "local/spin").pin();
-        Entrant aeronTicks = stream(AERON, "spin").pin();
+        Entrant aeronTicks = brisk(stream(AERON, "spin").pin());
         rows.add(new Row("local-stream", "64 B stream, local", SPIN, RATE, ticks, aeronTicks, atLeast(1)));
 
         blocks("local", "local", 1, AERON, "spin", atLeast(2));
@@ -93,7 +93,7 @@ final class Catalogue {
                 SPIN,
                 P50,
                 spin,
-                roundTrip(SOCKET, "spin").pin(),
+                brisk(roundTrip(SOCKET, "spin").pin()),
                 atMost(1.15));
 
         Entrant defaults = roundTrip(TIDEGATE, "tcp/defaults");
@@ -176,5 +176,10 @@ final class Catalogue {
     /** The cost includes the compilers' CPU, and they need longer when many threads share the cores with them. */
     private static Entrant scaled(String mode) {
         return stream(SCALE, mode).timed(SECOND.multipliedBy(4), SECOND);
+    }
+
+    /** For a peer whose path is so short that its figures have settled after a second. */
+    private static Entrant brisk(Entrant peer) {
+        return peer.timed(SECOND.multipliedBy(2), SECOND);
     }
 }

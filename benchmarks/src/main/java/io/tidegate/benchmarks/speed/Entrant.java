@@ -26,7 +26,7 @@ record Entrant(
     private static final Duration SECOND = Duration.ofSeconds(1);
 
     /** The path of a small message is long, and the compiler needs this long to finish with it. */
-    private static final Duration COMPILING = Duration.ofSeconds(3);
+    private static final Duration COMPILING = Duration.ofSeconds(5);
 
     static Entrant roundTrip(String contender, String mode) {
         return new Entrant(contender, Work.ROUND_TRIP, mode, Tick.BYTES, Payload.FRESH, false, COMPILING, SECOND);

@@ -80,11 +80,15 @@ public final class Outlet {
     /** As {@link #claim}, but without room it does not get in line. */
     public @Nullable ByteBuffer tryClaim(int bytes) {
         lock.lock();
-        ByteBuffer room = congested ? null : claimLink(bytes);
-        if (room == null) {
-            lock.unlock();
+        ByteBuffer room = null;
+        try {
+            room = congested ? null : claimLink(bytes);
+            return room;
+        } finally {
+            if (room == null) {
+                lock.unlock();
+            }
         }
-        return room;
     }
 
     /** Sends the claimed frame. The lock is still held. */

@@ -134,7 +134,13 @@ final class Feed {
             if (terms.overflow() == Overflow.LATEST) {
                 dropOldest(); // first, so that the new event takes the same cache lines
             }
-            pending.add(header, frame, at);
+            try {
+                pending.add(header, frame, at);
+            } catch (OutOfMemoryError noPage) {
+                // This subscriber allows gaps, and the one that is being sent the event must not have one.
+                dropped++;
+                gap++;
+            }
             trim();
         } else {
             pass();

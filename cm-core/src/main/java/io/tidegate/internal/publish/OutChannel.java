@@ -174,9 +174,12 @@ final class OutChannel {
         if (out == null) {
             return false;
         }
-        EventFrame.copyPayload(frame, at, out, out.position(), room);
-        commit(Frames.header(length, FrameType.EVENT, flags, id));
-        outlet.release();
+        try {
+            EventFrame.copyPayload(frame, at, out, out.position(), room);
+            commit(Frames.header(length, FrameType.EVENT, flags, id));
+        } finally {
+            outlet.release();
+        }
         sent(EventFrame.sequence(frame, at), flags);
         if (unhandled != null) {
             unhandled.add(frame, at);
@@ -195,9 +198,12 @@ final class OutChannel {
         if (out == null) {
             return false;
         }
-        parcel.writeInline(out, out.position());
-        commit(header);
-        outlet.release();
+        try {
+            parcel.writeInline(out, out.position());
+            commit(header);
+        } finally {
+            outlet.release();
+        }
         sent(parcel, flags);
         return true;
     }

@@ -9,6 +9,7 @@ abstract class Streams
         implements FilterChecks,
                 OverflowChecks,
                 RoomChecks,
+                SubmitterChecks,
                 RetainChecks,
                 RedialChecks,
                 GroupChecks,
