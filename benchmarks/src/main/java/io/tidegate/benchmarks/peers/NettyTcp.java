@@ -170,18 +170,21 @@ public final class NettyTcp extends Peer {
         }
     }
 
-    /** Hands the event loop thousands of ticks at a time, and waits until the socket has taken them. */
+    /** Hands the event loop thousands of ticks at a time, and stays one such batch ahead of the socket. */
     private static final class Streamer extends Driver {
         private volatile CompletableFuture<Long> answer = new CompletableFuture<>();
 
         @Override
         Map<String, Double> measure(Trial trial, Channel channel) throws Exception {
             return Meter.throughput(trial, new Meter.Flow() {
+                private ChannelPromise earlier = channel.newPromise().setSuccess();
+
                 @Override
                 public void send(long first, long last) throws InterruptedException {
                     ChannelPromise written = channel.newPromise();
                     channel.eventLoop().execute(() -> write(channel, first, last, written));
-                    written.sync();
+                    earlier.sync();
+                    earlier = written;
                 }
 
                 @Override

@@ -13,6 +13,9 @@ import java.util.Map;
 final class Blocks {
     private static final String STREAM = "frames";
 
+    /** A peer's buffers hold its sender back after a few megabytes. Here only memory.send would, or nothing at all. */
+    private static final long AHEAD_BYTES = 4 << 20;
+
     record Frame(long number, Block payload) {}
 
     private long expected;
@@ -29,6 +32,7 @@ final class Blocks {
     static Map<String, Double> drive(ConnectionManager cm, Contact far, Trial trial) throws Exception {
         Publication<Frame> frames = cm.publish(STREAM, Frame.class);
         frames.connect(far);
+        long ahead = Math.max(1, AHEAD_BYTES / trial.bytes());
         try (Block reused = write(cm, trial, 0)) {
             Map<String, Double> figures = Meter.throughput(trial, new Meter.Flow() {
                 @Override
@@ -37,6 +41,9 @@ final class Blocks {
                         try (Block payload =
                                 trial.payload() == Payload.REUSED ? reused.retain() : write(cm, trial, number)) {
                             frames.submit(new Frame(number, payload), Trial.PATIENCE);
+                        }
+                        if (number > ahead && number % Math.max(1, ahead / 2) == 0) {
+                            frames.awaitHandled(number - ahead, Trial.PATIENCE);
                         }
                     }
                 }

@@ -73,7 +73,7 @@ final class RoundTrips {
         return figures;
     }
 
-    /** Returns the larger share of a core that either process takes while nothing is sent. */
+    /** Returns the share of a core that both processes take together while nothing is sent. */
     private static double idlePercent(Trial trial) throws Exception {
         long near = ProcessHandle.current().pid();
         long far = Long.parseLong(Rendezvous.await(trial, PID));
@@ -82,7 +82,7 @@ final class RoundTrips {
         Map<Path, Long> farBefore = Usage.running(far);
         long start = System.nanoTime();
         Thread.sleep(2 * trial.measured().toMillis());
-        long ran = Math.max(Usage.ranSince(near, nearBefore), Usage.ranSince(far, farBefore));
+        long ran = Usage.ranSince(near, nearBefore) + Usage.ranSince(far, farBefore);
         return 100.0 * ran / (System.nanoTime() - start);
     }
 

@@ -152,6 +152,9 @@ final class Catalogue {
     }
 
     private void blocks(String route, String name, int mebibytes, String peer, String peerMode, Target target) {
+        // The path of a block is long and runs seldom, so its compiling goes on for seconds, and takes one of the two
+        // cores.
+        Duration warmUp = SECOND.multipliedBy(mebibytes == 1 ? 8 : 3);
         for (Payload payload : Payload.values()) {
             String form = Entrant.lower(payload);
             rows.add(new Row(
@@ -159,8 +162,9 @@ final class Catalogue {
                     mebibytes + " MiB " + form + ", " + name,
                     DEFAULTS,
                     BANDWIDTH,
-                    bulk(TIDEGATE, route + "/defaults", mebibytes << 20, payload),
-                    bulk(peer, peerMode, mebibytes << 20, payload),
+                    bulk(TIDEGATE, route + "/defaults", mebibytes << 20, payload)
+                            .timed(warmUp, SECOND),
+                    bulk(peer, peerMode, mebibytes << 20, payload).pin(),
                     target));
         }
     }

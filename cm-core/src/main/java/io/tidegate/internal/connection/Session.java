@@ -269,12 +269,15 @@ public final class Session implements Connection, LinkHost, Watcher {
                     at = inbound.events(frames, at, to, header);
                     loop.expectMore();
                 } else {
+                    inbound.wakeConsumers();
                     control(frame.wrap(frames, at, header));
                     at += room;
                 }
             }
         } catch (RuntimeException e) {
             violated(e);
+        } finally {
+            inbound.wakeConsumers();
         }
         return deaf ? to : at;
     }

@@ -27,6 +27,9 @@ public interface Sides {
         /** Takes the EVENT with this header and any of its channel that follow, and returns the index after them. */
         int events(ByteBuffer frames, int at, int to, long header);
 
+        /** Wakes the consumers of the events taken so far. Called before a control frame, and after the last frame. */
+        void wakeConsumers();
+
         /** Takes the head of a large event. */
         Pull announce(ByteBuffer head, int from, int to, long length, PullSource source);
     }

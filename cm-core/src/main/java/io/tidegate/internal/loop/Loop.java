@@ -34,9 +34,6 @@ public final class Loop {
 
     private static final int ENTRY_YIELDS = 4;
 
-    /** A selector counts in milliseconds, so a shorter sleep is a nap that watches no socket. */
-    private static final long SHORTEST_SELECT_NANOS = 1_000_000;
-
     private enum Rest {
         AWAKE,
         NAPPING,
@@ -343,7 +340,7 @@ public final class Loop {
             try {
                 long nanos = turns.prepareToSleep();
                 if (nanos > 0) {
-                    rest = nanos < SHORTEST_SELECT_NANOS ? Rest.NAPPING : Rest.SELECTING;
+                    rest = nanos < Sockets.SHORTEST_SLEEP_NANOS ? Rest.NAPPING : Rest.SELECTING;
                     selected = !turns.hasJobs() && !stopping && sleepFor(nanos);
                 }
             } finally {

@@ -17,6 +17,9 @@ import java.util.function.Consumer;
  * looked at only now and then, and a lone socket that carries events is simply read.
  */
 public final class Sockets {
+    /** A selector counts in milliseconds, so a shorter sleep is a nap that watches no socket. */
+    static final long SHORTEST_SLEEP_NANOS = 1_000_000;
+
     private final Selector selector;
     private final List<Watcher> carrying = new ArrayList<>();
     private final Consumer<SelectionKey> note = this::note;

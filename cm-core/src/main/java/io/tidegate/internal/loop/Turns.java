@@ -85,7 +85,9 @@ final class Turns {
         for (Source source : sources) {
             nanos = Math.min(nanos, source.prepareToSleep());
         }
-        return Math.min(nanos, timers.nanosUntilNext(System.nanoTime()));
+        long untilTimer = timers.nanosUntilNext(System.nanoTime());
+        // A timer would rather be late than cause a nap, during which no socket is watched.
+        return Math.min(nanos, untilTimer <= 0 ? 0 : Math.max(untilTimer, Sockets.SHORTEST_SLEEP_NANOS));
     }
 
     void awake(boolean selected) {

@@ -52,6 +52,9 @@ final class InChannel {
     long bytesUnderWay;
     boolean owesAck;
 
+    /** Whether events were queued that the consumer has not been told of. */
+    boolean owesWake;
+
     private final Shared shared;
     private final FrameQueue queue;
     private final Queue<Arrival> arrivals = new ConcurrentLinkedQueue<>();
@@ -112,9 +115,19 @@ final class InChannel {
         charge(at - from);
         if (!direct && !retired) {
             queue.append(frames, from, at - from);
-            subscriber.ready(cursor);
+            owesWake = true;
+            if (subscriber.isInline()) {
+                wake(); // or its next events would pass these
+            }
         }
         return at;
+    }
+
+    void wake() {
+        owesWake = false;
+        if (!retired) {
+            subscriber.ready(cursor);
+        }
     }
 
     Pull announce(ByteBuffer head, int at, long header, long length, PullSource source) {

@@ -18,6 +18,7 @@ import io.tidegate.spi.Pull;
 import io.tidegate.spi.PullSource;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -45,6 +46,9 @@ final class PeerPublishers implements Sides.Inbound {
 
     /** Retired channels whose pulls have been aborted but have not ended. */
     private final Set<InChannel> draining = new HashSet<>();
+
+    /** Waking takes a lock, so channels whose events come interleaved are woken once each, not once an event. */
+    private final ArrayDeque<InChannel> unwoken = new ArrayDeque<>();
 
     private long lastRequest;
 
@@ -90,7 +94,22 @@ final class PeerPublishers implements Sides.Inbound {
     @Override
     public int events(ByteBuffer frames, int at, int to, long header) {
         InChannel channel = channel(Frames.channel(header));
-        return channel != null ? channel.events(frames, at, to, header) : at + Frames.padded(Frames.length(header));
+        if (channel == null) {
+            return at + Frames.padded(Frames.length(header));
+        }
+        boolean owed = channel.owesWake;
+        int next = channel.events(frames, at, to, header);
+        if (channel.owesWake && !owed) {
+            unwoken.add(channel);
+        }
+        return next;
+    }
+
+    @Override
+    public void wakeConsumers() {
+        for (InChannel channel = unwoken.poll(); channel != null; channel = unwoken.poll()) {
+            channel.wake();
+        }
     }
 
     @Override

@@ -143,8 +143,15 @@ final class LocalLane implements Lane {
         }
     }
 
-    boolean prepareToSleep() {
-        return corrupt || (reader.prepareToSleep() && roomWatch.prepareToSleep());
+    long prepareToSleep() {
+        if (corrupt) {
+            return Long.MAX_VALUE;
+        }
+        long nap = slip.napNanos();
+        if (nap > 0) {
+            return nap;
+        }
+        return reader.prepareToSleep() && roomWatch.prepareToSleep() ? Long.MAX_VALUE : 0;
     }
 
     void awake() {

@@ -64,12 +64,11 @@ public final class LocalProvider implements Provider {
 
     @Override
     public long prepareToSleep() {
-        for (LocalLane lane : lanes) {
-            if (!lane.prepareToSleep()) {
-                return 0;
-            }
+        long nanos = Long.MAX_VALUE;
+        for (int i = 0; i < lanes.length && nanos > 0; i++) {
+            nanos = Math.min(nanos, lanes[i].prepareToSleep());
         }
-        return tasks.isEmpty() ? Long.MAX_VALUE : 0;
+        return tasks.isEmpty() ? nanos : 0;
     }
 
     @Override

@@ -12,11 +12,13 @@ public final class Slip {
     private static final int UNANSWERED_FRAMES = 8;
     private static final long PAUSE_NANOS = 5_000;
 
+    private static final long NAP_NANOS = 100_000;
+
     private final LongSupplier written;
     private long writtenBefore;
     private int unanswered;
     private boolean pausing;
-    private long resumeAt;
+    private long resumeAt = System.nanoTime() - NAP_NANOS;
 
     /** {@code written} is a number that changes when this end writes to the same peer. */
     public Slip(LongSupplier written) {
@@ -29,6 +31,14 @@ public final class Slip {
             pausing = false;
         }
         return pausing;
+    }
+
+    /**
+     * Returns how long a loop that will not spin should nap without asking for the doorbell, or 0. Amid a stream the bell
+     * would be rung at once, and each time cost the writer as much as a hundred frames.
+     */
+    public long napNanos() {
+        return Math.max(0, resumeAt + NAP_NANOS - System.nanoTime());
     }
 
     /** The reader has taken so many frames, and there were no more. */
