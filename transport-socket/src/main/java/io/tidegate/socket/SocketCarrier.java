@@ -9,7 +9,7 @@ import io.tidegate.spi.UnavailableException;
 
 /** Makes socket links, and turns the scheduler's chunks into grants on them. The loop owns it, but for the flag. */
 final class SocketCarrier implements Carrier {
-    static final int DEFAULT_PIGGYBACK_LIMIT = 256 << 10;
+    static final int DEFAULT_PIGGYBACK_LIMIT = 64 << 10;
     static final int HIGHEST_PIGGYBACK_LIMIT = 1 << 20;
 
     private static final int GRANTS_PER_POLL = 64;

@@ -138,6 +138,9 @@ final class Feed {
                 pending.add(header, frame, at);
             } catch (OutOfMemoryError noPage) {
                 // This subscriber allows gaps, and the one that is being sent the event must not have one.
+                while (!pending.isEmpty()) {
+                    dropOldest();
+                }
                 dropped++;
                 gap++;
             }

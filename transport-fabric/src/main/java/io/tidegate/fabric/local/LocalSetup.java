@@ -35,7 +35,7 @@ final class LocalSetup implements LaneSetup {
     private static final Key<String> RING = Key.text("ring");
     private static final Key<Long> PID = Key.integer("pid", 1, Integer.MAX_VALUE);
     private static final int RING_CAPACITY = 1 << 20;
-    private static final int DEFAULT_PIGGYBACK_LIMIT = 128 * 1024;
+    private static final int DEFAULT_PIGGYBACK_LIMIT = 64 * 1024;
     private static final int HIGHEST_PIGGYBACK_LIMIT = 8 << 20;
 
     private final LocalProvider provider;

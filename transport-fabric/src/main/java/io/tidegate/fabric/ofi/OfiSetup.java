@@ -15,16 +15,12 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Base64;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one end's offer, and checks and attaches to the other's. One thread at a time uses it. */
 final class OfiSetup implements LaneSetup {
-    /** The largest sizes at which messages were measured to beat a pull. */
-    private static final Map<String, Integer> MEASURED_PIGGYBACK = Map.of("tcp", 256 << 10, "shm", 64 << 10);
-
-    private static final int OTHER_PIGGYBACK = 32 << 10;
+    private static final int DEFAULT_PIGGYBACK = 32 << 10;
     private static final int LARGEST_PIGGYBACK = 8 << 20;
 
     private static final Key<String> ADDRESS = Key.text("address");
@@ -49,8 +45,7 @@ final class OfiSetup implements LaneSetup {
     OfiSetup(Port port, Terms terms) throws UnavailableException {
         this.port = port;
         traits = port.endpoint().traits();
-        piggybackLimit = terms.piggybackLimit()
-                .orElse(MEASURED_PIGGYBACK.getOrDefault(OfiProviders.baseOf(traits.provider()), OTHER_PIGGYBACK));
+        piggybackLimit = terms.piggybackLimit().orElse(DEFAULT_PIGGYBACK);
         if (piggybackLimit > LARGEST_PIGGYBACK) {
             throw new UnavailableException("piggyback-limit is " + piggybackLimit + " bytes, and libfabric providers"
                     + " carry at most " + LARGEST_PIGGYBACK + " inline");

@@ -38,7 +38,7 @@ public final class Slip {
      * would be rung at once, and each time cost the writer as much as a hundred frames.
      */
     public long napNanos() {
-        return Math.max(0, resumeAt + NAP_NANOS - System.nanoTime());
+        return written.getAsLong() == writtenBefore ? Math.max(0, resumeAt + NAP_NANOS - System.nanoTime()) : 0;
     }
 
     /** The reader has taken so many frames, and there were no more. */

@@ -12,13 +12,19 @@ import java.util.List;
 public final class DroppedMappings {
     private static final List<Dropped> DROPPED = new ArrayList<>();
 
+    /** Pruning only when the list has doubled keeps the dropping of many mappings linear. */
+    private static int pruneAt;
+
     private record Dropped(WeakReference<ByteBuffer> mapping, int bytes) {}
 
     private DroppedMappings() {}
 
     /** Notes a mapping that is about to become unreachable. */
     public static synchronized void add(ByteBuffer mapping) {
-        DROPPED.removeIf(dropped -> dropped.mapping().refersTo(null));
+        if (DROPPED.size() >= pruneAt) {
+            DROPPED.removeIf(dropped -> dropped.mapping().refersTo(null));
+            pruneAt = 2 * DROPPED.size();
+        }
         DROPPED.add(new Dropped(new WeakReference<>(mapping), mapping.capacity()));
     }
 
