@@ -53,7 +53,7 @@ record Entrant(
     }
 
     String label() {
-        return contender.substring(contender.lastIndexOf('.') + 1) + " " + mode;
+        return contender.substring(contender.lastIndexOf('.') + 1) + " " + mode + (pinned ? ", pinned" : "");
     }
 
     @Override

@@ -20,12 +20,6 @@ record Row(
     /** One of the values that a contender reports, by the name that it gives it. */
     record Figure(String name, String unit) {}
 
-    Row {
-        if (peer != null && peer.pinned() != ours.pinned()) {
-            throw new IllegalArgumentException(id + " pins only one side of its ratio");
-        }
-    }
-
     List<Entrant> entrants() {
         return peer == null ? List.of(ours) : List.of(ours, peer);
     }
