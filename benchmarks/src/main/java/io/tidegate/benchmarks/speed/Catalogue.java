@@ -111,7 +111,8 @@ final class Catalogue {
     private void fabric(String provider) {
         String route = "fabric-" + provider;
         String name = "libfabric " + provider;
-        Entrant spin = roundTrip(TIDEGATE, route + "/spin").pin();
+        // The compiler shares a core with the spinning loop, and its pauses weigh on a mean.
+        Entrant spin = roundTrip(TIDEGATE, route + "/spin").pin().timed(SECOND.multipliedBy(10), SECOND);
         Entrant pingPong = roundTrip(PINGPONG, provider).pin().timed(SECOND.dividedBy(2), SECOND);
         latency(route + "-trip-spin", name, SPIN, MEAN, spin, pingPong, atMost(1.25));
         blocks(route, name, 64, READS, provider, atLeast(0.85));
@@ -179,7 +180,7 @@ final class Catalogue {
 
     /** The cost includes the compilers' CPU, and they need longer when many threads share the cores with them. */
     private static Entrant scaled(String mode) {
-        return stream(SCALE, mode).timed(SECOND.multipliedBy(4), SECOND);
+        return stream(SCALE, mode).timed(SECOND.multipliedBy(mode.equals("fan-in/32") ? 14 : 4), SECOND);
     }
 
     /** For a peer whose path is so short that its figures have settled after a second. */

@@ -10,6 +10,8 @@ public final class RingReader {
     /** A run ends at the first frame beyond this, so that other links get their turn and the writer its room. */
     private static final int RUN = 32 * 1024;
 
+    private static final int CACHE_LINE = 64;
+
     private final Ring ring;
     private final int capacity;
     private final ByteBuffer frames;
@@ -19,6 +21,9 @@ public final class RingReader {
     private long lap;
     private int index;
     private int framesAtEnd;
+
+    @SuppressWarnings("unused") // storing it keeps the compiler from dropping the load
+    private byte fetched;
 
     /** Takes the reading end of a new ring. The host gets its frames, and wakes its writer. */
     public RingReader(Ring ring, LaneHost host) {
@@ -42,6 +47,8 @@ public final class RingReader {
             framesAtEnd = 0;
         } else {
             int from = index;
+            // Asks for the frame's next cache line now, so that it comes over beside the last one and not after it.
+            fetched = frames.get(Math.min(from + CACHE_LINE, capacity - 1));
             int to = endOfRun(from, header);
             index = to;
             host.receive(frames, from, to);

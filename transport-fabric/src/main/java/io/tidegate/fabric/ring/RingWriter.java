@@ -8,8 +8,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The writing end of a ring. It belongs to whoever holds the connection's write lock. */
 public final class RingWriter implements Outbox {
-    private static final int CACHE_LINE = 64;
-    private static final int OWNED_AHEAD = 4096;
 
     private final Ring ring;
     private final int capacity;
@@ -26,9 +24,6 @@ public final class RingWriter implements Outbox {
 
     /** Frames may end here, as far as is known: the word at this index is free too, for the zero that follows them. */
     private int limit;
-
-    /** The free room before this index has been touched in this lap. */
-    private int owned;
 
     /**
      * Takes the writing end of a new ring.
@@ -61,21 +56,6 @@ public final class RingWriter implements Outbox {
         if (readerAlarm.goesOff(lap + next)) {
             doorbell.run();
         }
-        if (owned - next < OWNED_AHEAD / 4) {
-            ownAhead(next);
-        }
-    }
-
-    /**
-     * Takes the next cache lines from the reader all at once. Otherwise each commit's fence would wait for its own
-     * lines to come over, one transfer after another.
-     */
-    private void ownAhead(int next) {
-        int at = Math.max(owned, next + CACHE_LINE);
-        for (int end = Math.min(limit, next + OWNED_AHEAD); at < end; at += CACHE_LINE) {
-            frames.put(at, (byte) 0);
-        }
-        owned = at;
     }
 
     /** Returns where the next frame goes. Any thread may ask, and may get a stale answer. */
@@ -106,7 +86,6 @@ public final class RingWriter implements Outbox {
             Ring.WORD.setRelease(frames, index, Ring.WRAP);
             lap += capacity;
             index = 0;
-            owned = 0;
         }
         limit = (int) Math.min(end - lap, capacity - Frames.HEADER);
         room.limit(limit);
