@@ -6,7 +6,7 @@ import java.util.Locale;
 
 /** Draws every ratio that has a target, as SVG, turned so that better is always to the right. For one thread. */
 final class RatioChart {
-    private static final int WIDTH = 900;
+    private static final int WIDTH = 980;
     private static final int LEFT = 340;
     private static final int PLOT = 380;
     private static final int TOP = 64;
