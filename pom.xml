@@ -34,6 +34,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <slf4j.version>2.0.20</slf4j.version>
+    <!-- Surefire leaves out the tests with this tag. The profile of the same name runs them alone. -->
+    <excludedGroups>long</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -257,6 +259,13 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <id>long</id>
+      <properties>
+        <groups>long</groups>
+        <excludedGroups/>
+      </properties>
     </profile>
   </profiles>
 </project>
