@@ -24,15 +24,16 @@ public final class Relay implements AutoCloseable {
     private final AtomicLong bytes = new AtomicLong();
     private int targetPort;
     private boolean suspended;
+    private boolean stalled;
     private volatile boolean swallowing;
 
-    Relay(Contact target) {
+    /** Starts {@linkplain #unplug unplugged}. */
+    Relay() {
         try {
             server = new ServerSocket(0, 50, LOOPBACK);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        resume(target);
         start(this::accept);
     }
 
@@ -51,6 +52,11 @@ public final class Relay implements AutoCloseable {
         swallowing = true;
     }
 
+    /** Holds back every byte until it is resumed, and loses none. */
+    public synchronized void stall() {
+        stalled = true;
+    }
+
     /** Breaks every connection, losing the bytes on their way. New ones are forwarded. */
     public synchronized void cut() {
         sockets.forEach(Relay::close);
@@ -64,8 +70,14 @@ public final class Relay implements AutoCloseable {
         cut();
     }
 
+    /** Forgets its target, which has died, and hangs up on new connections until it is given another. */
+    public synchronized void unplug() {
+        targetPort = 0;
+    }
+
     public synchronized void resume() {
         suspended = false;
+        stalled = false;
         notifyAll();
     }
 
@@ -98,8 +110,8 @@ public final class Relay implements AutoCloseable {
             wait();
         }
         try {
-            if (server.isClosed()) {
-                throw new IOException("the relay is closed");
+            if (server.isClosed() || targetPort == 0) {
+                throw new IOException("the relay leads nowhere");
             }
             var listener = new Socket(LOOPBACK, targetPort);
             sockets.addAll(List.of(dialler, listener));
@@ -117,12 +129,19 @@ public final class Relay implements AutoCloseable {
         try {
             for (int count; (count = from.getInputStream().read(buffer)) >= 0; ) {
                 bytes.addAndGet(count);
+                awaitFlow();
                 to.getOutputStream().write(buffer, 0, swallowing ? 0 : count);
             }
             to.shutdownOutput();
-        } catch (IOException broken) {
+        } catch (IOException | InterruptedException broken) {
             // The other direction's thread then fails too, but only once it has passed on what it has read.
             close(to);
+        }
+    }
+
+    private synchronized void awaitFlow() throws InterruptedException {
+        while (stalled) {
+            wait();
         }
     }
 

@@ -81,7 +81,14 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback, Paramet
 
     /** A relay to a manager that listens on TCP. */
     public Relay relay(Contact target) {
-        var relay = new Relay(target);
+        Relay relay = relay();
+        relay.resume(target);
+        return relay;
+    }
+
+    /** A relay that has no target yet. */
+    public Relay relay() {
+        var relay = new Relay();
         relays.add(relay);
         return relay;
     }
