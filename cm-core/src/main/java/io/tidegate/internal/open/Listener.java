@@ -22,6 +22,9 @@ final class Listener implements Exchange.Owner {
     private static final int ACCEPTS_PER_TURN = 32;
     private static final long PAUSE = TimeUnit.MILLISECONDS.toNanos(20);
     private static final long GRACE = TimeUnit.SECONDS.toNanos(1);
+    /** Gets through Linux's default backlog of 4096 in well under the time that a dialler waits to be greeted. */
+    private static final long CROWDED_GRACE = TimeUnit.MILLISECONDS.toNanos(250);
+
     private static final long WARNING_PERIOD = TimeUnit.MINUTES.toNanos(1);
     private static final int WARNINGS_PER_PERIOD = 32;
 
@@ -37,6 +40,9 @@ final class Listener implements Exchange.Owner {
 
     private final Set<String> warned = new HashSet<>();
     private long warnedSince;
+    /** How many callers were dropped to make room since the backlog was last empty. */
+    private long evicted;
+
     private Reactor.@Nullable Timer resume;
     private @Nullable SelectionKey registration;
 
@@ -113,6 +119,7 @@ final class Listener implements Exchange.Owner {
                 }
                 Wire wire = acceptor.accept();
                 if (wire == null) {
+                    evicted = 0;
                     return;
                 }
                 var greeting =
@@ -131,8 +138,10 @@ final class Listener implements Exchange.Owner {
 
     /** Makes room by dropping the oldest caller that has had its chance to prove the key. */
     private boolean evictOne() {
+        long grace = evicted < MAX_UNFINISHED ? GRACE : CROWDED_GRACE;
         for (Exchange exchange : unfinished.keySet()) {
-            if (!exchange.isProved() && exchange.age() > GRACE) {
+            if (!exchange.isProved() && exchange.age() > grace) {
+                evicted++;
                 exchange.cancel();
                 unfinished.remove(exchange);
                 return true;
