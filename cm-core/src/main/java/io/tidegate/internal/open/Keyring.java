@@ -26,6 +26,7 @@ final class Keyring {
     private static final String VARIABLE = "TIDEGATE_KEY";
     private static final String REMEDY = "name a key with key-file=PATH or " + VARIABLE + ", or set auth=none";
     private static final int MAX_BYTES = 64 << 10;
+    private static final char UNDECODED = 0xfffd;
     private static final byte[] BOM = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};
 
     private final Map<String, String> environment;
@@ -45,6 +46,12 @@ final class Keyring {
         }
         String text = environment.get(VARIABLE);
         if (text != null) {
+            // The JVM reads every byte that the locale lacks as this one character, which would leave little secret.
+            if (text.indexOf(UNDECODED) >= 0) {
+                throw new TidegateException(
+                        "the key in the variable " + VARIABLE
+                                + " has bytes that this locale cannot decode; use only ASCII, or name a key with key-file=PATH");
+            }
             return trim(text.getBytes(UTF_8), "the variable " + VARIABLE);
         }
         return loaded.computeIfAbsent(home().resolve(".tidegate").resolve("key"), Keyring::readOrCreate);
@@ -70,7 +77,20 @@ final class Keyring {
             throw new TidegateException(
                     "cannot create the key file " + file + ": " + Faults.describe(e) + "; " + REMEDY, e);
         }
+        warnIfExposed(file);
         return read(file);
+    }
+
+    /** A copied key may have lost its mode. It is still used, as some file systems cannot keep modes. */
+    private static void warnIfExposed(Path file) {
+        try {
+            String mode = PosixFilePermissions.toString(Files.getPosixFilePermissions(file));
+            if (!mode.endsWith("------")) {
+                Faults.LOG.warn("The key file has mode {}, so other users may get in; run chmod 600 {}", mode, file);
+            }
+        } catch (IOException | UnsupportedOperationException e) {
+            Faults.LOG.debug("Cannot tell the mode of {}", file, e);
+        }
     }
 
     private static void create(Path file) throws IOException {

@@ -65,6 +65,12 @@ class KeyringTest {
                 .hasMessageContainingAll("cannot create", blank.toString(), "TIDEGATE_KEY");
     }
 
+    @Test
+    void aVariableThatTheLocaleCouldNotDecodeIsNoKey() {
+        assertThatThrownBy(() -> fingerprint(Map.of("TIDEGATE_KEY", "\ufffd".repeat(12)), ""))
+                .hasMessageContainingAll("TIDEGATE_KEY", "locale", "key-file");
+    }
+
     private static String fingerprint(Map<String, String> environment, String settings) {
         return HexFormat.of()
                 .formatHex(new Keyring(environment)

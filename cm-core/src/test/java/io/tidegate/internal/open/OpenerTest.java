@@ -19,9 +19,11 @@ import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -150,6 +152,20 @@ class OpenerTest extends OpenerFixture {
         listener.opener.close();
         assertThat(logged("different key")).hasSize(1);
         assertThat(listener.accepted).isEmpty();
+    }
+
+    @Test
+    void aHomeKeyThatOthersCanReadIsWarnedOf() throws IOException {
+        Map<String, String> environment = Map.of("HOME", folder.toString());
+        new Keyring(environment).keyFor(AttrList.empty());
+        new Keyring(environment).keyFor(AttrList.empty());
+        assertThat(logged("chmod")).isEmpty();
+
+        Path key = folder.resolve(".tidegate/key");
+        Files.setPosixFilePermissions(key, PosixFilePermissions.fromString("rw-r--r--"));
+        Files.setPosixFilePermissions(key.getParent(), PosixFilePermissions.fromString("rwxr-xr-x"));
+        new Keyring(environment).keyFor(AttrList.empty());
+        assertThat(logged("chmod 600 " + key)).hasSize(1);
     }
 
     @Test
