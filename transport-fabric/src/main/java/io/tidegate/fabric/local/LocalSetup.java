@@ -118,6 +118,11 @@ final class LocalSetup implements LaneSetup {
     }
 
     private SharedFile verified(SharedFile ring) throws UnavailableException {
+        // Root can open anyone's ring, and would then read with its own rights on that user's word.
+        if (!ring.user().equals(outgoing.user())) {
+            throw new UnavailableException("the peer's ring " + ring.name() + " belongs to the user "
+                    + ring.user().getName() + ", and memory is shared only within one user");
+        }
         int size = ring.memory().capacity();
         if (size != outgoing.memory().capacity()) {
             throw new UnavailableException("the peer's ring " + ring.name() + " has " + size + " bytes, not "

@@ -64,9 +64,9 @@ final class PeerProcess {
 
     private long findRing() throws IOException {
         Path process = Path.of("/proc", Integer.toString(pid));
-        // This process has the peer's ring mapped too.
-        boolean mistakenForUs =
-                pid == ProcessHandle.current().pid() && !ring.name().isOwn();
+        // This process has the peer's ring mapped too, and the kernel takes the id of any of its threads for its pid.
+        boolean us = pid == ProcessHandle.current().pid() || Files.exists(Path.of("/proc/self/task/" + pid));
+        boolean mistakenForUs = us && !ring.name().isOwn();
         if (mistakenForUs || !Files.getOwner(process).equals(ring.user())) {
             throw new IOException("that pid is not the peer's here");
         }
