@@ -190,14 +190,18 @@ final class Feed {
                 sent = before - pending.bytes() - again.bytes();
             }
         }
-        // A group's member may yet have to take what another has not handled, so none is told of the end before that.
-        boolean over = outflow.isFinished() && (terms.isGroup() ? queued() == 0 : isDrained());
+        // A subscriber that has seen the end does not come back, neither to repeat a lost ACK nor to take what another
+        // member has not handled. So the end waits until nothing can have to be sent again.
+        boolean endWaits = terms.isGroup() || (terms.atLeastOnce() && outflow.ended);
+        boolean over = outflow.isFinished() && (endWaits ? queued() == 0 : isDrained());
         for (OutChannel channel : channels) {
             if (!channel.isStarved() || sent > 0) {
                 channel.yieldLink(!isDrained() && (flowing || channel.isStarved()));
             }
             if (over) {
                 channel.sendEnd(outflow.ended ? 0 : FrameType.LEFT);
+            } else if (isOwedOnlyTheEnd()) {
+                channel.askAboutLast();
             }
         }
     }
@@ -320,6 +324,11 @@ final class Feed {
     boolean isSettled() {
         return (terms.atLeastOnce() ? queued() == 0 : isDrained())
                 && Stream.of(channels).allMatch(channel -> channel.received);
+    }
+
+    /** Returns whether its one subscriber has been sent every event of a stream that has ended. */
+    boolean isOwedOnlyTheEnd() {
+        return outflow.ended && isDrained() && !terms.isGroup();
     }
 
     long lastTaken() {

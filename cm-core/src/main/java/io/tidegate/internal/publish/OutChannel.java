@@ -63,6 +63,7 @@ final class OutChannel {
     int lastFrameBytes = EventFrame.FIXED;
     private boolean inLine;
     private boolean starved;
+    private boolean askedAboutLast;
 
     boolean accepted;
     boolean endSent;
@@ -258,6 +259,14 @@ final class OutChannel {
 
     void askWhenHandled(long sequence) {
         outlet.sendNumber(FrameType.ASK, id, sequence);
+    }
+
+    /** Hastens the ACK that the stream's end waits for. */
+    void askAboutLast() {
+        if (!askedAboutLast) {
+            askedAboutLast = true;
+            askWhenHandled(lastSent);
+        }
     }
 
     /** Takes an ACK. Two threads of the subscriber may send them, so an older one may come later. */

@@ -159,7 +159,7 @@ final class Roster {
         }
         for (OutChannel channel : feed.channels) {
             channel.cancelOffers();
-            channel.sendEnd(FrameType.LEFT);
+            channel.sendEnd(feed.isOwedOnlyTheEnd() ? 0 : FrameType.LEFT);
             feed.detach(channel);
         }
         remove(feed);

@@ -139,6 +139,28 @@ interface RedialChecks {
         assertThat(link.subscription().whenEnded()).succeedsWithin(PATIENCE);
     }
 
+    /** A subscriber that has seen the end does not come back, so its last acknowledgement must not depend on that. */
+    @Test
+    default void aCutJustAfterTheEndDoesNotMakeHandledEventsCountAsLost(Rig rig) {
+        var source = new Source(rig.manager(""), Cargo.SMALL);
+        var recorder = Recorder.stalled();
+        var link = Relayed.open(rig, Dialler.SUBSCRIBER, source, AT_LEAST_ONCE, it -> it.onEvent(recorder));
+        source.submit(3);
+        source.publication.end();
+        // The answer follows whatever the publisher has sent so far.
+        link.subscriber().streams(link.relay().contact());
+
+        link.separate();
+        recorder.resume();
+        recorder.awaitNumber(3);
+        link.relay().resume();
+
+        source.awaitHandled();
+        link.subscription().awaitEnd(PATIENCE);
+        source.publication.close();
+        Seen.assertAtLeastOnce(recorder.events(), 3);
+    }
+
     @Test
     default void whileADialledSubscriberIsAwaySubmitQueuesAndThenWaits(Rig rig) {
         var source = new Source(rig.manager(""), Cargo.SMALL);
