@@ -96,7 +96,7 @@ final class Reader implements EventInfo {
         }
         routine = null;
         if (type == FrameType.GAP) {
-            cursor.trail.missed += cursor.queue.buffer().getLong(at + Frames.HEADER);
+            cursor.trail.dropped(cursor.queue.buffer().getLong(at + Frames.HEADER));
         } else if (type == InChannel.LOST) {
             lost(cursor, Request.Ending.LOST, cursor.lossReason);
         } else {
@@ -179,7 +179,7 @@ final class Reader implements EventInfo {
             settle();
             return false;
         }
-        trail.last = Math.max(trail.last, sequence);
+        trail.reached(sequence);
         missed = trail.missed;
         restarted = trail.restarted;
         if (missed != 0 || restarted) {
@@ -286,7 +286,7 @@ final class Reader implements EventInfo {
     private Object skip(Cursor cursor, Messages.Cause cause, String reason) {
         closeBlocks();
         cursor.trail.missed++;
-        cursor.trail.last = Math.max(cursor.trail.last, sequence);
+        cursor.trail.reached(sequence);
         outcomes.failed(cause.exception(describe(cursor, reason)));
         cursor.receipts.handled(sequence);
         return NO_EVENT;

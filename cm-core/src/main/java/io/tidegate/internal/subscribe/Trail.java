@@ -34,6 +34,9 @@ final class Trail {
     /** How many of those nobody has been told of in any way. */
     long untold;
 
+    /** How many of the missed ones lie after {@link #last}: dropped before an event that has not been taken yet. */
+    private long droppedAhead;
+
     boolean restarted;
     boolean finished;
 
@@ -60,6 +63,18 @@ final class Trail {
         untold = missed;
     }
 
+    /** The publisher dropped these just before its next event, which a break may yet cut off. */
+    void dropped(long count) {
+        missed += count;
+        droppedAhead += count;
+    }
+
+    /** An event has been taken, or has failed. */
+    void reached(long sequence) {
+        last = Math.max(last, sequence);
+        droppedAhead = 0;
+    }
+
     /** Returns whether the channel's events may be taken. */
     boolean isRunning() {
         return before == null ? !finished : follow(before);
@@ -71,7 +86,7 @@ final class Trail {
         }
         boolean same = earlier.publisher == publisher;
         long gap = counts && !(same && earlier.ended) ? Math.max(0, last - (same ? earlier.last : 0)) : 0;
-        missed = earlier.missed + gap;
+        missed = earlier.missed + Math.max(0, gap - (same ? earlier.droppedAhead : 0));
         untold = earlier.untold + gap;
         restarted = earlier.restarted || !same;
         takenBefore = same && counts ? earlier.last : 0;

@@ -45,6 +45,32 @@ interface RedialChecks {
                 .containsExactly(tuple(1L, 0L), tuple(4L, 2L));
     }
 
+    @ParameterizedTest
+    @EnumSource
+    default void eventsDroppedBeforeAPullThatIsCutOffAreCountedOnce(Dialler dialler, Rig rig) {
+        var source = new Source(Source.manager(rig, ""), Cargo.BLOCK);
+        var recorder = Recorder.stalled();
+        var link = Relayed.open(rig, dialler, source, "overflow=latest", it -> it.onEvent(recorder));
+        source.submit(1);
+        recorder.awaitNumber(1);
+        source.submit(1);
+        patiently().until(() -> link.subscriber().statistics().pulls().pulledEvents() == 2);
+        source.submit(3);
+
+        var hold = source.manager.holdPulls();
+        recorder.resume();
+        patiently().until(() -> link.subscriber().statistics().pulls().waiting() == 1);
+        link.separate();
+        hold.close();
+        link.reunite();
+        source.submit(1);
+        recorder.awaitNumber(6);
+
+        assertThat(recorder.events())
+                .extracting(Seen::number, Seen::missed)
+                .containsExactly(tuple(1L, 0L), tuple(2L, 0L), tuple(6L, 3L));
+    }
+
     /** Submits one event before an outage, two during it, and one after it. */
     private static List<Seen> acrossAnOutage(Rig rig, Dialler dialler) {
         var source = new Source(Source.manager(rig, ""), Cargo.BLOCK);
