@@ -1,5 +1,6 @@
 package io.tidegate.internal.publish;
 
+import io.tidegate.ClosedException;
 import io.tidegate.Connection;
 import io.tidegate.Contact;
 import io.tidegate.DeadlineException;
@@ -250,7 +251,11 @@ final class Publisher<T> implements Publication<T> {
     public void close() {
         beginClose();
         if (!loop.inLoop() && !settled) {
-            finishClose(Deadline.after(outflow.settings.get(Keys.CLOSE_TIMEOUT)));
+            try {
+                finishClose(Deadline.after(outflow.settings.get(Keys.CLOSE_TIMEOUT)));
+            } catch (ClosedException overtaken) {
+                // The manager has closed this publication meanwhile, and reports what was not delivered.
+            }
         }
     }
 

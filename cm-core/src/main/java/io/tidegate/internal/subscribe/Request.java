@@ -1,5 +1,6 @@
 package io.tidegate.internal.subscribe;
 
+import io.tidegate.ClosedException;
 import io.tidegate.Contact;
 import io.tidegate.Notice;
 import io.tidegate.PeerLostException;
@@ -235,6 +236,9 @@ final class Request {
 
     void cancel() {
         cancelled = true;
+        if (!answered && contact != null && subscriber.outcomes.isClosed()) {
+            refusal = new ClosedException("the subscription to stream " + subscriber.stream() + " is closed");
+        }
         returnTimer.cancel();
         hintTimer.cancel();
         subscriber.requests.remove(this);

@@ -1,5 +1,6 @@
 package io.tidegate.internal.subscribe;
 
+import io.tidegate.ClosedException;
 import io.tidegate.Contact;
 import io.tidegate.DeadlineException;
 import io.tidegate.EventInfo;
@@ -282,7 +283,11 @@ final class Subscriber<T> implements Subscription<T> {
     @Override
     public void close() {
         if (outcomes.close()) {
-            finishClose(Deadline.after(settings.get(Keys.CLOSE_TIMEOUT)));
+            try {
+                finishClose(Deadline.after(settings.get(Keys.CLOSE_TIMEOUT)));
+            } catch (ClosedException overtaken) {
+                // The manager has closed this subscription meanwhile.
+            }
         }
     }
 
