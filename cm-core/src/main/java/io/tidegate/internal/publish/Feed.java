@@ -199,6 +199,8 @@ final class Feed {
                 channel.yieldLink(!isDrained() && (flowing || channel.isStarved()));
             }
             if (over) {
+                channel.sendLastGap(gap);
+                gap = 0;
                 channel.sendEnd(outflow.ended ? 0 : FrameType.LEFT);
             } else if (isOwedOnlyTheEnd()) {
                 channel.askAboutLast();

@@ -242,6 +242,14 @@ final class OutChannel {
         return hasCredit();
     }
 
+    /** Tells of dropped events that only the end will follow. That needs no credit, as it happens once. */
+    void sendLastGap(long count) {
+        if (count > 0 && !endSent) {
+            gapAfterLast += count;
+            outlet.sendNumber(FrameType.GAP, id, count);
+        }
+    }
+
     void sendEnd(int flags) {
         if (!endSent) {
             endSent = true;

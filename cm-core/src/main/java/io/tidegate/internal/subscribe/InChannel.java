@@ -176,7 +176,7 @@ final class InChannel {
         shared.acks().watch(this);
     }
 
-    /** Notes events that were dropped. They are queued with the next event, as only that is bounded by credit. */
+    /** Notes events that were dropped. They are queued with the next event or the end, as those are bounded. */
     void gap(long count) {
         checkRunning();
         if (count <= 0 || count > Long.MAX_VALUE / 2 - gap) {
@@ -194,7 +194,7 @@ final class InChannel {
             request.ending(this);
         }
         confirmEnd();
-        mark(FrameType.END, flags, 0);
+        mark(FrameType.END, flags, gap);
     }
 
     /** Returns whether the stream's true end has come, and nothing before it was cut off. */

@@ -100,7 +100,7 @@ final class Reader implements EventInfo {
         } else if (type == InChannel.LOST) {
             lost(cursor, Request.Ending.LOST, cursor.lossReason);
         } else {
-            end(cursor, Frames.flags(header));
+            end(cursor, Frames.flags(header), cursor.queue.buffer().getLong(at + Frames.HEADER));
         }
         return NO_EVENT;
     }
@@ -292,7 +292,7 @@ final class Reader implements EventInfo {
         return NO_EVENT;
     }
 
-    private void end(Cursor cursor, int flags) {
+    private void end(Cursor cursor, int flags, long dropped) {
         String stream = cursor.channel.stream;
         Trail trail = cursor.trail;
         if ((flags & FrameType.OVERFLOWED) != 0) {
@@ -313,6 +313,10 @@ final class Reader implements EventInfo {
                         + " ended while the connection was down" + (trail.restarted ? ", after a restart" : "") + "; "
                         + (cursor.channel.subscriber.wishes.where().isEmpty() ? "" : "up to ") + trail.untold
                         + " of its events were missed"));
+            }
+            if (dropped > 0) {
+                outcomes.failed(new TidegateException(
+                        who(cursor) + " dropped the last " + dropped + " events of stream " + stream));
             }
             finish(cursor, Request.Ending.ENDED, null);
         }
