@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>transport-socket</artifactId>
-  <description>TCP and Unix-domain links.</description>
+  <description>TCP, TLS and Unix-domain links.</description>
 
   <dependencies>
     <dependency>
@@ -21,6 +21,12 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <version>1.87</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

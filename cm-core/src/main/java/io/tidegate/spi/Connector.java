@@ -14,6 +14,15 @@ public interface Connector extends Plugin {
     /** Starts to connect. It may wait for a name to resolve, but not for the peer: see {@link Wire#finishConnect}. */
     Wire dial(String address, AttrList settings) throws IOException;
 
+    /**
+     * Returns those of the settings that ask this connector to encrypt its wires. If there are any, events travel only
+     * by the transport of this connector's name, and only dials that agree on them share a connection. Unlike the
+     * rest, the loop calls this too, so it must not wait.
+     */
+    default AttrList encryption(AttrList settings) {
+        return AttrList.empty();
+    }
+
     /** {@return whether the address can be reached only from the host that listens on it} */
     boolean isHostOnly(String address);
 }

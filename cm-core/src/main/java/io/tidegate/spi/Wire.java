@@ -4,14 +4,25 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectableChannel;
+import java.nio.channels.SelectionKey;
 
-/** A connected, non-blocking byte stream. One thread may read while another writes. */
+/**
+ * A connected, non-blocking byte stream. One thread may read while another writes.
+ *
+ * <p>A wire that encrypts holds bytes that its channel does not show: see {@link #hasUnread} and {@link #flush}. It
+ * throws {@link javax.net.ssl.SSLException}, worded for users, where dialling again would not help.
+ */
 public interface Wire extends Closeable {
     /** {@return the channel to watch for readiness} */
     SelectableChannel channel();
 
-    /** Advances a dial, and returns whether it is complete. An accepted wire is complete from the start. */
+    /** Advances the wire's own opening, dialled or accepted, and returns whether it is complete. */
     boolean finishConnect() throws IOException;
+
+    /** {@return the readiness for which an incomplete {@link #finishConnect} waits, as a {@link SelectionKey} has it} */
+    default int connectInterest() {
+        return SelectionKey.OP_CONNECT;
+    }
 
     /** Reads what is there, and returns the count, or -1 at the end. */
     int read(ByteBuffer target) throws IOException;
@@ -21,6 +32,19 @@ public interface Wire extends Closeable {
 
     /** Writes what fits of the first {@code count} buffers, and returns the number of bytes. */
     long write(ByteBuffer[] sources, int count) throws IOException;
+
+    /** {@return whether to read again without waiting for the channel} Reading on makes it false before long. */
+    default boolean hasUnread() {
+        return false;
+    }
+
+    /**
+     * Sends what writes have taken and not yet sent, and returns whether that is done. If not, call it again once the
+     * channel is writable.
+     */
+    default boolean flush() throws IOException {
+        return true;
+    }
 
     /** {@return the address of this end, in the form that is dialled} */
     String localAddress();

@@ -55,13 +55,16 @@ final class FrameReader {
         this.onArrival = onArrival;
     }
 
-    /** Stops at the first read that comes up short: asking again would only find the socket empty. */
+    /**
+     * Stops at the first read that comes up short: asking again would only find the socket empty. It leaves nothing
+     * inside the wire, where no selector would see it.
+     */
     boolean poll() throws IOException {
         int total = 0;
         int reads = 0;
         do {
             total += incoming == null ? readFrames() : readBody(incoming);
-        } while (filled && total < BYTES_PER_POLL && ++reads < READS_PER_POLL);
+        } while ((filled && total < BYTES_PER_POLL && ++reads < READS_PER_POLL) || wire.hasUnread());
         return total > 0;
     }
 

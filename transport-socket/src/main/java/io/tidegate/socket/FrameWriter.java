@@ -99,6 +99,7 @@ final class FrameWriter {
     void flush() throws IOException {
         flushRequested = false;
         blocked = false;
+        blockUnless(wire.flush());
         int unsent = end - start;
         for (int pieces = 0; !blocked && pieces < PIECES_PER_FLUSH && (dataLeft > 0 || beginData()); pieces++) {
             writeData();
@@ -188,9 +189,13 @@ final class FrameWriter {
         }
     }
 
-    private void wrote(boolean everything) {
+    private void wrote(boolean everything) throws IOException {
         lastWrite = nanoClock.getAsLong();
-        if (!everything) {
+        blockUnless(everything && wire.flush());
+    }
+
+    private void blockUnless(boolean sent) {
+        if (!sent) {
             blocked = true;
             host.flushWhenWritable();
         }

@@ -1,13 +1,17 @@
 package io.tidegate.socket;
 
 import io.tidegate.attr.AttrList;
+import io.tidegate.attr.Key;
+import io.tidegate.socket.tls.Tls;
 import io.tidegate.spi.Acceptor;
 import io.tidegate.spi.Connector;
 import io.tidegate.spi.Wire;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.util.List;
+import java.util.function.UnaryOperator;
 
-/** Opens TCP and Unix-domain sockets. Thread-safe. */
+/** Opens TCP and Unix-domain sockets, plain or with TLS. Thread-safe. */
 public final class SocketConnector implements Connector {
     private final TcpSockets tcp;
 
@@ -38,16 +42,39 @@ public final class SocketConnector implements Connector {
 
     @Override
     public Acceptor listen(String address, AttrList settings) throws IOException {
-        return UnixSockets.isUnix(address) ? UnixSockets.listen(address) : tcp.listen(address);
+        UnaryOperator<Acceptor> secure =
+                encryption(settings).isEmpty() ? UnaryOperator.identity() : Tls.forListener(settings);
+        return secure.apply(UnixSockets.isUnix(address) ? UnixSockets.listen(address) : tcp.listen(address));
     }
 
     @Override
     public Wire dial(String address, AttrList settings) throws IOException {
-        return UnixSockets.isUnix(address) ? UnixSockets.dial(address) : tcp.dial(address);
+        if (encryption(settings).isEmpty()) {
+            return dialPlain(address);
+        }
+        Tls tls = Tls.load(settings);
+        String host =
+                UnixSockets.isUnix(address) ? "" : TcpAddress.parse(address).host();
+        // An IPv6 scope is no part of the name in a certificate.
+        return tls.dialled(dialPlain(address), host.isEmpty() ? "localhost" : host.replaceFirst("%.*", ""));
+    }
+
+    @Override
+    public List<Key<?>> keys() {
+        return Tls.KEYS;
+    }
+
+    @Override
+    public AttrList encryption(AttrList settings) {
+        return Tls.askedBy(settings);
     }
 
     @Override
     public boolean isHostOnly(String address) {
         return UnixSockets.isUnix(address) || tcp.isHostOnly(address);
+    }
+
+    private Wire dialPlain(String address) throws IOException {
+        return UnixSockets.isUnix(address) ? UnixSockets.dial(address) : tcp.dial(address);
     }
 }

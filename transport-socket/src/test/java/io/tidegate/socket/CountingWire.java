@@ -50,6 +50,16 @@ final class CountingWire implements Wire {
     }
 
     @Override
+    public boolean hasUnread() {
+        return wire.hasUnread();
+    }
+
+    @Override
+    public boolean flush() throws IOException {
+        return wire.flush();
+    }
+
+    @Override
     public SelectableChannel channel() {
         return wire.channel();
     }

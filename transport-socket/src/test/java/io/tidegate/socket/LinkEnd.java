@@ -43,6 +43,10 @@ final class LinkEnd implements LinkHost {
     /** One turn of the loop. */
     void turn() throws IOException {
         link.poll();
+        turnWithoutReading();
+    }
+
+    void turnWithoutReading() throws IOException {
         if (flushDue) {
             flushDue = false;
             link.flush();

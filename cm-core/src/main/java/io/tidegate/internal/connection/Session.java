@@ -99,6 +99,10 @@ public final class Session implements Connection, LinkHost, Watcher {
         beat.set(lifeline.beatNanos());
         try {
             key = loop.sockets().watch(opened.wire().channel(), this, wireTaken);
+            if (opened.wire().hasUnread()) {
+                // The first frames came with the handshake's last bytes, so the selector will not report them.
+                loop.execute(this::readFirstFrames);
+            }
         } catch (IOException e) {
             lose(describe(e));
         }
@@ -400,6 +404,12 @@ public final class Session implements Connection, LinkHost, Watcher {
             lifeline.ring();
         }
         beat.set(lifeline.beatNanos());
+    }
+
+    private void readFirstFrames() {
+        if (isOpen()) {
+            readable();
+        }
     }
 
     private void awaitRoom() {

@@ -23,6 +23,7 @@ record Binding(Acceptor acceptor, Contact contact, Optional<ContactFile> file) {
                 .orElseThrow(() -> context.connectors().isEmpty()
                         ? new TidegateException("cannot listen: " + context.whyNoConnector(address))
                         : new AttrException("bad attribute address: " + context.whyNoConnector(address)));
+        Encryption.require(context, connector, address, settings);
         Acceptor acceptor;
         try {
             acceptor = connector.listen(address, settings);

@@ -86,7 +86,7 @@ final class Carriers {
     }
 
     /** With no {@code transport} setting, requiring a provider requires its transport: else it would require nothing. */
-    private List<String> asked(AttrList settings) {
+    List<String> asked(AttrList settings) {
         if (settings.has(OpenKeys.TRANSPORT)) {
             return settings.get(OpenKeys.TRANSPORT).stream().distinct().toList();
         }

@@ -147,6 +147,7 @@ final class Dial {
         if (targets.isEmpty()) {
             throw new TidegateException(context.whyNoConnector(addresses.get(0)));
         }
+        targets.forEach(target -> Encryption.require(context, target.connector, target.address, settings));
         outOfReach = null;
         String host =
                 attributes.find(ContactFile.HOST).orElse(context.identity().host());

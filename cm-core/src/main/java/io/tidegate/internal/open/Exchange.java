@@ -8,6 +8,7 @@ import java.nio.channels.SelectionKey;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,7 +88,7 @@ final class Exchange {
 
     String step() {
         if (!connected) {
-            return "connecting";
+            return wire.connectInterest() == SelectionKey.OP_CONNECT ? "connecting" : "setting up encryption";
         }
         return waiting ? "preparing a transport" : handshake.step();
     }
@@ -116,11 +117,13 @@ final class Exchange {
             if (connected) {
                 converse();
             } else {
-                watch(SelectionKey.OP_CONNECT);
+                watch(wire.connectInterest());
             }
         } catch (OpenFailure e) {
             sendLastWords();
             fail(e);
+        } catch (SSLException e) {
+            fail(new OpenFailure(Kind.FINAL, Faults.describe(e)));
         } catch (IOException e) {
             fail(new OpenFailure(Kind.PASSING, Faults.describe(e) + (connected ? " while " + step() : "")));
         } catch (RuntimeException | LinkageError e) {
@@ -245,7 +248,7 @@ final class Exchange {
                 return false;
             }
         }
-        return true;
+        return wire.flush();
     }
 
     private void sendLastWords() {

@@ -50,6 +50,11 @@ record Greeting(int oldestVersion, int newestVersion, boolean dialler, boolean k
 
     /** Checks as much as has arrived: a stranger may send a few bytes and then wait. */
     static void checkMagic(byte[] bytes, int length) throws OpenFailure {
+        // A TLS record begins with its type, here an alert or a handshake, and then a 3.
+        if (length > 0 && (bytes[0] == 21 || bytes[0] == 22) && (length == 1 || bytes[1] == 3)) {
+            throw new OpenFailure(
+                    Kind.FINAL, "the other end uses TLS, and this end does not; set tls.* at both ends or at neither");
+        }
         int compared = Math.min(length, MAGIC.length);
         if (!Arrays.equals(bytes, 0, compared, MAGIC, 0, compared)) {
             String seen = Text.printable(new String(bytes, 0, Math.min(length, 24), ISO_8859_1));

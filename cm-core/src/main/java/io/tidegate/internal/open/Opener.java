@@ -69,7 +69,7 @@ public final class Opener {
 
     /** Starts to listen, and returns the contact. It may be called again only after it has failed. */
     public Contact listen(AttrList settings) {
-        AttrList merged = managerSettings.merge(settings);
+        AttrList merged = merge(settings);
         check(merged);
         synchronized (this) {
             if (closed) {
@@ -103,7 +103,7 @@ public final class Opener {
      * TidegateException} if retrying cannot help. Cancelling it stops the dial.
      */
     public CompletableFuture<Opened> dial(Contact contact, AttrList settings, Duration timeout) {
-        AttrList merged = managerSettings.merge(settings);
+        AttrList merged = merge(settings);
         var result = new CompletableFuture<Opened>();
         synchronized (this) {
             if (closed) {
@@ -117,12 +117,13 @@ public final class Opener {
 
     /** Returns just the settings that decide which link a dial yields. Equal routes can share a connection. */
     public AttrList route(AttrList settings) {
-        return context.carriers().route(managerSettings.merge(settings));
+        AttrList merged = merge(settings);
+        return context.carriers().route(merged).merge(Encryption.asked(context, merged));
     }
 
     /** Throws {@link AttrException} for settings with which no connection could work. */
     public void check(AttrList settings) {
-        AttrList merged = managerSettings.merge(settings);
+        AttrList merged = merge(settings);
         context.carriers().check(merged);
         if (Reactor.nanos(merged.get(OpenKeys.PEER_TIMEOUT)) == 0) {
             throw new AttrException("bad attribute peer-timeout: expected more than zero, or forever");
@@ -178,6 +179,10 @@ public final class Opener {
                 dials.forEach(dial -> dial.abort(closedWhileDialling()));
             });
         }
+    }
+
+    private AttrList merge(AttrList settings) {
+        return Encryption.confine(context, managerSettings.merge(settings));
     }
 
     private synchronized void startListening(Binding bound, AttrList settings, SharedKey key) {

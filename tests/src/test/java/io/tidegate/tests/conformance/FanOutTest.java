@@ -13,6 +13,7 @@ import io.tidegate.tests.support.Remote;
 import io.tidegate.tests.support.Rig;
 import io.tidegate.tests.support.Route;
 import io.tidegate.tests.support.Shape;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +33,8 @@ class FanOutTest {
     @Test
     @NeedsLibfabric
     void onePublicationFeedsEveryRoute() {
-        fanOut(List.of(Route.values()));
+        // TLS is not for a subscriber alone to choose.
+        fanOut(List.copyOf(EnumSet.complementOf(EnumSet.of(Route.SOCKET_TLS))));
     }
 
     private void fanOut(List<Route> routes) {

@@ -35,9 +35,13 @@ public final class Remote {
     private int unanswered;
 
     Remote(AttrList settings) {
-        child = IDLE.isEmpty()
-                ? Child.java(RemoteMain.class).jvmOption("-Xmx1g").start()
-                : IDLE.pop();
+        Child.Builder fresh = Child.java(RemoteMain.class).jvmOption("-Xmx1g");
+        if (settings.has("tls.certificate")) {
+            // Only the last tier of the compiler uses the processor's instructions for AES.
+            child = fresh.jvmOption("-XX:TieredStopAtLevel=4").start();
+        } else {
+            child = IDLE.isEmpty() ? fresh.start() : IDLE.pop();
+        }
         begin(Command.OPEN, settings);
     }
 

@@ -10,6 +10,8 @@ import java.nio.file.Path;
 public enum Route {
     SOCKET_TCP("socket", "transport=socket"),
     SOCKET_UNIX("socket", "transport=socket"),
+    /** Only for long tests: its certificate takes a JVM to make. TLS itself selects the transport. */
+    SOCKET_TLS("socket", ""),
     FABRIC_LOCAL("fabric/local", "transport=fabric, fabric.provider=local"),
     FABRIC_TCP("fabric/tcp", "transport=fabric, fabric.provider=tcp"),
     FABRIC_SHM("fabric/shm", "transport=fabric, fabric.provider=shm"),
@@ -24,7 +26,7 @@ public enum Route {
     }
 
     public AttrList settings(String more) {
-        return settings.merge(AttrList.parse(more));
+        return (this == SOCKET_TLS ? SelfSigned.SETTINGS : settings).merge(AttrList.parse(more));
     }
 
     /** Where to listen. A Unix socket takes the unused path. */

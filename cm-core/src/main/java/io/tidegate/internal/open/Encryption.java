@@ -1,0 +1,51 @@
+package io.tidegate.internal.open;
+
+import io.tidegate.TidegateException;
+import io.tidegate.attr.AttrException;
+import io.tidegate.attr.AttrList;
+import io.tidegate.spi.Connector;
+import java.util.List;
+
+/** Keeps everything on the encrypted wire, when settings ask a connector for one. */
+final class Encryption {
+    private Encryption() {}
+
+    /** Returns the settings that ask for encryption. Connections that differ in them cannot be shared. */
+    static AttrList asked(Context context, AttrList settings) {
+        AttrList asked = AttrList.empty();
+        for (Connector connector : context.connectors()) {
+            asked = asked.merge(connector.encryption(settings));
+        }
+        return asked;
+    }
+
+    /** Returns the settings with the one transport that stays on the wire, or throws if they require another. */
+    static AttrList confine(Context context, AttrList settings) {
+        for (Connector connector : context.connectors()) {
+            AttrList asked = connector.encryption(settings);
+            if (asked.isEmpty()) {
+                continue;
+            }
+            String own = connector.name();
+            List<String> wanted = context.carriers().asked(settings);
+            if (!wanted.isEmpty() && !wanted.contains(own)) {
+                String others = String.join("|", wanted);
+                String setting = settings.has(OpenKeys.TRANSPORT) ? "transport=" + others : others + ".provider";
+                throw new AttrException(setting + " cannot be used with " + String.join(", ", asked.names()) + ": "
+                        + others + " traffic is not encrypted, only the " + own
+                        + " transport's is. Remove one or the other");
+            }
+            return settings.with(OpenKeys.TRANSPORT, List.of(own));
+        }
+        return settings;
+    }
+
+    /** Throws if the address belongs to a connector that would ignore the wish for encryption. */
+    static void require(Context context, Connector connector, String address, AttrList settings) {
+        AttrList asked = asked(context, settings);
+        if (!asked.isEmpty() && connector.encryption(settings).isEmpty()) {
+            throw new TidegateException("the address '" + address + "' cannot be used with "
+                    + String.join(", ", asked.names()) + ": the " + connector.name() + " connector does not encrypt");
+        }
+    }
+}
