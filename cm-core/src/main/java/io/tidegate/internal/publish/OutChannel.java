@@ -279,6 +279,9 @@ final class OutChannel {
 
     /** Takes an ACK. Two threads of the subscriber may send them, so an older one may come later. */
     void acknowledge(long credit, long sequence, long count) {
+        if ((credit | sequence | count) < 0) {
+            throw new ProtocolException("it acknowledged a negative number on stream " + outflow.stream);
+        }
         if (credit > spent || sequence > outflow.sequence || count > sentCount) {
             throw new ProtocolException("it acknowledged more than was sent on stream " + outflow.stream);
         }
@@ -289,6 +292,21 @@ final class OutChannel {
         feed.delivered(fresh);
         for (long i = 0; i < fresh && unhandled != null; i++) {
             unhandled.remove();
+        }
+        if (unhandled != null) {
+            checkCopies(unhandled);
+        }
+    }
+
+    /**
+     * Credit comes back as events are taken, and copies go once they are handled. An honest count lags by a window and
+     * two events at most. Parcels are left out, as {@code memory.send} bounds them.
+     */
+    private void checkCopies(EventQueue copies) {
+        long parcels = (long) copies.parcels() * (Frames.HEAD_LIMIT + EventFrame.PULL_CHARGE);
+        long lag = copies.bytes() - parcels - outstanding();
+        if (lag / 2 - 2L * Frames.longest(session.piggybackLimit()) > window) {
+            throw new ProtocolException("it keeps taking events of stream " + outflow.stream + " and handles too few");
         }
     }
 

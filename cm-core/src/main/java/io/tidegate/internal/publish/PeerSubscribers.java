@@ -26,6 +26,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One peer as a subscriber: its standing requests, and the channels that they opened. It belongs to the loop. */
 final class PeerSubscribers implements Sides.Outbound {
+    /** Joining or leaving a stream looks at all its subscribers, so one peer must not bring them without number. */
+    private static final int CHANNELS_PER_STREAM = 2048;
+
+    private static final long WHERE_CHARACTERS = 16L << 20;
+
     private final Session session;
     private final Publications publications;
     private final Map<Long, Request> requests = new LinkedHashMap<>();
@@ -33,7 +38,9 @@ final class PeerSubscribers implements Sides.Outbound {
     private final List<@Nullable OutChannel> channels = new ArrayList<>();
     private final BitSet idsInUse = new BitSet();
     private final Set<Offered> offers = ConcurrentHashMap.newKeySet();
+    private final Map<Outflow, Integer> channelCounts = new HashMap<>();
     private long lastAdvert;
+    private long whereCharacters;
 
     private record Request(long id, String pattern, Wishes wishes) {}
 
@@ -82,7 +89,7 @@ final class PeerSubscribers implements Sides.Outbound {
     public void control(Frame frame) {
         switch (frame.type()) {
             case FrameType.SUBSCRIBE -> subscribe(Messages.Subscribe.read(frame.attributes()));
-            case FrameType.UNSUBSCRIBE -> requests.remove(frame.number(0));
+            case FrameType.UNSUBSCRIBE -> unsubscribe(frame.number(0));
             case FrameType.HELD -> publications.holds().held(session, frame.number(0));
             case FrameType.LIST -> list(frame.number(0));
             case FrameType.ACCEPT, FrameType.ACK, FrameType.FAILED, FrameType.RECEIVED, FrameType.CLOSE -> {
@@ -108,6 +115,7 @@ final class PeerSubscribers implements Sides.Outbound {
             channel.sendEnd(FrameType.LEFT);
             channels.set(channel.id, null);
             idsInUse.clear(channel.id);
+            channelCounts.computeIfPresent(outflow, (unused, count) -> count > 1 ? count - 1 : null);
             if (!channel.detached) {
                 outflow.roster.closed(channel, close);
             }
@@ -172,11 +180,23 @@ final class PeerSubscribers implements Sides.Outbound {
             if (requests.size() >= Messages.CHANNEL_LIMIT || requests.putIfAbsent(request.id, request) != null) {
                 throw new ProtocolException("its subscription " + request.id + " is a repeat, or one too many");
             }
+            whereCharacters += request.wishes.where().length();
+            if (whereCharacters > WHERE_CHARACTERS) {
+                throw new ProtocolException(
+                        "its where expressions have over " + WHERE_CHARACTERS + " characters in all");
+            }
             List<Outflow> found = publications.matching(request.pattern);
             found.forEach(outflow -> open(outflow, request, null));
             hint = found.isEmpty() ? publications.hint() : "";
         }
         session.outlet().send(0, new Messages.Subscribed(request.id, hint));
+    }
+
+    private void unsubscribe(long id) {
+        Request request = requests.remove(id);
+        if (request != null) {
+            whereCharacters -= request.wishes.where().length();
+        }
     }
 
     private void list(long id) {
@@ -200,10 +220,15 @@ final class PeerSubscribers implements Sides.Outbound {
             session.fail("it asked for more than " + Messages.CHANNEL_LIMIT + " channels on one connection");
             return;
         }
+        if (channelCounts.getOrDefault(outflow, 0) >= CHANNELS_PER_STREAM) {
+            session.fail("it asked for more than " + CHANNELS_PER_STREAM + " channels of stream " + outflow.stream);
+            return;
+        }
         outflow.change(() -> {
             try {
                 OutChannel channel = outflow.roster.join(session, id, request.id, request.wishes, invitation);
                 idsInUse.set(id);
+                channelCounts.merge(outflow, 1, Integer::sum);
                 if (id == channels.size()) {
                     channels.add(null);
                 }

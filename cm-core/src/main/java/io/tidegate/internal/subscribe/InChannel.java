@@ -191,6 +191,8 @@ final class InChannel {
         endFlags = flags;
         if (isComplete()) {
             cursor.trail.complete = true;
+        }
+        if (isFinal()) {
             request.ending(this);
         }
         confirmEnd();

@@ -188,6 +188,10 @@ final class PeerPublishers implements Sides.Inbound {
         if (adverts.size() >= Messages.CHANNEL_LIMIT || adverts.putIfAbsent(advert.id(), advert.stream()) != null) {
             throw new ProtocolException("its advert " + advert.id() + " is a repeat, or one too many");
         }
+        // A request outlives its advert's withdrawal, until the peer answers it.
+        if (requests.size() >= Messages.CHANNEL_LIMIT) {
+            throw new ProtocolException("it goes on advertising with " + requests.size() + " subscriptions standing");
+        }
         subscriptions.listening().forEach(subscriber -> answer(subscriber, advert.id(), advert.stream()));
     }
 

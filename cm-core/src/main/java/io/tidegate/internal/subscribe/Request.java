@@ -15,6 +15,7 @@ import io.tidegate.internal.loop.Timer;
 import io.tidegate.internal.open.OpenKeys;
 import io.tidegate.internal.settings.Keys;
 import io.tidegate.internal.text.FailureLog;
+import io.tidegate.internal.wire.Messages;
 import io.tidegate.internal.wire.StreamNames;
 import java.time.Duration;
 import java.util.HashMap;
@@ -56,6 +57,10 @@ final class Request {
     private final Timer hintTimer;
     private final Timer returnTimer;
     private final Set<InChannel> channels = new HashSet<>();
+
+    /** Those of them that have come to a final end, kept apart so that an opening need not look at all. */
+    private final Set<InChannel> ended = new HashSet<>();
+
     private final AtomicBoolean done = new AtomicBoolean();
     private Deadline deadline;
     private @Nullable PeerPublishers sentTo;
@@ -135,14 +140,17 @@ final class Request {
 
     /** Returns whether a channel that the publisher opens is wanted: not once a single stream has had its end. */
     boolean wantsChannel() {
-        return !cancelled && verdict == null && (pattern || channels.stream().noneMatch(InChannel::isFinal));
+        return !cancelled && verdict == null && (pattern || ended.stream().noneMatch(InChannel::isFinal));
     }
 
     void opened(InChannel channel) {
         everOpened = true;
         hintTimer.cancel();
         channels.add(channel);
-        unended.add(channel.stream);
+        // A peer can leave streams unended without end. Those that are open at a loss are added then.
+        if (unended.size() < Messages.CHANNEL_LIMIT) {
+            unended.add(channel.stream);
+        }
         awaited.remove(channel.stream);
         tell(
                 Notice.Kind.PUBLISHER_JOINED,
@@ -150,9 +158,12 @@ final class Request {
                 "publisher " + channel.session.who() + " joined stream " + channel.stream);
     }
 
-    /** The loop has seen a stream's true end. */
+    /** The loop has seen an end that calls for no other channel. */
     void ending(InChannel channel) {
-        unended.remove(channel.stream);
+        ended.add(channel);
+        if (channel.isComplete()) {
+            unended.remove(channel.stream);
+        }
     }
 
     void subscribed(String whatIsPublished) {
@@ -227,6 +238,7 @@ final class Request {
 
     void channelRetired(InChannel channel) {
         channels.remove(channel);
+        ended.remove(channel);
         if (contact == null) {
             cancel();
         } else if (verdict != null && channels.isEmpty()) {

@@ -83,7 +83,7 @@ public final class WireFormat {
 
     /** The formats that a peer has sent on one connection. The loop adds them, and any thread may look them up. */
     public static final class Received {
-        private static final int DESCRIPTION_LIMIT = 4 << 20;
+        private static final int DESCRIPTION_LIMIT = 1 << 20;
 
         private final Map<Integer, Format> byId = new ConcurrentHashMap<>();
         private @Nullable ByteBuffer partial;
