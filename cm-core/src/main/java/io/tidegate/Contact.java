@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tidegate.attr.AttrException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
+import io.tidegate.internal.text.Text;
 import java.net.URLDecoder;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -112,6 +113,7 @@ public final class Contact {
         String first = addresses.get(0);
         if (attributes.names().size() == 1
                 && addresses.size() == 1
+                && first.equals(Text.printable(first))
                 && (first.startsWith(UNIX) || HOST_AND_PORT.matcher(first).matches())) {
             return first;
         }

@@ -31,9 +31,13 @@ public final class Outlet {
     private static final VarHandle COMMITS = Handles.find(MethodHandles.lookup(), "commits", int.class);
     private static final long BACKLOG_LIMIT = 128L << 20;
 
+    /** What a waiting frame takes in the heap beyond its bytes, which may be only 8. */
+    private static final int FRAME_CHARGE = 80;
+
     private final SpinLock lock = new SpinLock();
     private final Loop loop;
     private final Consumer<String> onBroken;
+    private final Consumer<String> onViolation;
     private final ArrayDeque<ByteBuffer> backlog = new ArrayDeque<>();
     private final ArrayDeque<Turn> line = new ArrayDeque<>();
     private final BitSet formatsSent = new BitSet();
@@ -46,9 +50,10 @@ public final class Outlet {
 
     private int commits;
 
-    Outlet(Loop loop, Consumer<String> onBroken) {
+    Outlet(Loop loop, Consumer<String> onBroken, Consumer<String> onViolation) {
         this.loop = loop;
         this.onBroken = onBroken;
+        this.onViolation = onViolation;
     }
 
     /**
@@ -256,11 +261,12 @@ public final class Outlet {
             commit(header);
         } else if (!closed) {
             backlog.add(room.putLong(0, header));
-            backlogBytes += room.capacity();
+            backlogBytes += FRAME_CHARGE + room.capacity();
             congested = true;
             loop.wake();
             if (backlogBytes > BACKLOG_LIMIT) {
-                broke(new IOException("it has left " + Units.formatSize(backlogBytes) + " of replies unread"));
+                shut();
+                onViolation.accept("it has left over " + Units.formatSize(BACKLOG_LIMIT) + " of replies unread");
             }
         }
     }
@@ -272,7 +278,7 @@ public final class Outlet {
                 return false;
             }
             backlog.remove();
-            backlogBytes -= frame.capacity();
+            backlogBytes -= FRAME_CHARGE + frame.capacity();
             room.put(room.position() + Frames.HEADER, frame, Frames.HEADER, frame.capacity() - Frames.HEADER);
             commit(frame.getLong(0));
             if (backlog.isEmpty()) {

@@ -4,6 +4,7 @@ import io.tidegate.Connection;
 import io.tidegate.Peer;
 import io.tidegate.TransportStatus;
 import io.tidegate.attr.Units;
+import io.tidegate.internal.codec.MalformedException;
 import io.tidegate.internal.loop.Job;
 import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.loop.Timer;
@@ -85,7 +86,7 @@ public final class Session implements Connection, LinkHost, Watcher {
         this.loop = loop;
         this.opened = opened;
         this.onClosed = onClosed;
-        outlet = new Outlet(loop, this::lose);
+        outlet = new Outlet(loop, this::lose, this::fail);
         flusher = flushers.new Entry(outlet);
         resume = new Job(outlet::resume);
         beat = loop.timer(this::beat);
@@ -236,7 +237,8 @@ public final class Session implements Connection, LinkHost, Watcher {
     }
 
     @Override
-    public void fail(String reason) {
+    public void fail(String why) {
+        String reason = Text.printable(why);
         deaf = true;
         if (endReason.compareAndSet(null, reason)) {
             loop.execute(() -> {
@@ -332,6 +334,8 @@ public final class Session implements Connection, LinkHost, Watcher {
                 lifeline.heard();
                 return true;
             }
+        } catch (java.net.ProtocolException e) {
+            fail(describe(e));
         } catch (IOException | RuntimeException e) {
             lose(
                     inOrder
@@ -348,8 +352,14 @@ public final class Session implements Connection, LinkHost, Watcher {
 
     /** Ends the connection because of what the peer sent. From any thread. */
     public void violated(RuntimeException fault) {
-        LOG.debug("a frame from {} was refused", who(), fault);
-        fail("protocol error: " + describe(fault));
+        boolean foreseen = fault instanceof ProtocolException
+                || fault instanceof MalformedException
+                || fault instanceof IllegalArgumentException;
+        if (!foreseen) {
+            // The others quote the peer, and a logged exception is not escaped.
+            LOG.debug("a frame from {} was refused", who(), fault);
+        }
+        fail("protocol error: " + (foreseen ? describe(fault) : Text.printable(fault.toString())));
     }
 
     static String describe(Exception cause) {

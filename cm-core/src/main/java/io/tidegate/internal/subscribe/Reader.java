@@ -166,7 +166,9 @@ final class Reader implements EventInfo {
             return NO_EVENT;
         }
         Messages.Cause cause = fault instanceof FormatException ? Messages.Cause.FORMAT : Messages.Cause.OTHER;
-        String reason = fault instanceof TidegateException ? String.valueOf(fault.getMessage()) : fault.toString();
+        // It may quote the publisher's field names and values.
+        String reason = Text.printable(
+                fault instanceof TidegateException ? String.valueOf(fault.getMessage()) : fault.toString());
         cursor.receipts.failed(sequence, cause, reason);
         return skip(cursor, cause, reason);
     }
