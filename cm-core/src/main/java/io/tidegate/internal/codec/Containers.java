@@ -5,6 +5,7 @@ import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 final class Containers {
     /** Nested lists could each claim all the bytes that remain, so a count alone reserves no more than this. */
     private static final int MAX_INITIAL_CAPACITY = 1024;
+
+    /** A hash table searches keys with one hash and no order one by one, so many of them would take quadratic time. */
+    private static final int MAX_KEYS_PER_HASH = 1024;
 
     private Containers() {}
 
@@ -133,8 +137,16 @@ final class Containers {
                 return null;
             }
             Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
+            Map<Integer, Integer> hashes = null;
             for (int i = 0; i < count; i++) {
                 Object key = keys.read(source, in);
+                if (count > MAX_KEYS_PER_HASH && key != null && !(key instanceof Comparable)) {
+                    hashes = hashes == null ? new HashMap<>() : hashes;
+                    if (hashes.merge(key.hashCode(), 1, Integer::sum) > MAX_KEYS_PER_HASH) {
+                        throw new FormatException("field '" + path + "' has over " + MAX_KEYS_PER_HASH
+                                + " keys with one hash code; use text or numbers as keys, or a list of pairs");
+                    }
+                }
                 map.put(key, values.read(source, in));
                 if (map.size() == i) {
                     throw new FormatException("field '" + path + "' has two keys that both read as "
