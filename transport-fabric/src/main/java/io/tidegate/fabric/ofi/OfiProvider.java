@@ -12,6 +12,7 @@ import io.tidegate.spi.UnavailableException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One libfabric provider in one manager. It opens a {@link Port} when the first lane needs it; a provider that runs
@@ -40,7 +41,7 @@ final class OfiProvider implements Provider {
 
     @Override
     public void check() throws UnavailableException {
-        find("").close();
+        find("", isShm() ? ShmFiles.newName() : null).close();
     }
 
     @Override
@@ -71,18 +72,28 @@ final class OfiProvider implements Provider {
     }
 
     private Port open(String source) throws UnavailableException {
-        if (isShm()) {
+        String file = isShm() ? ShmFiles.newName() : null;
+        if (file != null) {
             ShmFiles.sweep(ShmFiles.FOLDER);
         }
-        try (Info info = find(source)) {
+        try (Info info = find(source, file)) {
             info.impose(imposed);
-            return Port.open(Endpoint.open(info), isShm(), wakeLoop);
+            Endpoint endpoint = Endpoint.open(info);
+            if (file != null) {
+                try {
+                    ShmFiles.reserve(file);
+                } catch (UnavailableException e) {
+                    endpoint.close();
+                    throw e;
+                }
+            }
+            return Port.open(endpoint, isShm(), wakeLoop);
         } catch (FabricException e) {
             throw new UnavailableException("libfabric could not open a " + name + " endpoint: " + e.getMessage(), e);
         }
     }
 
-    private Info find(String source) throws UnavailableException {
+    private Info find(String source, @Nullable String file) throws UnavailableException {
         Libfabric loaded;
         try {
             loaded = Libfabric.load(library);
@@ -92,8 +103,11 @@ final class OfiProvider implements Provider {
                             + " TIDEGATE_LIBFABRIC",
                     e);
         }
+        if (file != null) {
+            ShmFiles.requireRoom();
+        }
         try {
-            return loaded.find(name, source.isEmpty() ? null : source, isShm() ? ShmFiles.newName() : null)
+            return loaded.find(name, source.isEmpty() ? null : source, file)
                     .orElseThrow(() -> new UnavailableException(absence(loaded, source)));
         } catch (FabricException e) {
             throw new UnavailableException("libfabric's " + name + " provider: " + e.getMessage(), e);

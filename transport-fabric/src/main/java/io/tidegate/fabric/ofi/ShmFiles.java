@@ -1,7 +1,9 @@
 package io.tidegate.fabric.ofi;
 
+import io.tidegate.spi.UnavailableException;
 import java.io.File;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.ThreadLocalRandom;
@@ -15,6 +17,8 @@ import java.util.regex.Pattern;
 final class ShmFiles {
     static final Path FOLDER = Path.of("/dev/shm");
 
+    private static final long FILE_BYTES = 16 << 20;
+    private static final int STRIDE = 256 << 10;
     private static final String NAMESPACE = namespace();
     private static final String PREFIX = "ofi-tidegate-" + NAMESPACE + "-";
     private static final Pattern OURS = Pattern.compile(PREFIX + "(\\d{1,9})-\\p{XDigit}+");
@@ -27,6 +31,38 @@ final class ShmFiles {
 
     static String name(long pid) {
         return PREFIX + pid + "-" + Long.toHexString(ThreadLocalRandom.current().nextLong());
+    }
+
+    /** Checks that an endpoint's file would fit, as libfabric writes to it while it opens the endpoint. */
+    static void requireRoom() throws UnavailableException {
+        long free = FOLDER.toFile().getUsableSpace();
+        if (free < FILE_BYTES) {
+            throw new UnavailableException(FOLDER + " has " + free + " bytes free, and " + FILE_BYTES
+                    + " are needed for a shm endpoint; enlarge it");
+        }
+    }
+
+    /**
+     * Gives a new endpoint's file all its pages, by writing it over with what it holds. libfabric leaves holes, and
+     * touching one in a full folder is a bus error. No peer may know the name yet.
+     */
+    static void reserve(String name) throws UnavailableException {
+        File file = FOLDER.resolve(name).toFile();
+        long bytes = file.length();
+        if (bytes == 0) {
+            throw new UnavailableException("libfabric did not make its shm endpoint's file at " + file);
+        }
+        var part = new byte[STRIDE];
+        try (var pages = new RandomAccessFile(file, "rw")) {
+            for (long at = 0; at < bytes; at += STRIDE) {
+                int length = (int) Math.min(STRIDE, bytes - at);
+                pages.readFully(part, 0, length);
+                pages.seek(at);
+                pages.write(part, 0, length);
+            }
+        } catch (IOException e) {
+            throw new UnavailableException("could not reserve " + bytes + " bytes in " + FOLDER + ": " + e, e);
+        }
     }
 
     /** Tells whether an endpoint's address names a file that is here, of a process whose id means the same to us. */
