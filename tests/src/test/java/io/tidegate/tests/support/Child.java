@@ -233,6 +233,12 @@ public final class Child implements AutoCloseable {
             return this;
         }
 
+        /** Has another command, such as {@code prlimit}, run this one. */
+        public Builder under(String... words) {
+            builder.command().addAll(0, List.of(words));
+            return this;
+        }
+
         public Builder in(Path workingFolder) {
             builder.directory(workingFolder.toFile());
             return this;
