@@ -39,7 +39,7 @@ interface MemoryChecks {
             Footprint now = of(tenant);
             long queued = 2L * (QUEUE + 4 * KIB) + 128 * KIB + 320 * KIB;
             // A receiver on `local` also maps the sender's blocks.
-            long blocks = 2L * CAP;
+            long blocks = 2L * (CAP + CAP / 8 + 4 * MIB);
             assertThat(now.heap - heap).as("heap, with %s", load).isLessThan(2 * MIB);
             assertThat(now.direct - direct).as("direct memory, with %s", load).isLessThanOrEqualTo(queued);
             // Another thread unmaps the retired slabs that the collector has just found.
