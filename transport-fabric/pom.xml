@@ -72,6 +72,8 @@
             <configuration>
               <includes>
                 <include>io/tidegate/fabric/testing/*</include>
+                <include>io/tidegate/fabric/fakes/**</include>
+                <include>io/tidegate/fabric/protocol/ManualLane*</include>
               </includes>
               <excludes>
                 <exclude>**/*Test.class</exclude>
