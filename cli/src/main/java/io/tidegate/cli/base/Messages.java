@@ -126,7 +126,10 @@ public final class Messages {
                         Character.SURROGATE,
                         Character.LINE_SEPARATOR,
                         Character.PARAGRAPH_SEPARATOR ->
-                    safe.append(c == '\n' ? "\\n" : String.format(Locale.ROOT, "\\u%04x", c));
+                    Character.toString(c)
+                            .chars()
+                            .forEach(unit ->
+                                    safe.append(unit == '\n' ? "\\n" : String.format(Locale.ROOT, "\\u%04x", unit)));
                 default -> safe.appendCodePoint(c);
             }
         });

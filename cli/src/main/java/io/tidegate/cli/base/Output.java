@@ -10,6 +10,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.WritableByteChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
@@ -30,6 +32,16 @@ public final class Output extends OutputStream {
     /** Returns a new buffer in front of standard output. */
     public static Output standard() {
         return new Output(new FileOutputStream(FileDescriptor.out).getChannel());
+    }
+
+    /** Returns whether it is a Linux terminal. {@code System.console} also asks about input, and may answer for a pipe. */
+    public static boolean isTerminal() {
+        try {
+            String target = Files.readSymbolicLink(Path.of("/proc/self/fd/1")).toString();
+            return target.startsWith("/dev/pts/") || target.startsWith("/dev/tty");
+        } catch (IOException notLinux) {
+            return false;
+        }
     }
 
     /** Prints lines for people, at once, with control characters escaped. */

@@ -14,9 +14,6 @@ import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.base.Output;
 import io.tidegate.cli.base.Session;
 import io.tidegate.spi.Transport;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -92,7 +89,7 @@ public final class StatCommand implements Callable<Integer> {
     }
 
     private int watch(ConnectionManager manager, Contact contact, Statistics first) throws InterruptedException {
-        boolean redraw = !json && isTerminal();
+        boolean redraw = !json && Output.isTerminal() && !"dumb".equals(System.getenv("TERM"));
         show(new Look(first, null), redraw ? CLEAR_SCREEN : "");
         for (Statistics before = first; ; ) {
             Statistics now = lookAgain(manager, contact, WATCH_MILLIS);
@@ -141,16 +138,5 @@ public final class StatCommand implements Callable<Integer> {
                         .map(installed -> installed.get().name())
                         .sorted(Comparator.comparing(name -> !name.equals("socket")))
                         .toList());
-    }
-
-    /** {@code System.console} also asks about standard input, and from JDK 22 may answer for a pipe. */
-    private static boolean isTerminal() {
-        try {
-            String target = Files.readSymbolicLink(Path.of("/proc/self/fd/1")).toString();
-            return (target.startsWith("/dev/pts/") || target.startsWith("/dev/tty"))
-                    && !"dumb".equals(System.getenv("TERM"));
-        } catch (IOException notLinux) {
-            return false;
-        }
     }
 }

@@ -147,7 +147,7 @@ final class Request {
         everOpened = true;
         hintTimer.cancel();
         channels.add(channel);
-        // A peer can leave streams unended without end. Those that are open at a loss are added then.
+        // A peer can leave streams unended in any number. Those that are open at a loss are added then.
         if (unended.size() < Messages.CHANNEL_LIMIT) {
             unended.add(channel.stream);
         }
