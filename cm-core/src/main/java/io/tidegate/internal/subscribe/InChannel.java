@@ -204,9 +204,9 @@ final class InChannel {
         return endSeen && (endFlags & FrameType.LEFT) == 0 && !pullLost;
     }
 
-    /** Returns whether it has ended in a way that calls for no other channel in its place. */
+    /** Returns whether it has ended in a way that calls for no other channel in its place. A lost pull hides the end. */
     boolean isFinal() {
-        return isComplete() || (endFlags & FrameType.OVERFLOWED) != 0;
+        return isComplete() || ((endFlags & FrameType.OVERFLOWED) != 0 && !pullLost);
     }
 
     void lost(String reason) {

@@ -71,6 +71,33 @@ interface RedialChecks {
                 .containsExactly(tuple(1L, 0L), tuple(2L, 0L), tuple(6L, 3L));
     }
 
+    @Test
+    default void aSubscriberRedialsIfABreakCutsOffAPullAheadOfItsDisconnection(Rig rig) {
+        var source = new Source(Source.manager(rig, ""), Cargo.BLOCK);
+        var recorder = new Recorder();
+        var link = Relayed.open(
+                rig, Dialler.SUBSCRIBER, source, "overflow=disconnect, queue=4KiB", it -> it.onEvent(recorder));
+        var hold = source.manager.holdPulls();
+        source.submit(1);
+        patiently().until(() -> link.subscriber().statistics().pulls().waiting() == 1);
+        while (source.publication.subscribers() > 0 && source.last() < 1000) {
+            source.submit(1);
+        }
+        assertThat(source.publication.subscribers()).isZero();
+        // The answer follows the channel's end.
+        link.subscriber().streams(link.relay().contact());
+
+        link.separate();
+        hold.close();
+        link.reunite();
+        source.submit(1);
+        recorder.awaitNumber(source.last());
+
+        assertThat(recorder.events())
+                .extracting(Seen::number, Seen::missed)
+                .containsExactly(tuple(source.last(), source.last() - 1));
+    }
+
     /** Submits one event before an outage, two during it, and one after it. */
     private static List<Seen> acrossAnOutage(Rig rig, Dialler dialler) {
         var source = new Source(Source.manager(rig, ""), Cargo.BLOCK);
