@@ -171,6 +171,9 @@ public final class Connections {
 
     /** Two contacts may lead to one peer, which shows only after the handshake. */
     private Session keepOne(Route route, Session fresh) {
+        if (opener.encrypts()) {
+            return fresh; // a peer's id is its own claim, and must not stand in for the host name that was verified
+        }
         for (Map.Entry<Route, Session> entry : dialled.entrySet()) {
             Session older = entry.getValue();
             if (older.isOpen()

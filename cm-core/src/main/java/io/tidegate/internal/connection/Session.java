@@ -36,6 +36,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -334,7 +335,7 @@ public final class Session implements Connection, LinkHost, Watcher {
                 lifeline.heard();
                 return true;
             }
-        } catch (java.net.ProtocolException e) {
+        } catch (java.net.ProtocolException | SSLException e) {
             fail(describe(e));
         } catch (IOException | RuntimeException e) {
             lose(

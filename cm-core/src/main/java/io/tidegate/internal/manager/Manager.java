@@ -19,6 +19,7 @@ import io.tidegate.SubscriptionBuilder;
 import io.tidegate.Task;
 import io.tidegate.TidegateException;
 import io.tidegate.TransportStatus;
+import io.tidegate.attr.AttrException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.internal.connection.Connections;
 import io.tidegate.internal.connection.Session;
@@ -50,6 +51,7 @@ import io.tidegate.spi.CarrierHost;
 import io.tidegate.spi.Chunk;
 import io.tidegate.spi.Transport;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -353,6 +355,12 @@ public final class Manager implements ConnectionManager {
     private AttrList settings(AttrList given) {
         checkOpen();
         AttrList merged = settings.of(given);
+        Collection<String> encryption = opener.encryption(given);
+        if (!encryption.isEmpty()) {
+            // Any connection may carry any stream, so one plain connection would expose them all.
+            throw new AttrException("encryption is a setting of the whole manager; give "
+                    + String.join(", ", encryption) + " to ConnectionManager.open");
+        }
         opener.check(merged);
         return merged;
     }

@@ -10,7 +10,7 @@ import java.util.List;
 final class Encryption {
     private Encryption() {}
 
-    /** Returns the settings that ask for encryption. Connections that differ in them cannot be shared. */
+    /** Returns the settings that ask for encryption.  */
     static AttrList asked(Context context, AttrList settings) {
         AttrList asked = AttrList.empty();
         for (Connector connector : context.connectors()) {

@@ -123,7 +123,7 @@ final class Exchange {
             sendLastWords();
             fail(e);
         } catch (SSLException e) {
-            fail(new OpenFailure(Kind.FINAL, Faults.describe(e)));
+            fail(new OpenFailure(Kind.MISDIRECTED, Faults.describe(e)));
         } catch (IOException e) {
             fail(new OpenFailure(Kind.PASSING, Faults.describe(e) + (connected ? " while " + step() : "")));
         } catch (RuntimeException | LinkageError e) {

@@ -53,7 +53,8 @@ record Greeting(int oldestVersion, int newestVersion, boolean dialler, boolean k
         // A TLS record begins with its type, here an alert or a handshake, and then a 3.
         if (length > 0 && (bytes[0] == 21 || bytes[0] == 22) && (length == 1 || bytes[1] == 3)) {
             throw new OpenFailure(
-                    Kind.FINAL, "the other end uses TLS, and this end does not; set tls.* at both ends or at neither");
+                    Kind.MISDIRECTED,
+                    "the other end uses TLS, and this end does not; set tls.* at both ends or at neither");
         }
         int compared = Math.min(length, MAGIC.length);
         if (!Arrays.equals(bytes, 0, compared, MAGIC, 0, compared)) {

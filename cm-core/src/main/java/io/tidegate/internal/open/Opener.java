@@ -8,6 +8,7 @@ import io.tidegate.attr.AttrList;
 import io.tidegate.spi.Carrier;
 import io.tidegate.spi.Connector;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -117,8 +118,17 @@ public final class Opener {
 
     /** Returns just the settings that decide which link a dial yields. Equal routes can share a connection. */
     public AttrList route(AttrList settings) {
-        AttrList merged = merge(settings);
-        return context.carriers().route(merged).merge(Encryption.asked(context, merged));
+        return context.carriers().route(merge(settings));
+    }
+
+    /** Returns whether this manager's connections are encrypted. */
+    public boolean encrypts() {
+        return !Encryption.asked(context, managerSettings).isEmpty();
+    }
+
+    /** Returns the names of a call's settings that ask for encryption, which only a whole manager can have. */
+    public Collection<String> encryption(AttrList call) {
+        return Encryption.asked(context, call).names();
     }
 
     /** Throws {@link AttrException} for settings with which no connection could work. */

@@ -70,6 +70,7 @@ public final class Tls {
             context.init(own, new TrustManager[] {files.trust()}, null);
             // No session is resumed, so none is worth keeping; but 0 would mean no limit.
             context.getServerSessionContext().setSessionCacheSize(1);
+            context.getServerSessionContext().setSessionTimeout(1); // or a ticket would outlive its certificate
             context.getClientSessionContext().setSessionCacheSize(1);
             return new Tls(settings, context);
         } catch (GeneralSecurityException | IOException e) {

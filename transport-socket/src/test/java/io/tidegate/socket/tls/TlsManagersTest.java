@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tidegate.Connection;
 import io.tidegate.ConnectionManager;
 import io.tidegate.Contact;
+import io.tidegate.DeadlineException;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
 import java.nio.file.Files;
@@ -44,35 +45,48 @@ class TlsManagersTest {
     }
 
     @Test
-    void aConnectionIsSharedOnlyByDialsWithTheSameTlsSettings() {
+    void aDiallerNeedsTlsAndTheRightHostName() {
         Contact contact = listen(certified);
-        ConnectionManager dialler = manager(PLAIN);
+        ConnectionManager dialler = manager(trusting);
 
-        assertThat(connect(dialler, contact, trusting)).isSameAs(connect(dialler, contact, trusting));
-        assertFails(dialler, contact, trusting.with("tls.host", "node7"), "not for the host 'node7' but for 127.0.0.1");
-        assertFails(dialler, contact, PLAIN, "the other end uses TLS, and this end does not");
+        assertThat(connect(dialler, contact)).isSameAs(connect(dialler, contact));
+        assertFails(contact, trusting.with("tls.host", "node7"), "not for the host 'node7' but for 127.0.0.1");
+        assertFails(contact, PLAIN, "the other end uses TLS, and this end does not");
     }
 
     @Test
-    void aDiallerThatAsksForTlsTakesNoPlainConnectionOldOrNew() {
-        Contact contact = listen(PLAIN);
-        ConnectionManager dialler = manager(PLAIN);
-        dialler.connect(contact);
+    void tlsOnOneCallIsRefusedAsOtherConnectionsWouldStayPlain() {
+        ConnectionManager plain = manager(PLAIN);
 
-        assertFails(dialler, contact, trusting, "the listener does not use TLS");
+        assertThatThrownBy(() -> plain.listen(certified)).hasMessageContainingAll("whole manager", "tls.certificate");
+        assertThatThrownBy(() -> plain.publish("s", Note.class, trusting)).hasMessageContaining("tls.trust");
+        assertThatThrownBy(() -> plain.subscribe("s", Note.class, trusting)).hasMessageContaining("tls.trust");
+    }
+
+    @Test
+    void aStrangerBehindAContactFileIsWaitedOut(@TempDir Path folder) {
+        Path file = folder.resolve("contact");
+        manager(PLAIN).listen(PLAIN.with("contact-file", file));
+
+        assertThatThrownBy(
+                        () -> manager(trusting.with("connect-timeout", "1s")).connect(Contact.parse(file.toString())))
+                .isInstanceOf(DeadlineException.class);
+    }
+
+    @Test
+    void aDiallerThatAsksForTlsTakesNoPlainConnection() {
+        assertFails(listen(PLAIN), trusting, "the listener does not use TLS");
     }
 
     @Test
     void failuresEndTheDialAtOnce(@TempDir Path folder) throws Exception {
         Contact contact = listen(certified.merge(trusting));
-        ConnectionManager dialler = manager(PLAIN);
         Path otherKey = Files.writeString(folder.resolve("key"), "another key, of which the listener knows nothing");
 
-        assertFails(dialler, contact, trusting, "the listener requires a certificate");
-        assertFails(dialler, contact, AttrList.parse("tls.trust=absent.pem"), "there is no such file");
-        assertFails(dialler, contact, new Authority(folder, "theirs").trusted(), "its issuer is CN=ours");
-        ConnectionManager stranger = manager(AttrList.empty().with("key-file", otherKey.toString()));
-        assertFails(stranger, contact, certified.merge(trusting), "different key");
+        assertFails(contact, trusting, "the listener requires a certificate");
+        assertFails(contact, AttrList.parse("tls.trust=absent.pem"), "there is no such file");
+        assertFails(contact, new Authority(folder, "theirs").trusted(), "its issuer is CN=ours");
+        assertFails(contact, certified.merge(trusting).with("key-file", otherKey.toString()), "different key");
     }
 
     @Test
@@ -88,15 +102,15 @@ class TlsManagersTest {
     }
 
     private Contact listen(AttrList settings) {
-        listener = manager(PLAIN);
-        return listener.listen(settings);
+        listener = manager(settings);
+        return listener.listen();
     }
 
-    /** Dials for a new stream, which has settings of its own. */
-    private Connection connect(ConnectionManager dialler, Contact contact, AttrList settings) {
+    /** Dials for a new stream. */
+    private Connection connect(ConnectionManager dialler, Contact contact) {
         String stream = "stream" + streams++;
         listener.subscribe(stream, Note.class).onEvent(note -> {});
-        return dialler.publish(stream, Note.class, settings).connect(contact);
+        return dialler.publish(stream, Note.class).connect(contact);
     }
 
     private ConnectionManager manager(AttrList settings) {
@@ -105,8 +119,8 @@ class TlsManagersTest {
     }
 
     /** A dial that was retried until its deadline would throw a subclass. */
-    private void assertFails(ConnectionManager dialler, Contact contact, AttrList settings, String cause) {
-        assertThatThrownBy(() -> connect(dialler, contact, settings))
+    private void assertFails(Contact contact, AttrList settings, String cause) {
+        assertThatThrownBy(() -> connect(manager(settings), contact))
                 .isExactlyInstanceOf(TidegateException.class)
                 .hasMessageContaining(cause);
     }
