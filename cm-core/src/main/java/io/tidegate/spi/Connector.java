@@ -16,7 +16,7 @@ public interface Connector extends Plugin {
 
     /**
      * Returns those of the settings that ask this connector to encrypt its wires. If there are any, events travel only
-     * by the transport of this connector's name, and only dials that agree on them share a connection. Unlike the
+     * by the transport of this connector's name, and the settings must be the whole manager's. Unlike the
      * rest, the loop calls this too, so it must not wait.
      */
     default AttrList encryption(AttrList settings) {

@@ -220,12 +220,13 @@ final class PeerSubscribers implements Sides.Outbound {
             session.fail("it asked for more than " + Messages.CHANNEL_LIMIT + " channels on one connection");
             return;
         }
-        if (channelCounts.getOrDefault(outflow, 0) >= CHANNELS_PER_STREAM) {
-            session.fail("it asked for more than " + CHANNELS_PER_STREAM + " channels of stream " + outflow.stream);
-            return;
-        }
+
         outflow.change(() -> {
             try {
+                if (channelCounts.getOrDefault(outflow, 0) >= CHANNELS_PER_STREAM) {
+                    throw new FormatException(
+                            "one peer may have at most " + CHANNELS_PER_STREAM + " subscriptions to it");
+                }
                 OutChannel channel = outflow.roster.join(session, id, request.id, request.wishes, invitation);
                 idsInUse.set(id);
                 channelCounts.merge(outflow, 1, Integer::sum);

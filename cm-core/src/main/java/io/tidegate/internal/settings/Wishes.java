@@ -45,6 +45,10 @@ public record Wishes(
         return Math.max(1, UUID.randomUUID().getLeastSignificantBits() & Long.MAX_VALUE);
     }
 
+    public Wishes withNewIdentity() {
+        return new Wishes(newIdentity(), queue, overflow, atLeastOnce, where, group);
+    }
+
     public AttrList options() {
         AttrList options = AttrList.empty()
                 .with(SUBSCRIBER, subscriber)

@@ -64,7 +64,7 @@ final class PeerPublishers implements Sides.Inbound {
                 .send(
                         0,
                         new Messages.Subscribe(
-                                lastRequest, request.subscriber.stream(), advert, request.subscriber.wishes.options()));
+                                lastRequest, request.subscriber.stream(), advert, request.wishes.options()));
         return lastRequest;
     }
 

@@ -14,6 +14,7 @@ import io.tidegate.internal.loop.Signal;
 import io.tidegate.internal.loop.Timer;
 import io.tidegate.internal.open.OpenKeys;
 import io.tidegate.internal.settings.Keys;
+import io.tidegate.internal.settings.Wishes;
 import io.tidegate.internal.text.FailureLog;
 import io.tidegate.internal.wire.Messages;
 import io.tidegate.internal.wire.StreamNames;
@@ -49,6 +50,9 @@ final class Request {
     }
 
     final Subscriber<?> subscriber;
+
+    /** Two contacts may lead to one publisher, which must not take the second for the first come back. */
+    final Wishes wishes;
 
     private final @Nullable Contact contact;
     private final Loop loop;
@@ -89,6 +93,7 @@ final class Request {
     Request(Subscriber<?> subscriber, @Nullable Contact contact) {
         this.subscriber = subscriber;
         this.contact = contact;
+        this.wishes = contact == null ? subscriber.wishes : subscriber.wishes.withNewIdentity();
         this.loop = subscriber.shared.loop();
         this.pattern = contact != null && StreamNames.isPattern(subscriber.stream());
         this.redialTimeout = Keys.redialTimeout(subscriber.settings);
@@ -100,6 +105,11 @@ final class Request {
 
     boolean isDialled() {
         return contact != null;
+    }
+
+    /** Returns whether it asks a dialled publisher for one stream. */
+    boolean isSingle() {
+        return contact != null && !pattern;
     }
 
     boolean hasRedialled() {
@@ -225,8 +235,11 @@ final class Request {
         } else {
             tell(Notice.Kind.PUBLISHER_LOST, channel, String.valueOf(why.getMessage()));
         }
-        if (contact != null && !pattern && (ending == Ending.ENDED || ending == Ending.FAILED)) {
+        if (isSingle() && (ending == Ending.ENDED || ending == Ending.FAILED)) {
             finish(why);
+            if (why == null) {
+                loop.execute(() -> List.copyOf(channels).forEach(InChannel::retire));
+            }
         } else if (why == null) {
             return;
         } else if (ending == Ending.LOST && contact == null && channel.resends && !redialTimeout.isZero()) {

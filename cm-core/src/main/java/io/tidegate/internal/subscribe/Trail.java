@@ -45,9 +45,14 @@ final class Trail {
 
     private @Nullable Trail before;
     private final boolean counts;
+    private final boolean single;
 
-    /** {@code counts} is false in a group, whose members each see only some of the sequence. */
-    Trail(Messages.Open open, @Nullable Trail before, boolean counts) {
+    /**
+     * @param counts false in a group, whose members each see only some of the sequence
+     * @param single whether the stream's end is also the end of the request
+     */
+    Trail(Messages.Open open, @Nullable Trail before, boolean counts, boolean single) {
+        this.single = single;
         this.publisher = open.publisher();
         this.last = open.sequence();
         this.before = before;
@@ -85,6 +90,13 @@ final class Trail {
             return false;
         }
         boolean same = earlier.publisher == publisher;
+        if (!same && earlier.ended) {
+            // A new publication of the name, which opened while the old one's end was still to come.
+            missBeginning();
+            before = null;
+            finished = single;
+            return !finished;
+        }
         long gap = counts && !(same && earlier.ended) ? Math.max(0, last - (same ? earlier.last : 0)) : 0;
         missed = earlier.missed + Math.max(0, gap - (same ? earlier.droppedAhead : 0));
         untold = earlier.untold + gap;

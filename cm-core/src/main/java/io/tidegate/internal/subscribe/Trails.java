@@ -30,7 +30,7 @@ final class Trails {
         } else if (former != null && former.session != session) {
             former.session.lose("it came back on a new connection");
         }
-        var trail = new Trail(open, before, subscriber.wishes.group().isEmpty());
+        var trail = new Trail(open, before, subscriber.wishes.group().isEmpty(), request.isSingle());
         if (before == null && request.hasRedialled()) {
             trail.missBeginning();
         }

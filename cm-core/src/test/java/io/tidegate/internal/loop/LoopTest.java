@@ -86,7 +86,8 @@ class LoopTest {
                 return Long.MAX_VALUE;
             }
         }));
-        assertThat(loop.drive(signal, 0, PATIENCE.toNanos())).isTrue();
+        // A guest is turned away while the network thread is off its core.
+        await().pollInSameThread().until(() -> loop.drive(signal, 0, PATIENCE.toNanos()));
         await().untilTrue(fired);
     }
 

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** What processes cost themselves and each other. */
+/** What processes cost themselves and each other, on every transport. */
 @Tag("long")
 @Timeout(180)
 class MemoryAndIdlenessTest {
@@ -22,10 +22,32 @@ class MemoryAndIdlenessTest {
     }
 
     @Nested
+    class Socket extends Checks {
+        Socket() {
+            super(Route.SOCKET_TCP);
+        }
+    }
+
+    @Nested
+    class Local extends Checks {
+        Local() {
+            super(Route.FABRIC_LOCAL);
+        }
+    }
+
+    @Nested
     @NeedsLibfabric
     class FabricTcp extends Checks {
         FabricTcp() {
             super(Route.FABRIC_TCP);
+        }
+    }
+
+    @Nested
+    @NeedsLibfabric
+    class FabricShm extends Checks {
+        FabricShm() {
+            super(Route.FABRIC_SHM);
         }
     }
 }

@@ -105,10 +105,6 @@ class LimitsTest {
                         (script, id) -> script.subscribe(id, "other", "")),
                 flood("where expressions have over", 4097, (script, id) -> script.subscribe(id, "other", where)),
                 flood(
-                        "more than 2048 channels of stream out",
-                        2049,
-                        (script, id) -> script.subscribe(id, "out", "overflow=latest")),
-                flood(
                         "asked for statistics 65536 times",
                         4 * MANY,
                         (script, id) -> script.numbers(FrameType.REPORT, 0, id)));

@@ -26,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A broken connection is dialled again, and what it cost is made good or told. */
 interface RedialChecks {
@@ -318,5 +319,32 @@ interface RedialChecks {
                     .containsExactly(sequence, sequence == 1, 0L);
         }
         assertThat(subscription.next(PATIENCE)).isNull();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"items", "item*"})
+    default void aSuccessorThatOpensBeforeTheEndIsNoRestartAndReachesOnlyAPattern(String name, Rig rig) {
+        var first = new Source(rig.manager("delivery=at-least-once"), Cargo.SMALL);
+        var subscription = rig.manager("")
+                .subscribe(name, Item.class)
+                .from(rig.listen(first.manager))
+                .open();
+        first.submit(1);
+        first.publication.end();
+        var second = new Source(first.manager, Source.STREAM, Cargo.SMALL, "delivery=at-most-once");
+        second.publication.awaitSubscribers(1, Rig.PATIENCE);
+        second.submit(1);
+
+        assertThat(subscription.next(Rig.PATIENCE)).isNotNull();
+        Item later = subscription.next(Rig.PATIENCE);
+
+        if (name.equals(Source.STREAM)) {
+            assertThat(later).isNull();
+            Rig.patiently().until(() -> second.publication.subscribers() == 0);
+            assertThat(subscription.next(Rig.PATIENCE)).isNull();
+        } else {
+            assertThat(later).isNotNull();
+            assertThat(subscription.info().restarted()).isFalse();
+        }
     }
 }

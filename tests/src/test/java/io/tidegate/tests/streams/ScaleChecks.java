@@ -4,6 +4,7 @@ import static io.tidegate.tests.support.Rig.PATIENCE;
 import static io.tidegate.tests.support.Shape.KIB;
 import static io.tidegate.tests.support.Shape.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.tidegate.ConnectionManager;
@@ -22,6 +23,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Threads and connections do not grow with streams, and memory grows with connections only as documented. */
@@ -130,5 +132,25 @@ interface ScaleChecks {
                 // Otherwise a collection may leave garbage in place, which would count as used.
                 .jvmOption("-XX:MarkSweepDeadRatio=0")
                 .start();
+    }
+
+    @Test
+    @Tag("long")
+    default void oneSubscriptionTooManyIsRefusedAlone(Rig rig) {
+        var source = new Source(rig.manager(""), Cargo.SMALL);
+        var contact = rig.listen(source.manager);
+        var gateway = rig.manager("overflow=latest");
+        var connection = gateway.connect(contact);
+        for (int i = 0; i < 2048; i++) {
+            gateway.subscribe(Source.STREAM, Item.class).from(contact).open();
+        }
+
+        assertThatThrownBy(() -> gateway.subscribe(Source.STREAM, Item.class)
+                        .from(contact)
+                        .open())
+                .hasMessageContaining("at most 2048 subscriptions");
+
+        assertThat(connection.isOpen()).isTrue();
+        Rig.patiently().until(() -> source.publication.subscribers() == 2048);
     }
 }

@@ -11,6 +11,7 @@ import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -94,6 +95,20 @@ class TlsManagersTest {
         Contact contact = listen(authority.issue("localhost").asPem().with("address", "unix:" + folder.resolve("s")));
 
         assertThat(manager(trusting).connect(contact).transport()).isEqualTo("socket");
+    }
+
+    @Test
+    void twoContactsOfOnePublisherKeepTheirOwnConnections(@TempDir Path folder) {
+        Contact first = listen(certified.with("contact-file", folder.resolve("c")));
+        Contact second = Contact.parse(folder.resolve("c").toString());
+        var notes = listener.publish("notes", Note.class);
+        ConnectionManager dialler = manager(trusting);
+        var before = List.of(dialler.connect(first), dialler.connect(second));
+
+        dialler.subscribe("notes", Note.class).from(first).from(second).onEvent(note -> {});
+        notes.awaitHandled(notes.submit(new Note(1)), Duration.ofSeconds(30));
+
+        assertThat(before).doesNotHaveDuplicates().allMatch(Connection::isOpen);
     }
 
     @Test
