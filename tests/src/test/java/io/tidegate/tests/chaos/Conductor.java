@@ -135,7 +135,10 @@ final class Conductor implements AutoCloseable {
     private void launch(String node) {
         String run = node + "#"
                 + runs.keySet().stream().filter(it -> it.startsWith(node)).count();
-        Child child = Child.java(Node.class, Long.toString(plan.seed()), rig.route.name(), folder.toString(), run)
+        // The route's settings are made here, so that all nodes have one certificate.
+        String settings = rig.route.settings(plan.managerSettings(node)).toString();
+        Child child = Child.java(
+                        Node.class, Long.toString(plan.seed()), rig.route.name(), folder.toString(), run, settings)
                 .jvmOption("-Xmx256m")
                 .jvmOption("-XX:ErrorFile=" + folder.resolve(run + ".crash"))
                 .env("TIDEGATE_ATTRS", "fabric.shm-dir=" + shared)

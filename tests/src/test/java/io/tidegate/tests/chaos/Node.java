@@ -47,19 +47,24 @@ public final class Node {
         void close();
     }
 
-    private Node(Plan plan, Route route, Path folder, String run) throws IOException {
+    private Node(Plan plan, Route route, Path folder, String run, AttrList settings) throws IOException {
         this.plan = plan;
         this.route = route;
         this.folder = folder;
         name = run.substring(0, run.indexOf('#'));
         journal = new Journal(folder, run);
-        manager = ConnectionManager.open(route.settings(plan.managerSettings(name)));
+        manager = ConnectionManager.open(settings);
         manager.onNotice(this::note);
     }
 
     /** Takes the seed, the route, the folder and the run's name. */
     public static void main(String[] words) throws Exception {
-        var node = new Node(new Plan(Long.parseLong(words[0])), Route.valueOf(words[1]), Path.of(words[2]), words[3]);
+        var node = new Node(
+                new Plan(Long.parseLong(words[0])),
+                Route.valueOf(words[1]),
+                Path.of(words[2]),
+                words[3],
+                AttrList.parse(words[4]));
         Thread.setDefaultUncaughtExceptionHandler((thread, thrown) -> {
             node.journal.note(Kind.FAILURE, thread.getName(), "uncaught", thrown);
             thrown.printStackTrace();
