@@ -95,8 +95,9 @@ interface MemoryChecks {
     default void tenThousandAbandonedOffersLeaveNothingBehind(Rig rig) {
         // A channel has at most 64 open at once.
         int offers = 50;
-        try (var sender = new Tenant(rig.route.settings("close-timeout=1ms, piggyback-limit=1KiB"));
-                var receiver = new Tenant(rig.route.settings(""))) {
+        // The JMX bean is made a second after opening, which may be after the baseline is counted.
+        try (var sender = new Tenant(rig.route.settings("jmx=false, close-timeout=1ms, piggyback-limit=1KiB"));
+                var receiver = new Tenant(rig.route.settings("jmx=false"))) {
             String contact = receiver.listen(rig);
             sender.ask("hold");
             long registrations = 0;
