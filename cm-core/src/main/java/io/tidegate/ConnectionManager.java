@@ -73,7 +73,11 @@ public interface ConnectionManager extends AutoCloseable {
     /** Replaces all {@code pull.*} settings, for running pulls too. An empty list removes the schedule. */
     void reschedule(AttrList schedule);
 
-    /** Asks a peer what it publishes, dialling as {@link #connect} does. */
+    /**
+     * Asks a peer what it publishes, dialling as {@link #connect} does.
+     *
+     * @throws DeadlineException if there is no connection, or then no answer, within {@code connect-timeout}
+     */
     List<StreamInfo> streams(Contact peer);
 
     /** Hands every {@link Notice} from now on to {@code handler}, in order, on a thread of the manager's. */

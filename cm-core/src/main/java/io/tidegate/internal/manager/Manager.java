@@ -6,6 +6,7 @@ import io.tidegate.ClosedException;
 import io.tidegate.Connection;
 import io.tidegate.ConnectionManager;
 import io.tidegate.Contact;
+import io.tidegate.DeadlineException;
 import io.tidegate.Handler;
 import io.tidegate.Notice;
 import io.tidegate.Publication;
@@ -21,6 +22,7 @@ import io.tidegate.TidegateException;
 import io.tidegate.TransportStatus;
 import io.tidegate.attr.AttrException;
 import io.tidegate.attr.AttrList;
+import io.tidegate.attr.Units;
 import io.tidegate.internal.connection.Connections;
 import io.tidegate.internal.connection.Session;
 import io.tidegate.internal.connection.Sides;
@@ -28,6 +30,7 @@ import io.tidegate.internal.loop.Deadline;
 import io.tidegate.internal.loop.HandlerThread;
 import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.loop.Signal;
+import io.tidegate.internal.loop.Timer;
 import io.tidegate.internal.notice.Notices;
 import io.tidegate.internal.open.OpenKeys;
 import io.tidegate.internal.open.Opened;
@@ -64,6 +67,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -159,8 +163,7 @@ public final class Manager implements ConnectionManager {
 
     @Override
     public Statistics statistics(Contact peer) {
-        Duration patience = settings.ofManager().get(OpenKeys.CONNECT_TIMEOUT);
-        return ask(peer, "statistics", (session, answer) -> ((Inquiries) session.inquiries()).ask(answer, patience));
+        return ask(peer, "statistics", (session, answer) -> ((Inquiries) session.inquiries()).ask(answer));
     }
 
     @Override
@@ -169,17 +172,27 @@ public final class Manager implements ConnectionManager {
         return notices.add(handler);
     }
 
-    /** Dials a peer, puts a question to its connection in the loop, and waits for the answer. */
+    /**
+     * Dials a peer, puts a question to its connection in the loop, and waits for the answer. That needs a deadline of its
+     * own, since a peer that does not know the question skips it.
+     */
     @SuppressWarnings("FutureReturnValueIgnored") // the outcome is read from the first future
     private <R> R ask(Contact peer, String call, BiConsumer<Session, CompletableFuture<R>> question) {
         AttrList own = settings(AttrList.empty());
         loop.checkMayWait(call);
-        Deadline deadline = Deadline.after(own.get(OpenKeys.CONNECT_TIMEOUT));
+        Duration patience = own.get(OpenKeys.CONNECT_TIMEOUT);
         var answer = new CompletableFuture<R>();
         var done = new Signal();
         answer.whenComplete((result, failure) -> done.raise());
-        loop.call(() -> connections.dial(
-                peer, own, deadline, session -> question.accept(session, answer), answer::completeExceptionally));
+        Consumer<Session> put = session -> {
+            Timer timeout = loop.timer(
+                    () -> answer.completeExceptionally(new DeadlineException(session.who() + " did not send its " + call
+                            + " within " + Units.formatDuration(patience) + " (connect-timeout)")));
+            timeout.set(Deadline.nanos(patience));
+            answer.whenComplete((result, failure) -> timeout.cancel());
+            question.accept(session, answer);
+        };
+        loop.call(() -> connections.dial(peer, own, Deadline.after(patience), put, answer::completeExceptionally));
         for (long seen = done.epoch(); !answer.isDone(); seen = done.epoch()) {
             loop.sleep(done, seen, Long.MAX_VALUE);
         }

@@ -1,22 +1,18 @@
 package io.tidegate.internal.statistics;
 
-import io.tidegate.DeadlineException;
 import io.tidegate.PeerLostException;
 import io.tidegate.Statistics;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Units;
 import io.tidegate.internal.connection.Session;
 import io.tidegate.internal.connection.Sides;
-import io.tidegate.internal.loop.Deadline;
 import io.tidegate.internal.loop.Loop;
-import io.tidegate.internal.loop.Timer;
 import io.tidegate.internal.task.Helpers;
 import io.tidegate.internal.wire.Frame;
 import io.tidegate.internal.wire.FrameType;
 import io.tidegate.internal.wire.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -51,13 +47,12 @@ public final class Inquiries implements Sides.Side {
 
     private static final class Question {
         final CompletableFuture<Statistics> answer;
-        final Timer timeout;
+
         final List<AttrList> rows = new ArrayList<>();
         long bytes;
 
-        Question(CompletableFuture<Statistics> answer, Timer timeout) {
+        Question(CompletableFuture<Statistics> answer) {
             this.answer = answer;
-            this.timeout = timeout;
         }
     }
 
@@ -67,16 +62,10 @@ public final class Inquiries implements Sides.Side {
         this.figures = figures;
     }
 
-    /** Asks the peer. It needs a deadline, since a peer that does not know the question skips it. */
-    public void ask(CompletableFuture<Statistics> answer, Duration patience) {
+    public void ask(CompletableFuture<Statistics> answer) {
+        asked.values().removeIf(question -> question.answer.isDone()); // their callers have given up
         long id = ++lastId;
-        Timer timeout = loop.timer(() -> {
-            asked.remove(id);
-            answer.completeExceptionally(new DeadlineException(session.who() + " did not send its statistics within "
-                    + Units.formatDuration(patience) + " (connect-timeout)"));
-        });
-        asked.put(id, new Question(answer, timeout));
-        timeout.set(Deadline.nanos(patience));
+        asked.put(id, new Question(answer));
         session.outlet().sendNumber(FrameType.REPORT, 0, id);
     }
 
@@ -104,7 +93,7 @@ public final class Inquiries implements Sides.Side {
         } else {
             // If they cannot be read, the connection ends, and that fails the question.
             question.answer.complete(Rows.read(question.rows));
-            question.timeout.cancel();
+
             asked.remove(id);
         }
     }
@@ -112,7 +101,7 @@ public final class Inquiries implements Sides.Side {
     @Override
     public void closed(String reason) {
         for (Question question : asked.values()) {
-            question.timeout.cancel();
+
             question.answer.completeExceptionally(new PeerLostException("lost " + session.who() + ": " + reason));
         }
         asked.clear();

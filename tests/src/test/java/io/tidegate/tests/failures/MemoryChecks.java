@@ -7,11 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.tidegate.attr.AttrList;
+import io.tidegate.tests.support.Child;
 import io.tidegate.tests.support.Rig;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -88,6 +90,30 @@ interface MemoryChecks {
                     sender.ask("unpublish");
                 }
             }
+        }
+    }
+
+    @Test
+    default void queuesThatOutgrowDirectMemoryLoseNothing(Rig rig) {
+        UnaryOperator<Child.Builder> scarce = jvm -> jvm.jvmOption("-XX:MaxDirectMemorySize=24m");
+        AttrList settings = rig.route.settings("queue=64MiB, delivery=at-least-once");
+        try (var sender = new Tenant(settings, scarce);
+                var receiver = new Tenant(settings, scarce)) {
+            sender.feed(receiver, rig);
+            sender.deliver(receiver, 1);
+            receiver.ask("stall");
+            long accepted = 0;
+            for (int round = 0; accepted < 20_000; round++) {
+                assertThat(round).as("rounds of offers").isLessThan(1000);
+                accepted += sender.count("offer", 100, 2 * KIB, 0);
+            }
+            sender.process.awaitErr("Direct memory has run out");
+
+            receiver.ask("resume");
+            sender.ask("end");
+            receiver.ask("awaitEnd");
+            assertThat(receiver.count("handled")).isEqualTo(1 + accepted);
+            assertThat(receiver.count("missed")).isZero();
         }
     }
 

@@ -190,6 +190,9 @@ class StatisticsTest {
         assertThatThrownBy(() -> asker.statistics(relay.contact()))
                 .isInstanceOf(DeadlineException.class)
                 .hasMessageContaining("did not send its statistics within 200 ms");
+        assertThatThrownBy(() -> asker.streams(relay.contact()))
+                .isInstanceOf(DeadlineException.class)
+                .hasMessageContaining("did not send its streams within 200 ms");
         relay.cut();
     }
 

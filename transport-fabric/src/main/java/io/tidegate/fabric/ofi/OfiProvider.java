@@ -12,6 +12,7 @@ import io.tidegate.spi.UnavailableException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,7 +42,10 @@ final class OfiProvider implements Provider {
 
     @Override
     public void check() throws UnavailableException {
-        find("", isShm() ? ShmFiles.newName() : null).close();
+        // An open port has its room in /dev/shm already, though there may be none left for a second.
+        if (Stream.of(ports).noneMatch(Port::isOpen)) {
+            find("", isShm() ? ShmFiles.newName() : null).close();
+        }
     }
 
     @Override
