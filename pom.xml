@@ -36,6 +36,8 @@
     <slf4j.version>2.0.20</slf4j.version>
     <!-- Surefire leaves out the tests with this tag. The profile of the same name runs them alone. -->
     <excludedGroups>long</excludedGroups>
+    <!-- Short tests end before optimised code pays for its compilation. The long suite runs with the JVM's defaults. -->
+    <test.jit>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jit>
   </properties>
 
   <dependencyManagement>
@@ -152,7 +154,7 @@
             <useModulePath>false</useModulePath>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <trimStackTrace>false</trimStackTrace>
-            <argLine>-Xmx2g --enable-native-access=ALL-UNNAMED</argLine>
+            <argLine>-Xmx2g --enable-native-access=ALL-UNNAMED ${test.jit}</argLine>
             <environmentVariables>
               <!-- Tests leave the developer's own key alone, and keep libfabric on loopback. -->
               <TIDEGATE_KEY>the key of the test suite</TIDEGATE_KEY>
@@ -265,6 +267,7 @@
       <properties>
         <groups>long</groups>
         <excludedGroups/>
+        <test.jit/>
       </properties>
     </profile>
   </profiles>

@@ -29,7 +29,7 @@ class ChaosTest {
     private static final long SEED = Long.getLong("chaos.seed", 1);
     private static final Duration LENGTH = Duration.ofSeconds(Long.getLong("chaos.seconds", 10));
 
-    /** libfabric's shm runs only when named: in 1.17, a process that is killed with its spinlock hangs the others. */
+    /** libfabric's shm runs only when named, as scripts/test does for 2.x: with 1.17, a kill can hang the others. */
     static Stream<Route> routes() {
         String wanted = System.getProperty("chaos.routes", "(?!FABRIC_SHM).*");
         return Stream.of(Route.values())
@@ -65,7 +65,8 @@ class ChaosTest {
         for (String terms : List.of("at-least-once", "block", "drop-oldest", "latest", "disconnect", "with blocks")) {
             least.put("events " + terms, 20);
         }
-        for (String resource : List.of(Usage.HEAP, "send-memory", "descriptors", "threads", "registrations")) {
+        for (String resource :
+                List.of(Usage.HEAP, Usage.DIRECT, "send-memory", "descriptors", "threads", "registrations")) {
             least.put("measures of " + resource, Plan.SURVIVORS.size());
         }
         least.putAll(Map.of(

@@ -11,8 +11,8 @@ import java.util.TreeMap;
 final class Checker {
     static final String DISCONNECTED = "(overflow=disconnect)";
 
-    /** Classes, compiled codecs and pooled queue pages stay on the heap. */
-    private static final long HEAP_ALLOWANCE = 4 << 20;
+    /** Classes, compiled codecs and pooled queue pages stay on the heap, and a few constant buffers off it. */
+    private static final Map<String, Long> ALLOWANCES = Map.of(Usage.HEAP, 4L << 20, Usage.DIRECT, 1L << 20);
 
     private final List<String> findings = new ArrayList<>();
     private final Map<String, Long> tally = new TreeMap<>();
@@ -30,7 +30,7 @@ final class Checker {
     }
 
     static boolean leaks(String resource, long baseline, long use) {
-        return use > baseline + (resource.equals(Usage.HEAP) ? HEAP_ALLOWANCE : 0);
+        return use > baseline + ALLOWANCES.getOrDefault(resource, 0L);
     }
 
     /** How often each thing happened. */

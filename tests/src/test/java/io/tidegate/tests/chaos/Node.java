@@ -29,7 +29,7 @@ public final class Node {
     private final Path folder;
     private final String name;
     private final Journal journal;
-    private final ConnectionManager manager;
+    private ConnectionManager manager;
     private final Map<String, Contact> contacts = new HashMap<>();
     private final List<Role> roles = new ArrayList<>();
     private final List<Thread> threads = new ArrayList<>();
@@ -100,6 +100,10 @@ public final class Node {
             case "close" -> {
                 roles.forEach(Role::close);
                 manager.close();
+                // What they hold off the heap is freed once nothing reaches them.
+                roles.clear();
+                threads.clear();
+                manager = null;
             }
             case "left?" -> {
                 return Usage.closed();

@@ -2,6 +2,7 @@ package io.tidegate.tests.chaos;
 
 import io.tidegate.ConnectionManager;
 import java.io.IOException;
+import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Field;
 import java.nio.file.Files;
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
 /** Measures what this process holds. */
 final class Usage {
     static final String HEAP = "heap";
+    static final String DIRECT = "closed-direct";
 
     /** Pools that grow on demand and shrink slowly. They are counted once the manager has closed. */
     private static final String ELASTIC = "tidegate-(deliver|helper|notices|open).*";
@@ -43,13 +45,24 @@ final class Usage {
                 "closed-threads",
                 threads().filter(name -> name.startsWith("tidegate-")).count(),
                 "closed-registrations",
-                registrations());
+                registrations(),
+                DIRECT,
+                buffers("direct"),
+                "closed-mapped",
+                buffers("mapped"));
     }
 
     static long files(Path folder) throws IOException {
         try (Stream<Path> files = Files.list(folder)) {
             return files.count();
         }
+    }
+
+    private static long buffers(String kind) {
+        return ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
+                .filter(pool -> pool.getName().equals(kind))
+                .mapToLong(BufferPoolMXBean::getMemoryUsed)
+                .sum();
     }
 
     private static Stream<String> threads() {

@@ -6,6 +6,7 @@ import io.tidegate.tests.support.Child;
 import java.io.IOException;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class CsvTest extends CommandFixture {
@@ -42,6 +43,7 @@ class CsvTest extends CommandFixture {
                         line -> assertThat(line).contains("column 'b'", "'(2)' on line 4"));
     }
 
+    @Tag("long")
     @Test
     void moreShapesThanAManagerHasFormatsComeOutAsTheyWentIn() throws IOException {
         String lines = IntStream.range(0, 66_000)

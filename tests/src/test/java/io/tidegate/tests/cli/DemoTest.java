@@ -8,6 +8,7 @@ import io.tidegate.tests.support.Child;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class DemoTest extends CommandFixture {
@@ -28,6 +29,7 @@ class DemoTest extends CommandFixture {
         assertThat(folder.resolve("tmp")).isEmptyDirectory();
     }
 
+    @Tag("long")
     @Test
     void theDemoHonoursAttributesAndKeepsATraceOnRequest() throws IOException {
         Child demo = demo("--json --trace t --attrs transport=socket");

@@ -9,6 +9,7 @@ import io.tidegate.attr.AttrList;
 import io.tidegate.tests.support.Child;
 import java.io.IOException;
 import java.time.Instant;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -82,9 +83,25 @@ class InfoTest extends CommandFixture {
 
     @Test
     void nativeCodeLoadsWithNoWarningOnJdk25() {
+        assertLoadsQuietly(jdk25());
+    }
+
+    @Tag("long")
+    @Test
+    void theDemoRunsWithNoWarningOnTheBuildsJdk() {
+        assertDemoIsQuiet(System.getProperty("java.home"));
+    }
+
+    @Tag("long")
+    @Test
+    void theDemoRunsWithNoWarningOnJdk25() {
+        assertDemoIsQuiet(jdk25());
+    }
+
+    private static String jdk25() {
         String home = System.getenv("TIDEGATE_TEST_JDK25");
         assumeTrue(home != null && !home.isEmpty(), "TIDEGATE_TEST_JDK25 does not name the home of a JDK 25");
-        assertLoadsQuietly(home);
+        return home;
     }
 
     private void assertLoadsQuietly(String javaHome) {
@@ -92,7 +109,10 @@ class InfoTest extends CommandFixture {
         Child info = shell(launch + "info").awaitSuccess();
         assertThat(info.err()).isEmpty();
         assertThat(folder.resolve("libraries")).content().containsPattern("Loaded library .*jffi");
+    }
 
+    private void assertDemoIsQuiet(String javaHome) {
+        String launch = "JAVA_HOME='" + javaHome + "' TIDEGATE_JAVA_OPTS= tidegate ";
         // One long window: on a busy machine the usual ones really are too narrow, and the demo would say so.
         Child demo = shell(launch + "demo --attrs pull.period=1h,pull.windows=0s..30m,pull.base=" + Instant.now())
                 .awaitSuccess();

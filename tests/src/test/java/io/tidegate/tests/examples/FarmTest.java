@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -37,9 +39,19 @@ class FarmTest {
         }
     }
 
+    @Test
+    void everyFrameIsHandledAndRepeatsAreFlaggedThoughAWorkerIsKilled() {
+        farm(1);
+    }
+
+    @Tag("long")
     @ParameterizedTest(name = "{0} workers start before the source")
-    @ValueSource(ints = {0, 1, 3})
-    void everyFrameIsHandledAndRepeatsAreFlaggedThoughAWorkerIsKilled(int early) {
+    @ValueSource(ints = {0, 3})
+    void theOrderOfStartingDoesNotMatter(int early) {
+        farm(early);
+    }
+
+    private void farm(int early) {
         startWorkers(early).forEach(worker -> worker.awaitOut("looking for the source"));
         source = Child.java(Source.class).in(folder).start();
         await().atMost(Child.PATIENCE).until(() -> Files.exists(folder.resolve("run/source.contact")));

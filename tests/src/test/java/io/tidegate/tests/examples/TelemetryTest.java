@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -49,6 +50,7 @@ class TelemetryTest {
         children.forEach(Child::close);
     }
 
+    @Tag("long")
     @Test
     void eachSubscriberGetsWhatItAskedForThroughASuspensionAndARestart() throws IOException {
         Child recorder = start(Child.java(Recorder.class));

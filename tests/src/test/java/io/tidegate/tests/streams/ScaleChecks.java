@@ -65,6 +65,7 @@ interface ScaleChecks {
     }
 
     /** The bounds are those of the Memory section of docs/architecture.md. */
+    @Tag("long")
     @Test
     default void twoHundredFullSubscribersStayWithinTheDocumentedMemory(Rig rig) {
         assumeTrue(
