@@ -36,8 +36,10 @@
     <slf4j.version>2.0.20</slf4j.version>
     <!-- Surefire leaves out the tests with this tag. The profile of the same name runs them alone. -->
     <excludedGroups>long</excludedGroups>
-    <!-- Short tests end before optimised code pays for its compilation. The long suite runs with the JVM's defaults. -->
+    <!-- Short tests end before optimised code pays for its compilation. The long suite's own JVM has the defaults. -->
     <test.jit>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jit>
+    <!-- The multi-process tests spend much of their time waiting. The long ones measure, and so run alone. -->
+    <test.forks>2</test.forks>
   </properties>
 
   <dependencyManagement>
@@ -268,6 +270,7 @@
         <groups>long</groups>
         <excludedGroups/>
         <test.jit/>
+        <test.forks>1</test.forks>
       </properties>
     </profile>
   </profiles>

@@ -1,7 +1,6 @@
 package io.tidegate.internal.codec;
 
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.CharBuffer;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
@@ -50,7 +49,7 @@ final class Scratch {
     static final class Stage {
         static final int BYTES = 8192;
 
-        final ByteBuffer bytes = ByteBuffer.allocateDirect(BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        final ByteBuffer bytes = Buffers.allocate(BYTES);
         final ShortBuffer shorts = bytes.asShortBuffer();
         final CharBuffer chars = bytes.asCharBuffer();
         final IntBuffer ints = bytes.asIntBuffer();

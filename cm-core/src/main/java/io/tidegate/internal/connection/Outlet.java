@@ -302,6 +302,10 @@ public final class Outlet {
         } catch (IOException | RuntimeException e) {
             broke(e);
             return null;
+        } catch (OutOfMemoryError e) {
+            // Other subscribers may have the event already, so this one's connection ends and submit goes on.
+            broke(new IOException("no room for a frame of " + bytes + " bytes; raise -XX:MaxDirectMemorySize", e));
+            return null;
         }
     }
 

@@ -4,6 +4,7 @@ import io.tidegate.Block;
 import io.tidegate.Format;
 import io.tidegate.FormatException;
 import io.tidegate.attr.Units;
+import io.tidegate.internal.codec.Buffers;
 import io.tidegate.internal.codec.Codecs;
 import io.tidegate.internal.codec.Encoder;
 import io.tidegate.internal.memory.PooledBlock;
@@ -12,7 +13,6 @@ import io.tidegate.internal.wire.FrameType;
 import io.tidegate.internal.wire.WireFormat;
 import io.tidegate.spi.Frames;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +30,7 @@ final class Packer<T> {
     private final List<Block> blocks = new ArrayList<>();
     private final @Nullable WireFormat fixedFormat;
     private @Nullable WireFormat lastFormat;
-    private ByteBuffer frame = allocate(FIRST_CAPACITY);
+    private ByteBuffer frame = Buffers.allocate(FIRST_CAPACITY);
     private int end;
 
     Packer(Class<T> type, WireFormat.Own formats) {
@@ -76,7 +76,7 @@ final class Packer<T> {
         end = tryEncode(event, at, most);
         if (end < 0 && frame.capacity() < most) {
             long needed = Math.min(at + encoder.sizeOf(event), most);
-            frame = allocate(Frames.padded((int) Math.min(2 * needed, most)));
+            frame = Buffers.allocate(Frames.padded((int) Math.min(2 * needed, most)));
             end = tryEncode(event, at, most);
         }
         if (end < 0) {
@@ -148,9 +148,5 @@ final class Packer<T> {
             bytes += block.length();
         }
         return bytes;
-    }
-
-    private static ByteBuffer allocate(int capacity) {
-        return ByteBuffer.allocateDirect(capacity).order(ByteOrder.LITTLE_ENDIAN);
     }
 }

@@ -2,6 +2,7 @@ package io.tidegate.internal.publish;
 
 import io.tidegate.Block;
 import io.tidegate.FormatException;
+import io.tidegate.internal.codec.Buffers;
 import io.tidegate.internal.codec.Decoder;
 import io.tidegate.internal.connection.Session;
 import io.tidegate.internal.memory.PooledBlock;
@@ -133,9 +134,7 @@ final class Parcel {
     <E> E decode(Decoder<E> decoder) {
         int attributeBytes = EventFrame.attributeBytes(head, 0);
         if (flags == 0) {
-            ByteBuffer copy = ByteBuffer.allocateDirect(head.capacity())
-                    .order(ByteOrder.LITTLE_ENDIAN)
-                    .put(head.array());
+            ByteBuffer copy = Buffers.allocate(head.capacity()).put(head.array());
             return decoder.decode(
                     copy, EventFrame.partOffset(attributeBytes, parts), copy.capacity(), List.copyOf(leases));
         }

@@ -80,7 +80,8 @@ public final class Inquiries implements Sides.Side {
             throw new ProtocolException("it sent statistics " + id + ", which nobody asked for");
         }
         Question question = asked.get(id);
-        if (question == null) {
+        if (question == null || question.answer.isDone()) {
+            asked.remove(id);
             return; // too late
         }
         if (frame.type() == FrameType.ROW) {

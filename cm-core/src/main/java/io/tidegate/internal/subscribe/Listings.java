@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** The questions to one peer about what it publishes, until they are answered. It belongs to the loop. */
 final class Listings {
@@ -32,12 +33,17 @@ final class Listings {
     }
 
     void ask(CompletableFuture<List<StreamInfo>> answer) {
+        open.values().removeIf(question -> question.answer.isDone()); // their callers have given up
         open.put(++lastId, new Question(new ArrayList<>(), answer));
         outlet.sendNumber(FrameType.LIST, 0, lastId);
     }
 
     void add(Messages.Listed listed) {
-        List<StreamInfo> streams = question(listed.list()).streams;
+        Question question = question(listed.list());
+        if (question == null) {
+            return;
+        }
+        List<StreamInfo> streams = question.streams;
         if (streams.size() >= Messages.CHANNEL_LIMIT) {
             throw new ProtocolException("it listed more than " + Messages.CHANNEL_LIMIT + " streams");
         }
@@ -48,19 +54,21 @@ final class Listings {
 
     void finish(long id) {
         Question question = question(id);
-        open.remove(id);
-        question.answer.complete(List.copyOf(question.streams));
+        if (question != null) {
+            open.remove(id);
+            question.answer.complete(List.copyOf(question.streams));
+        }
     }
 
     void fail(TidegateException why) {
         open.values().forEach(question -> question.answer.completeExceptionally(why));
     }
 
-    private Question question(long id) {
-        Question question = open.get(id);
-        if (question == null) {
+    /** Returns null for a question whose answer comes too late. */
+    private @Nullable Question question(long id) {
+        if (id < 1 || id > lastId) {
             throw new ProtocolException("it answered listing " + id + ", which nobody asked for");
         }
-        return question;
+        return open.get(id);
     }
 }

@@ -12,7 +12,7 @@ public final class FrameQueue {
 
     private final PagePool pool;
     private final Tail tail;
-    private PagePool.Page head = new PagePool.Page(ByteBuffer.allocate(0));
+    private PagePool.Page head = new PagePool.Page(0);
     private int position;
     private int end;
 

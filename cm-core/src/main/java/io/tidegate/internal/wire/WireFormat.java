@@ -3,6 +3,7 @@ package io.tidegate.internal.wire;
 import io.tidegate.Format;
 import io.tidegate.FormatException;
 import io.tidegate.attr.Units;
+import io.tidegate.internal.codec.Buffers;
 import io.tidegate.internal.codec.Codecs;
 import io.tidegate.spi.Frames;
 import java.nio.ByteBuffer;
@@ -116,7 +117,7 @@ public final class WireFormat {
             if (id < 1 || id > COUNT_LIMIT || length < 1 || length > DESCRIPTION_LIMIT || bytes > BYTES_LIMIT) {
                 throw new ProtocolException("format " + id + ", of " + length + " bytes, is beyond the limits");
             }
-            return ByteBuffer.allocateDirect((int) length).order(ByteOrder.LITTLE_ENDIAN);
+            return Buffers.allocate((int) length);
         }
     }
 }

@@ -140,6 +140,8 @@ final class Conductor implements AutoCloseable {
         Child child = Child.java(
                         Node.class, Long.toString(plan.seed()), rig.route.name(), folder.toString(), run, settings)
                 .jvmOption("-Xmx256m")
+                // Faults of ordering and reachability show only in optimised code.
+                .jvmOption("-XX:TieredStopAtLevel=4")
                 .jvmOption("-XX:ErrorFile=" + folder.resolve(run + ".crash"))
                 .env("TIDEGATE_ATTRS", "fabric.shm-dir=" + shared)
                 .start();

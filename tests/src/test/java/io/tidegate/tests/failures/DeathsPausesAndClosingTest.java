@@ -38,6 +38,13 @@ class DeathsPausesAndClosingTest {
     }
 
     @Nested
+    class SocketTls extends OnRoute implements ClosingChecks {
+        SocketTls() {
+            super(Route.SOCKET_TLS);
+        }
+    }
+
+    @Nested
     class FabricLocal extends OnRoute implements PauseChecks, ClosingChecks {
         FabricLocal() {
             super(Route.FABRIC_LOCAL);

@@ -118,6 +118,16 @@ interface MemoryChecks {
     }
 
     @Test
+    default void aStreamStartsThoughDirectMemoryIsUsedUp(Rig rig) {
+        try (Child child = Child.java(Scarcity.class, rig.route.settings("").toString())
+                .jvmOption("-XX:MaxDirectMemorySize=48m")
+                .start()) {
+            assertThat(child.awaitSuccess().out()).isEqualTo("100 cells\n");
+            assertThat(child.err()).contains("Direct memory has run out");
+        }
+    }
+
+    @Test
     default void tenThousandAbandonedOffersLeaveNothingBehind(Rig rig) {
         // A channel has at most 64 open at once.
         int offers = 50;

@@ -107,7 +107,12 @@ final class Inbox {
             return;
         }
         if (assembly == null) {
-            assembly = ByteBuffer.allocateDirect(longestFrame).order(ByteOrder.LITTLE_ENDIAN);
+            try {
+                assembly = ByteBuffer.allocateDirect(longestFrame).order(ByteOrder.LITTLE_ENDIAN);
+            } catch (OutOfMemoryError e) {
+                fault = "no room for a frame of " + longestFrame + " bytes; raise -XX:MaxDirectMemorySize";
+                return;
+            }
         }
         int filled = assembly.position();
         if (bytes > longestFrame - filled) {
