@@ -3,11 +3,9 @@ package io.tidegate.tests.failures;
 import static io.tidegate.tests.support.Rig.PATIENCE;
 import static io.tidegate.tests.support.Shape.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tidegate.ConnectionManager;
 import io.tidegate.Contact;
-import io.tidegate.TidegateException;
 import io.tidegate.tests.support.Child;
 import io.tidegate.tests.support.Rig;
 import io.tidegate.tests.support.Route;
@@ -18,14 +16,13 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** A lossy subscriber always keeps its newest event, unless the publisher has no memory for it. Then a gap can come last. */
+/** A lossy subscriber keeps its newest event though the publisher has no direct memory for it, so no gap comes last. */
 @Tag("long")
 @Timeout(value = 2, unit = TimeUnit.MINUTES)
 class ClosingGapTest {
@@ -35,7 +32,7 @@ class ClosingGapTest {
     final Rig rig = new Rig(Route.FABRIC_LOCAL);
 
     @Test
-    void aGapThatOnlyTheEndFollowsIsAFailureWithItsCount() {
+    void theLastEventArrivesAndTellsOfEveryGap() {
         ConnectionManager quick = rig.manager("");
         quick.subscribe("halves", Victim.Halves.class).onEvent(event -> {});
         ConnectionManager slow = rig.manager("queue=512KiB, overflow=drop-oldest");
@@ -47,22 +44,21 @@ class ClosingGapTest {
                 .jvmOption("-XX:MaxDirectMemorySize=" + DIRECT_MEMORY)
                 .start()) {
             long submitted = Long.parseLong(publisher.awaitOut("ended after ").replace("ended after ", ""));
-            var taken = new AtomicLong();
+            long accounted = 0;
+            long missed = 0;
+            while (stalled.next(PATIENCE) != null) {
+                missed += stalled.info().missed();
+                accounted += 1 + stalled.info().missed();
+                assertThat(stalled.info().sequence()).isEqualTo(accounted);
+            }
 
-            Throwable failure = catchThrowable(() -> {
-                while (stalled.next(PATIENCE) != null) {
-                    assertThat(stalled.info().sequence()).isEqualTo(taken.incrementAndGet());
-                }
-            });
-
-            assertThat(failure)
-                    .isInstanceOf(TidegateException.class)
-                    .hasMessageContaining("dropped the last " + (submitted - taken.get()) + " events");
-            assertThat(stalled.next(PATIENCE)).isNull();
+            assertThat(accounted).isEqualTo(submitted);
+            assertThat(missed).isPositive();
+            assertThat(publisher.err()).contains("Direct memory has run out");
         }
     }
 
-    /** Publishes, with no direct memory left, until the stalled subscriber's queue cannot grow. */
+    /** Publishes, with no direct memory left, until the stalled subscriber's queue overflows. */
     public static void main(String[] contacts) throws IOException {
         var halves = ConnectionManager.open(Route.FABRIC_LOCAL.settings("")).publish("halves", Victim.Halves.class);
         Stream.of(contacts).map(Contact::parse).forEach(halves::connect);

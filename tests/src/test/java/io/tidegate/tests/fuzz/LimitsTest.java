@@ -1,11 +1,14 @@
 package io.tidegate.tests.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.tidegate.DynamicEvent;
 import io.tidegate.Format;
 import io.tidegate.Publication;
+import io.tidegate.Subscription;
+import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.internal.wire.EventFrame;
 import io.tidegate.internal.wire.FrameType;
@@ -13,6 +16,7 @@ import io.tidegate.internal.wire.Messages;
 import io.tidegate.spi.Frames;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +40,7 @@ class LimitsTest {
     private final List<Long> taken = new ArrayList<>();
     private DrivenManager manager;
     private Publication<Sample> out;
+    private Subscription<Sample> in;
     private DrivenManager.End good;
     private DrivenManager.End bad;
     private Log log;
@@ -44,7 +49,7 @@ class LimitsTest {
     void connect() throws Exception {
         manager = new DrivenManager();
         out = manager.api.publish("out", Sample.class);
-        manager.api.subscribe("in", Sample.class).inline(event -> taken.add(event.n()));
+        in = manager.api.subscribe("in", Sample.class).inline(event -> taken.add(event.n()));
         good = manager.connect("good");
         good.send(new Script()
                 .describe(EVENT)
@@ -85,6 +90,16 @@ class LimitsTest {
 
         assertThat(log.lines()).hasSize(1);
         assertOnlyBadIsClosed(message);
+    }
+
+    @Tag("long")
+    @Test
+    void aGapThatOnlyTheEndFollowsIsAFailureWithItsCount() {
+        good.send(new Script().numbers(FrameType.GAP, 0, 7).numbers(FrameType.END, 0));
+
+        assertThatThrownBy(() -> in.awaitEnd(Duration.ZERO))
+                .isInstanceOf(TidegateException.class)
+                .hasMessageContaining("dropped the last 7 events");
     }
 
     static Stream<Arguments> floods() {
