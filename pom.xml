@@ -23,6 +23,7 @@
     <module>cm-core</module>
     <module>transport-socket</module>
     <module>transport-fabric</module>
+    <module>evpath-bridge</module>
     <module>cli</module>
     <module>examples</module>
     <module>benchmarks</module>

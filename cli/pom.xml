@@ -15,6 +15,11 @@
   <dependencies>
     <dependency>
       <groupId>io.tidegate</groupId>
+      <artifactId>evpath-bridge</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.tidegate</groupId>
       <artifactId>transport-fabric</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -1,4 +1,5 @@
 /** Tidegate's manager, formats, channels and blocks, and the interfaces that transports implement. */
+@SuppressWarnings("module") // the bridge is built later
 module io.tidegate {
     requires static transitive org.jspecify;
     requires static java.management;
@@ -11,6 +12,12 @@ module io.tidegate {
     exports io.tidegate.flow;
     exports io.tidegate.spi;
     exports io.tidegate.stone;
+    exports io.tidegate.internal.codec to
+            io.tidegate.evpath;
+    exports io.tidegate.internal.loop to
+            io.tidegate.evpath;
+    exports io.tidegate.internal.text to
+            io.tidegate.evpath;
 
     uses io.tidegate.spi.Connector;
     uses io.tidegate.spi.MemorySupplier;

@@ -5,6 +5,7 @@ import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.base.Output;
 import io.tidegate.cli.completion.CompletionCommand;
 import io.tidegate.cli.demo.DemoCommand;
+import io.tidegate.cli.evpath.EvpathCommand;
 import io.tidegate.cli.info.InfoCommand;
 import io.tidegate.cli.perf.PerfCommand;
 import io.tidegate.cli.stage.StageCommand;
@@ -49,6 +50,7 @@ public final class Main {
             StatCommand.class,
             PerfCommand.class,
             TimelineCommand.class,
+            EvpathCommand.class,
             CompletionCommand.class);
 
     @Option(

@@ -1,7 +1,5 @@
 package io.tidegate.cli.base;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
@@ -12,9 +10,6 @@ import io.tidegate.FormatException;
 import io.tidegate.attr.AttrException;
 import io.tidegate.attr.AttrList;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +20,7 @@ import java.util.Locale;
  * type, so YAML's {@code no} and {@code 010} hold no surprise. An instance lives within one call.
  */
 final class ConfigFile {
-    private static final int LIMIT = 1 << 20;
+
     private static final int DEPTH_LIMIT = 8;
 
     private final Path file;
@@ -41,7 +36,7 @@ final class ConfigFile {
 
     static AttrList read(Path file) {
         try {
-            String text = text(file);
+            String text = TextFile.read(file);
             String name = file.toString().toLowerCase(Locale.ROOT);
             boolean braced = text.stripLeading().startsWith("{");
             boolean yaml = name.endsWith(".yaml") || name.endsWith(".yml") || !(braced || name.endsWith(".json"));
@@ -49,7 +44,7 @@ final class ConfigFile {
                 // Only for its errors, which are in plain words.
                 DynamicEvent.fromJson(text);
             } else if (!yaml) {
-                throw fault(
+                throw TextFile.fault(
                         file,
                         text.substring(0, text.length() - text.stripLeading().length()),
                         "expected a JSON object, such as {\"transport\": \"socket\"}");
@@ -61,25 +56,6 @@ final class ConfigFile {
             throw new InputException(file + ": " + e.getMessage());
         } catch (IOException e) {
             throw new InputException(file + ": " + Messages.reason(e));
-        }
-    }
-
-    private static String text(Path file) throws IOException {
-        try (InputStream in = new Utf8Input(Utf8Input.open(file))) {
-            byte[] bytes = in.readNBytes(LIMIT + 1);
-            if (bytes.length > LIMIT) {
-                throw new InputException(file + ": over 1 MiB, which is too large for a list of attributes");
-            }
-            CharBuffer chars = CharBuffer.allocate(bytes.length);
-            boolean broken = UTF_8.newDecoder()
-                    .decode(ByteBuffer.wrap(bytes), chars, true)
-                    .isError();
-            String text = chars.flip().toString().replace("\r\n", "\n").replace('\r', '\n');
-            if (broken || text.indexOf(0) >= 0) {
-                throw fault(
-                        file, broken ? text : text.substring(0, text.indexOf(0)), "not UTF-8; save the file as UTF-8");
-            }
-            return text;
         }
     }
 
@@ -143,15 +119,6 @@ final class ConfigFile {
 
     private InputException fault(String cause) {
         JsonLocation at = parser.currentTokenLocation();
-        return fault(file, at.getLineNr(), at.getColumnNr(), cause);
-    }
-
-    private static InputException fault(Path file, String before, String cause) {
-        long line = before.chars().filter(c -> c == '\n').count() + 1;
-        return fault(file, line, before.length() - before.lastIndexOf('\n'), cause);
-    }
-
-    private static InputException fault(Path file, long line, int column, String cause) {
-        return new InputException(file + ", line " + line + ", column " + column + ": " + cause);
+        return TextFile.fault(file, at.getLineNr(), at.getColumnNr(), cause);
     }
 }

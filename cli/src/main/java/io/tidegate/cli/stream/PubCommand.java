@@ -2,7 +2,6 @@ package io.tidegate.cli.stream;
 
 import io.tidegate.Contact;
 import io.tidegate.DynamicEvent;
-import io.tidegate.FormatException;
 import io.tidegate.Publication;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
@@ -13,6 +12,7 @@ import io.tidegate.cli.base.ListenOptions;
 import io.tidegate.cli.base.ManagerOptions;
 import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.base.Session;
+import io.tidegate.cli.base.Subscribers;
 import io.tidegate.cli.base.TraceOption;
 import io.tidegate.cli.text.CsvOptions;
 import io.tidegate.cli.text.EventReader;
@@ -103,15 +103,7 @@ public final class PubCommand implements Callable<Integer> {
             return;
         }
         Messages.say("waiting for " + Messages.count(waitFor, "subscriber") + " to '" + stream + "' at " + contact);
-        while (true) {
-            try {
-                publication.awaitSubscribers(waitFor, Units.FOREVER);
-                return;
-            } catch (FormatException refused) {
-                // One subscriber's mistake, which it has been told of, is no reason to fail the others.
-                Exit.report(refused);
-            }
-        }
+        Subscribers.await(publication, waitFor);
     }
 
     private int publish(Source source, Publication<DynamicEvent> publication) {

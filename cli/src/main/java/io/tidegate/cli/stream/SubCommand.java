@@ -18,11 +18,7 @@ import io.tidegate.cli.base.Session;
 import io.tidegate.cli.base.TraceOption;
 import io.tidegate.cli.text.EventWriter;
 import io.tidegate.cli.text.UnwritableException;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.charset.StandardCharsets;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -158,26 +154,11 @@ public final class SubCommand implements Callable<Integer> {
         return subscription;
     }
 
-    private EventWriter writer(OutputStream out) throws IOException {
-        return csv ? EventWriter.csv(out) : EventWriter.jsonLines(out);
-    }
-
-    /** Files and pipes get an event's text exactly. A terminal would obey it. */
-    private EventWriter escaping(Output terminal) throws IOException {
-        var bytes = new ByteArrayOutputStream();
-        EventWriter exact = writer(bytes);
-        return event -> {
-            exact.write(event);
-            terminal.print(List.of(bytes.toString(StandardCharsets.UTF_8).split("\n")));
-            bytes.reset();
-        };
-    }
-
     /** An event counts as handled at the next call on the subscription, so each batch is flushed before that. */
     private void print(Subscription<DynamicEvent> subscription, Gaps gaps, Output out) throws IOException {
         long limit = count == null ? Long.MAX_VALUE : count;
         long printed = 0;
-        EventWriter writer = Output.isTerminal() ? escaping(out) : writer(out);
+        EventWriter writer = EventWriter.on(out, csv);
         try {
             for (int finished = 0; finished < publishers && printed < limit; ) {
                 DynamicEvent event;

@@ -36,6 +36,7 @@ class FuzzTest {
                 AttributesTarget.class,
                 ContactTarget.class,
                 EventTarget.class,
+                EvpathTarget.class,
                 FramesTarget.class,
                 HandshakeTarget.class,
                 JsonTarget.class,
