@@ -42,7 +42,9 @@ final class Draft {
     Layout finish() {
         List<Struct> structs = sketches.keySet().stream().map(this::place).toList();
         // Only now is the size known of a struct that a pointer leads back to.
-        return new Layout(machine, structs.stream().map(this::withSizes).toList());
+        var layout = new Layout(machine, structs.stream().map(this::withSizes).toList());
+        Description.read(Description.write(layout)); // refuses a name that cannot travel
+        return layout;
     }
 
     private Struct place(String name) {
