@@ -14,11 +14,17 @@ module io.tidegate {
     exports io.tidegate.stone;
     exports io.tidegate.internal.codec to
             io.tidegate.evpath;
+    exports io.tidegate.internal.failure to
+            io.tidegate.evpath;
     exports io.tidegate.internal.loop to
             io.tidegate.evpath;
     exports io.tidegate.internal.text to
             io.tidegate.evpath;
 
+    provides io.tidegate.internal.boot.Engine with
+            io.tidegate.internal.manager.Managers;
+
+    uses io.tidegate.internal.boot.Engine;
     uses io.tidegate.spi.Connector;
     uses io.tidegate.spi.MemorySupplier;
     uses io.tidegate.spi.Transport;

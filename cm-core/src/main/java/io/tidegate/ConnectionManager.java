@@ -1,7 +1,7 @@
 package io.tidegate;
 
 import io.tidegate.attr.AttrList;
-import io.tidegate.internal.manager.Manager;
+import io.tidegate.internal.boot.Engine;
 import java.time.Duration;
 import java.util.List;
 
@@ -24,7 +24,7 @@ public interface ConnectionManager extends AutoCloseable {
 
     /** {@return a new manager with these settings} */
     static ConnectionManager open(AttrList settings) {
-        return Manager.open(settings);
+        return (ConnectionManager) Engine.find().open(settings);
     }
 
     /** Listens where the manager's settings say, by default on any loopback port, and returns the contact. */

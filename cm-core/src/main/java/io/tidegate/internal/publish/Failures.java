@@ -2,7 +2,7 @@ package io.tidegate.internal.publish;
 
 import io.tidegate.Publication;
 import io.tidegate.TidegateException;
-import io.tidegate.internal.text.FailureLog;
+import io.tidegate.internal.failure.FailureLog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;

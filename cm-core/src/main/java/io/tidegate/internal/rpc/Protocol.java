@@ -6,7 +6,7 @@ import io.tidegate.HandlerException;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
-import io.tidegate.internal.text.FailureLog;
+import io.tidegate.internal.failure.FailureLog;
 import io.tidegate.internal.text.Text;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

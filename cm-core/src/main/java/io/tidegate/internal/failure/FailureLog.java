@@ -1,4 +1,4 @@
-package io.tidegate.internal.text;
+package io.tidegate.internal.failure;
 
 import io.tidegate.ClosedException;
 import io.tidegate.DeadlineException;
