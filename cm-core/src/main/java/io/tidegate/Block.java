@@ -17,6 +17,8 @@ import java.nio.file.Path;
  * IllegalStateException}.
  *
  * <p><b>Threads.</b> Any threads may read a block, or write different parts of it, at once.
+ *
+ * <p>Only Tidegate implements this interface, and it may add methods.
  */
 public interface Block extends AutoCloseable {
     /** {@return the length in bytes} */

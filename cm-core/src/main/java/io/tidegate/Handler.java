@@ -3,6 +3,9 @@ package io.tidegate;
 /**
  * Takes a subscription's events, one at a time. What it throws is reported at both ends, and delivery goes on.
  *
+ * <p><b>Threads.</b> Calls for one subscription never overlap, though they may change thread. A handler that several
+ * subscriptions share must be thread-safe.
+ *
  * @param <T> the event type
  */
 @FunctionalInterface
@@ -12,6 +15,8 @@ public interface Handler<T> {
 
     /**
      * A handler that also wants each event's details.
+     *
+     * <p>Threads and ownership are as for {@link Handler}.
      *
      * @param <T> the event type
      */

@@ -1,6 +1,10 @@
 package io.tidegate;
 
-/** One run of another manager. A program that restarts is a different peer. Thread-safe. */
+/**
+ * One run of another manager. A program that restarts is a different peer. Thread-safe.
+ *
+ * <p>Compare peers by {@link #id()}.
+ */
 public interface Peer {
     /** {@return the identity of that run, which no other shares} */
     String id();

@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p><b>Threads.</b> Any threads may call any method at once.
  *
+ * <p><b>Ownership.</b> Close it, or its manager does. A submitted event's blocks are still the caller's to close.
+ *
  * @param <T> the event type
  */
 public interface Publication<T> extends AutoCloseable {

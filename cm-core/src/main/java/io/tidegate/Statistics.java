@@ -126,7 +126,7 @@ public interface Statistics {
         long chunksInFlight();
 
         /** {@return how many publishers have stopped these pulls, with {@link ConnectionManager#holdPulls}} */
-        long heldPeers();
+        long holdingPublishers();
 
         /** {@return the events that have been pulled whole} */
         long pulledEvents();

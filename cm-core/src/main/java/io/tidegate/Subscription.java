@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p><b>Threads.</b> One thread at a time may call {@link #next} and {@link #info}; any thread may call the rest.
  *
+ * <p><b>Ownership.</b> Close it, or its manager does. An event's blocks are lent until it is handled.
+ *
  * @param <T> the event type
  */
 public interface Subscription<T> extends AutoCloseable {

@@ -1,7 +1,8 @@
 /**
  * Typed events between processes. Start at {@link io.tidegate.ConnectionManager}.
  *
- * <p>Apart from the handlers, the interfaces here are implemented by Tidegate alone, and may gain methods.
+ * <p>Programs implement {@code Handler}, {@code Action}, {@code Responder} and {@code PullPolicy}. Only Tidegate
+ * implements the other interfaces here, and it may add methods to them.
  */
 @NullMarked
 package io.tidegate;

@@ -56,7 +56,7 @@ public final class PublicationSubscriber<T> implements Flow.Subscriber<T> {
      * Returns a future that completes once the stream has ended and its subscribers have received it. It fails with
      * what {@code onError} was given, or with what the publication threw.
      */
-    public CompletableFuture<@Nullable Void> whenDone() {
+    public CompletableFuture<@Nullable Void> whenEnded() {
         return done.copy();
     }
 

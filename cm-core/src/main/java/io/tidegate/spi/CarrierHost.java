@@ -3,7 +3,11 @@ package io.tidegate.spi;
 import io.tidegate.attr.AttrList;
 import org.jspecify.annotations.Nullable;
 
-/** What a manager does for a {@link Carrier}. Thread-safe. */
+/**
+ * What a manager does for a {@link Carrier}. Thread-safe.
+ *
+ * <p>Only Tidegate implements this interface, and it may add methods.
+ */
 public interface CarrierHost {
     /** {@return the manager's settings} */
     AttrList settings();

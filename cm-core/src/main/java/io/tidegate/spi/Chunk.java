@@ -1,6 +1,10 @@
 package io.tidegate.spi;
 
-/** A part of a body that may be pulled now. One pull's chunks come in order, and cover it exactly. Thread-safe. */
+/**
+ * A part of a body that may be pulled now. One pull's chunks come in order, and cover it exactly. Thread-safe.
+ *
+ * <p>Only Tidegate implements this interface, and it may add methods.
+ */
 public interface Chunk {
     /** {@return what was given to {@link LinkHost#announce}} */
     PullSource source();

@@ -4,6 +4,8 @@ package io.tidegate.spi;
  * The frame header: one little-endian 64-bit word that holds, from its low bits up, the frame's length (24 bits, the
  * header included), its type (8), flags (8) and channel (24). A frame is padded to a multiple of 8 bytes, which its
  * length does not count. No header is zero.
+ *
+ * <p>The constants belong to protocol version 1, and never change. Any thread may call the methods.
  */
 public final class Frames {
     /** The header's size in bytes. */

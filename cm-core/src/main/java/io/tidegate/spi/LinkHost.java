@@ -6,6 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a connection does for its {@link Link}. A method belongs to the loop unless it says otherwise, and none throws
  * for the peer's faults: the core ends the connection itself. It closes a link only between calls into the plugin.
+ *
+ * <p>Only Tidegate implements this interface, and it may add methods.
  */
 public interface LinkHost {
     /**

@@ -3,7 +3,11 @@ package io.tidegate.spi;
 import io.tidegate.attr.Key;
 import java.util.List;
 
-/** What all roles share. Each manager makes its own instances with {@link java.util.ServiceLoader}. */
+/**
+ * What all roles share. Each manager makes its own instances with {@link java.util.ServiceLoader}.
+ *
+ * <p>Any thread may call it.
+ */
 public interface Plugin {
     /** {@return the name used in settings and errors} */
     String name();

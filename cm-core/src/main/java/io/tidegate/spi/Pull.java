@@ -2,7 +2,11 @@ package io.tidegate.spi;
 
 import org.jspecify.annotations.Nullable;
 
-/** A large event at its receiver, from its announcement until its body has arrived. */
+/**
+ * A large event at its receiver, from its announcement until its body has arrived.
+ *
+ * <p>Only Tidegate implements this interface, and it may add methods.
+ */
 public interface Pull {
     /** No more chunks are handed out once this returns. For a pull that will fail. From any thread. */
     void stop();

@@ -1,6 +1,10 @@
 package io.tidegate.spi;
 
-/** A transport's own record of one announced event. It comes back with each {@link Chunk}. */
+/**
+ * A transport's own record of one announced event. It comes back with each {@link Chunk}.
+ *
+ * <p>The loop calls it, so it must not wait.
+ */
 public interface PullSource {
     /** {@return the best chunk size where no schedule asks for less; {@link Long#MAX_VALUE} for all at once} */
     long preferredChunk();

@@ -3,7 +3,11 @@ package io.tidegate.spi;
 import io.tidegate.attr.AttrList;
 import java.util.OptionalInt;
 
-/** What the handshake has settled before a link is prepared. Immutable. */
+/**
+ * What the handshake has settled before a link is prepared. Immutable.
+ *
+ * <p>Only Tidegate implements this interface, and it may add methods.
+ */
 public interface Terms {
     /** {@return whether this end dialled} */
     boolean dialler();

@@ -19,6 +19,8 @@ public interface Operator<T, R extends @Nullable Object> {
     /**
      * An operator that also wants each event's attributes.
      *
+     * <p>Threads and ownership are as for an {@link Operator}.
+     *
      * @param <T> the event type
      * @param <R> the result type
      */

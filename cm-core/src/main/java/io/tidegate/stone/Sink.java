@@ -13,6 +13,8 @@ public abstract sealed class Sink<T> extends Stone implements Input<T> permits T
     /**
      * A terminal's handler that also wants each event's attributes.
      *
+     * <p>Threads and ownership are as for an {@link Operator}.
+     *
      * @param <T> the event type
      */
     @FunctionalInterface

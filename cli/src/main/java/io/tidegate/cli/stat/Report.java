@@ -155,8 +155,8 @@ final class Report {
         if (now.holdingPulls()) {
             lines.add("This process has stopped all pulls from it (holdPulls).");
         }
-        if (now.pulls().heldPeers() > 0) {
-            lines.add("Pulls are held by " + count(now.pulls().heldPeers(), "publisher") + " (holdPulls).");
+        if (now.pulls().holdingPublishers() > 0) {
+            lines.add("Pulls are held by " + count(now.pulls().holdingPublishers(), "publisher") + " (holdPulls).");
         }
         now.pulls().shortfall().ifPresent(text -> lines.add("Warning: " + text + "."));
         return lines;

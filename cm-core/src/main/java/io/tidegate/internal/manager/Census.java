@@ -72,7 +72,7 @@ final class Census {
                 view.waiting(),
                 view.backlogBytes(),
                 view.chunksInFlight(),
-                view.heldPeers(),
+                view.holdingPublishers(),
                 view.pulledEvents(),
                 view.pulledBytes(),
                 view.failures());

@@ -49,7 +49,7 @@ public final class Pulls {
             long waiting,
             long backlogBytes,
             long chunksInFlight,
-            long heldPeers,
+            long holdingPublishers,
             long pulledEvents,
             long pulledBytes,
             long failures) {}

@@ -84,7 +84,7 @@ public record Figures(
             long waiting,
             long backlogBytes,
             long chunksInFlight,
-            long heldPeers,
+            long holdingPublishers,
             long pulledEvents,
             long pulledBytes,
             long failures)

@@ -57,7 +57,7 @@ class RowsTest {
                         + "{'stream':'t','submitted':9223372036854775807,'ended':false,'subscribers':[]}],"
                         + "'subscriptions':[{'stream':'u*','received':15,'handled':16,'missed':17,'queued':18,"
                         + "'publishers':['2@b','3@c']}],'pulls':{'schedule':'pull.rate=1','nextWindowNanos':19,"
-                        + "'shortfall':null,'waiting':20,'backlogBytes':21,'chunksInFlight':22,'heldPeers':23,"
+                        + "'shortfall':null,'waiting':20,'backlogBytes':21,'chunksInFlight':22,'holdingPublishers':23,"
                         + "'pulledEvents':24,'pulledBytes':25,'failures':26}}");
     }
 

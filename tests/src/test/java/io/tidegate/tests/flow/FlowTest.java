@@ -109,7 +109,7 @@ class FlowTest {
             assertThat(item.number()).containsExactly(i).isEqualTo(inBlock);
         }
         assertThat(slow.next(PATIENCE)).isNull();
-        assertThat(subscriber.whenDone()).succeedsWithin(PATIENCE);
+        assertThat(subscriber.whenEnded()).succeedsWithin(PATIENCE);
     }
 
     @Test
@@ -120,7 +120,7 @@ class FlowTest {
         subscriber.onError(new IOException("sensor failed"));
         assertThat(taken.next(PATIENCE).number()).containsExactly(7);
         assertThatThrownBy(() -> taken.next(PATIENCE)).isInstanceOf(PeerLostException.class);
-        assertThat(subscriber.whenDone())
+        assertThat(subscriber.whenEnded())
                 .failsWithin(PATIENCE)
                 .withThrowableThat()
                 .withCauseInstanceOf(IOException.class);
@@ -132,7 +132,7 @@ class FlowTest {
         items.close();
         subscriber.onNext(item(7));
         assertThat(upstream.cancelled).isTrue();
-        assertThat(subscriber.whenDone())
+        assertThat(subscriber.whenEnded())
                 .failsWithin(PATIENCE)
                 .withThrowableThat()
                 .withCauseInstanceOf(ClosedException.class);

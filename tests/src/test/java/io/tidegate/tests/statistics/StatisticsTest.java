@@ -132,7 +132,7 @@ class StatisticsTest {
         patiently().until(() -> subscriber(pair.sender()).holdingUp());
         PullHold hold = pair.sender().holdPulls();
         assertThat(pair.sender().statistics().holdingPulls()).isTrue();
-        assertThat(pair.receiver().statistics().pulls().heldPeers()).isEqualTo(1);
+        assertThat(pair.receiver().statistics().pulls().holdingPublishers()).isEqualTo(1);
         hold.close();
 
         pair.receiver().reschedule(AttrList.empty());
