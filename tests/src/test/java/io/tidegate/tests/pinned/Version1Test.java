@@ -1,0 +1,165 @@
+package io.tidegate.tests.pinned;
+
+import static io.tidegate.tests.support.Rig.PATIENCE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidegate.ConnectionManager;
+import io.tidegate.Contact;
+import io.tidegate.Subscription;
+import io.tidegate.attr.AttrList;
+import io.tidegate.attr.Key;
+import io.tidegate.cli.Main;
+import io.tidegate.tests.pinned.Piece.End;
+import io.tidegate.tests.pinned.Piece.Kind;
+import io.tidegate.tests.pinned.Story.Place;
+import io.tidegate.tests.pinned.Story.Reading;
+import io.tidegate.tests.support.Child;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** If one of these fails, mend the product: programs that are already installed send and write these very bytes. */
+class Version1Test {
+    private static final Path FOLDER =
+            Path.of(System.getProperty("tidegate.root"), "tests/src/test/resources/pinned/1");
+    private static final Path KEY = FOLDER.resolve("key");
+
+    /** GOODBYE, EVENT, FORMAT, END, ANNOUNCE and DATA. */
+    private static final List<Integer> PUBLISHERS_FRAMES = List.of(2, 16, 18, 24, 128, 130);
+    /** ACCEPT, RECEIVED, GRANT and RESPONSE. */
+    private static final List<Integer> SUBSCRIBERS_FRAMES = List.of(50, 53, 129, 131);
+
+    @Test
+    void theRecordedKeyAndNoncesGiveTheRecordedProofsAndMacs() throws Exception {
+        List<Piece> handshake = conversation().stream()
+                .filter(piece -> piece.kind() != Kind.FRAME)
+                .toList();
+        var seals = new Seals(Files.readString(KEY));
+        for (Piece piece : handshake) {
+            seals.verify(piece);
+        }
+
+        assertThat(handshake).filteredOn(piece -> piece.kind() == Kind.PROOF).hasSize(2);
+        assertThat(handshake)
+                .filteredOn(piece -> piece.kind() == Kind.MESSAGE)
+                .map(piece -> AttrList.readFrom(Piece.buffer(piece.body())).get(Key.text("type")))
+                .containsExactly("hello", "hello", "propose", "answer", "confirm");
+    }
+
+    @Test
+    void aSubscriberGetsTheEventsOfTheRecordedPublisher() throws Exception {
+        try (var manager = ConnectionManager.open(Story.settings(KEY));
+                Socket socket = Loopback.call(manager.listen(Loopback.ANY_PORT))) {
+            Subscription<Reading> readings =
+                    manager.subscribe(Story.STREAM, Reading.class).open();
+            var subscriber = Loopback.start(() -> assertStory(readings));
+
+            List<Piece> heard = Replay.play(conversation(), End.DIALLER, Files.readString(KEY), socket);
+
+            subscriber.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            assertAsRecorded(heard, End.LISTENER, SUBSCRIBERS_FRAMES);
+        }
+    }
+
+    @Test
+    void aPublisherSendsTheRecordedBytesToTheRecordedSubscriber() throws Exception {
+        try (ServerSocket server = Loopback.server()) {
+            var publisher = Loopback.start(() -> Story.publish(Story.settings(KEY), Loopback.contactOf(server)));
+            try (Socket socket = Loopback.accept(server)) {
+                List<Piece> heard = Replay.play(conversation(), End.LISTENER, Files.readString(KEY), socket);
+
+                assertAsRecorded(heard, End.DIALLER, PUBLISHERS_FRAMES);
+            }
+            publisher.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        }
+    }
+
+    @Test
+    void theContactStringIsReadAndWrittenAsItWas() throws IOException {
+        String text = Files.readString(FOLDER.resolve("contact.txt")).strip();
+
+        assertRecordedContact(Contact.parse(text));
+        assertThat(Contact.parse(text)).hasToString(text);
+    }
+
+    @Test
+    void theContactFileIsRead() throws ReflectiveOperationException {
+        // The API reads a contact file only to dial it, and these addresses must not be dialled.
+        Method read = Class.forName("io.tidegate.internal.open.ContactFile").getDeclaredMethod("read", Path.class);
+        read.setAccessible(true);
+
+        assertRecordedContact((Contact) read.invoke(null, FOLDER.resolve("contact.json")));
+    }
+
+    @Test
+    void theTraceIsDrawn(@TempDir Path folder) throws IOException {
+        Path picture = folder.resolve("timeline.svg");
+        String trace = FOLDER.resolve("trace.jsonl").toString();
+        try (Child timeline = Child.java(Main.class, "timeline", trace, "-o", picture.toString())
+                .start()) {
+            assertThat(timeline.awaitSuccess().err()).doesNotContain("tidegate:");
+        }
+
+        assertThat(Files.readString(picture))
+                .contains(
+                        ">5408@node7<", ">pull.period=100ms, pull.windows=0ms..20ms<", "since 2026-12-25T16:51:00.986Z")
+                .contains(">48 KiB<", ">168.52 ms<")
+                .contains("class=\"windows\"", "class=\"waiting\"", "class=\"pulling\"", "class=\"held\"");
+    }
+
+    private static void assertStory(Subscription<Reading> readings) {
+        var place = new Place((short) -2, true);
+        assertThat(readings.next(PATIENCE))
+                .isEqualTo(new Reading("Zürich", Story.AT, 21.5, place, Map.of("ticks", 1L << 40), List.of()));
+        assertThat(readings.info().sequence()).isEqualTo(1);
+        assertThat(readings.info().publisher().name()).isEqualTo("5408@node7");
+        AttrList attributes = readings.info().attributes();
+        assertThat(attributes.get(Key.text("unit"))).isEqualTo("celsius");
+        assertThat(attributes.get(Key.nested("origin")).get(Key.text("rack"))).isEqualTo("r4");
+        assertThat(attributes.get(Key.text("tags").list())).containsExactly("a", "b");
+
+        assertThat(readings.next(PATIENCE)).isEqualTo(new Reading(null, null, -0.25, null, Map.of(), List.of()));
+        assertThat(readings.info().attributes()).isEqualTo(AttrList.empty());
+
+        Reading pulled = readings.next(PATIENCE);
+        assertThat(pulled).isEqualTo(new Reading("probe", Story.AT, 3, place, Map.of(), pulled.samples()));
+        assertThat(readings.info().sequence()).isEqualTo(3);
+        assertThat(readings.info().attributes()).isEqualTo(AttrList.parse("unit=raw"));
+        assertThat(pulled.samples()).hasSize(1);
+        var samples = new byte[(int) pulled.samples().get(0).length()];
+        pulled.samples().get(0).get(0, samples);
+        assertThat(samples).isEqualTo(Story.samples());
+
+        assertThat(readings.next(PATIENCE)).as("the end").isNull();
+    }
+
+    private static void assertAsRecorded(List<Piece> heard, End end, List<Integer> types) throws IOException {
+        for (int type : types) {
+            assertThat(Replay.frames(heard, end, type))
+                    .as("frames of type %d", type)
+                    .isNotEmpty()
+                    .isEqualTo(Replay.frames(conversation(), end, type));
+        }
+    }
+
+    private static void assertRecordedContact(Contact contact) {
+        AttrList fields = contact.attributes();
+        assertThat(fields.get(Key.text("address").list())).containsExactly("192.0.2.7:7000", "[2001:db8::7]:7001");
+        assertThat(fields.get(Key.text("run"))).isEqualTo("a0417271eba387def8ebeac3c3673490");
+        assertThat(fields.get(Key.text("host"))).isEqualTo("node7");
+    }
+
+    private static List<Piece> conversation() throws IOException {
+        return Files.readAllLines(FOLDER.resolve("conversation.txt")).stream()
+                .map(Piece::parse)
+                .toList();
+    }
+}
