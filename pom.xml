@@ -24,6 +24,7 @@
     <module>transport-socket</module>
     <module>transport-fabric</module>
     <module>evpath-bridge</module>
+    <module>bom</module>
     <module>cli</module>
     <module>examples</module>
     <module>benchmarks</module>
@@ -41,6 +42,9 @@
     <test.jit>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jit>
     <!-- The multi-process tests spend much of their time waiting. The long ones measure, and so run alone. -->
     <test.forks>2</test.forks>
+    <!-- Given a module rather than its files, Javadoc covers only the packages that it exports to everyone. -->
+    <javadoc.selection>--module ${module.name}</javadoc.selection>
+    <javadoc.source>module-info.java</javadoc.source>
   </properties>
 
   <dependencyManagement>
@@ -258,6 +262,56 @@
                 <phase>process-sources</phase>
                 <goals>
                   <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Source jars, Javadoc jars and the command's archive. -Dquick leaves them out, unless -Ppackages is given. -->
+    <profile>
+      <id>packages</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.11.2</version>
+            <configuration>
+              <sourceFileIncludes>
+                <sourceFileInclude>${javadoc.source}</sourceFileInclude>
+              </sourceFileIncludes>
+              <additionalOptions>${javadoc.selection}</additionalOptions>
+              <!-- "missing" would demand a tag for every parameter. Checkstyle looks for missing comments instead. -->
+              <doclint>all,-missing</doclint>
+              <failOnWarnings>true</failOnWarnings>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <quiet>true</quiet>
+              <additionalJOptions>
+                <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+                <additionalJOption>-J-XX:+UseSerialGC</additionalJOption>
+              </additionalJOptions>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
                 </goals>
               </execution>
             </executions>

@@ -12,6 +12,10 @@
   <artifactId>attr-lists</artifactId>
   <description>Immutable typed attribute lists, and their text, JSON and binary forms.</description>
 
+  <properties>
+    <module.name>io.tidegate.attr</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

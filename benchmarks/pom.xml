@@ -13,6 +13,9 @@
   <description>Measurements. All but the JMH ones are built on the public API alone.</description>
 
   <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.source.skip>true</maven.source.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
     <jmh.version>1.37</jmh.version>
   </properties>
 

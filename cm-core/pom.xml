@@ -12,6 +12,10 @@
   <artifactId>cm-core</artifactId>
   <description>The manager, formats, channels, blocks and the transport SPI.</description>
 
+  <properties>
+    <module.name>io.tidegate</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.tidegate</groupId>

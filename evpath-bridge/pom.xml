@@ -12,6 +12,10 @@
   <artifactId>evpath-bridge</artifactId>
   <description>Exchanges events with C EVPath programs.</description>
 
+  <properties>
+    <module.name>io.tidegate.evpath</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.tidegate</groupId>

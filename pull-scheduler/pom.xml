@@ -12,6 +12,10 @@
   <artifactId>pull-scheduler</artifactId>
   <description>Decides which chunk may be pulled now, and when to ask again.</description>
 
+  <properties>
+    <module.name>io.tidegate.schedule</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.tidegate</groupId>

@@ -12,6 +12,12 @@
   <artifactId>tests</artifactId>
   <description>Conformance and multi-process tests.</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.source.skip>true</maven.source.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.tidegate</groupId>

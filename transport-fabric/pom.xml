@@ -13,6 +13,7 @@
   <description>Shared memory and RDMA: piggyback, request, pull, response.</description>
 
   <properties>
+    <module.name>io.tidegate.fabric</module.name>
     <jcstress.version>0.16</jcstress.version>
   </properties>
 

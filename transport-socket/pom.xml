@@ -12,6 +12,10 @@
   <artifactId>transport-socket</artifactId>
   <description>TCP, TLS and Unix-domain links.</description>
 
+  <properties>
+    <module.name>io.tidegate.socket</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.tidegate</groupId>

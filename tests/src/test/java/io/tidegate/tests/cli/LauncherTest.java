@@ -24,6 +24,7 @@ class LauncherTest extends CommandFixture {
         project = folder.resolve("my project");
         source = Files.createDirectories(project.resolve("cm-core/src/main")).resolve("A.java");
         Files.createFile(source);
+        Files.createFile(project.resolve("pom.xml"));
         Files.copy(ROOT.resolve("tidegate"), project.resolve("tidegate"), StandardCopyOption.COPY_ATTRIBUTES);
         Files.createSymbolicLink(folder.resolve("link"), Path.of("my project/tidegate"));
         Files.createDirectory(folder.resolve("bin"));
@@ -79,6 +80,20 @@ class LauncherTest extends CommandFixture {
                 .awaitSuccess();
         run().awaitSuccess();
         assertThat(project.resolve("builds")).hasContent("built");
+    }
+
+    @Test
+    void inAnUnpackedArchiveItRunsTheJarWithTheSameOptionsAndBuildsNothing() {
+        shell("mkdir -p 'my tools/bin' && cp link 'my tools/bin/tidegate' && ln -sf 'my tools/bin/tidegate' link")
+                .awaitSuccess();
+        assertFails(run(), 1, "cannot find", "my tools/tidegate.jar");
+
+        Child sub = shell(": > 'my tools/tidegate.jar' && " + RUN + "sub");
+
+        assertThat(sub.closeInput().awaitSuccess().out())
+                .contains("[-XX:+DisplayVMOutputToStderr][-XX:CompileThresholdScaling=5][-jar]")
+                .endsWith("my tools/tidegate.jar][sub]");
+        assertThat(folder.resolve("my tools/bin/target")).doesNotExist();
     }
 
     @Test

@@ -1,0 +1,7 @@
+module consumer {
+    requires io.tidegate;
+    requires io.tidegate.evpath;
+
+    opens consumer to
+            io.tidegate;
+}
