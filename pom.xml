@@ -264,6 +264,19 @@
                   <goal>check</goal>
                 </goals>
               </execution>
+              <execution>
+                <id>javadoc</id>
+                <phase>process-sources</phase>
+                <goals>
+                  <goal>check</goal>
+                </goals>
+                <configuration>
+                  <configLocation>${maven.multiModuleProjectDirectory}/config/javadoc.xml</configLocation>
+                  <includeTestSourceDirectory>false</includeTestSourceDirectory>
+                  <includes>io/tidegate/*.java,%regex[io/tidegate/(attr|evpath|flow|spi|stone)/[^/]+\.java]</includes>
+                  <cacheFile>${project.build.directory}/checkstyle-javadoc-cache</cacheFile>
+                </configuration>
+              </execution>
             </executions>
           </plugin>
         </plugins>
@@ -303,6 +316,8 @@
               <failOnWarnings>true</failOnWarnings>
               <detectOfflineLinks>false</detectOfflineLinks>
               <quiet>true</quiet>
+              <!-- The plugin watches only the files above for changes. -->
+              <force>true</force>
               <additionalJOptions>
                 <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
                 <additionalJOption>-J-XX:+UseSerialGC</additionalJOption>

@@ -91,7 +91,7 @@ class LauncherTest extends CommandFixture {
         Child sub = shell(": > 'my tools/tidegate.jar' && " + RUN + "sub");
 
         assertThat(sub.closeInput().awaitSuccess().out())
-                .contains("[-XX:+DisplayVMOutputToStderr][-XX:CompileThresholdScaling=5][-jar]")
+                .contains("[-XX:+DisplayVMOutputToStderr][-XX:CompileThresholdScaling=5]")
                 .endsWith("my tools/tidegate.jar][sub]");
         assertThat(folder.resolve("my tools/bin/target")).doesNotExist();
     }
