@@ -62,7 +62,13 @@ class Version1Test {
                     manager.subscribe(Story.STREAM, Reading.class).open();
             var subscriber = Loopback.start(() -> assertStory(readings));
 
-            List<Piece> heard = Replay.play(conversation(), End.DIALLER, Files.readString(KEY), socket);
+            List<Piece> heard;
+            try {
+                heard = Replay.play(conversation(), End.DIALLER, Files.readString(KEY), socket);
+            } catch (IOException e) {
+                subscriber.getNow(null); // A wrong event stalls the conversation, and is the better report.
+                throw e;
+            }
 
             subscriber.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
             assertAsRecorded(heard, End.LISTENER, SUBSCRIBERS_FRAMES);
