@@ -38,7 +38,10 @@ public class Slab {
         action.run();
     }
 
-    /** Called by the core when it will never use this slab again. A peer's abandoned read may still touch it. */
+    /**
+     * Called by the slab's owner when it will never use it again; a plugin retires only those that it never gave to the
+     * core. A peer's abandoned read may still touch it.
+     */
     public final void retire() {
         List<Runnable> actions;
         synchronized (onRetired) {

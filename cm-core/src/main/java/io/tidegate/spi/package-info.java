@@ -4,8 +4,8 @@
  * blocks. Ordering, credit, memory reservations and the pull schedule belong to the core.
  *
  * <p>"The loop" is a manager's network loop. One thread at a time runs it, not always the same one, and each sees what
- * the one before it wrote. Nothing that it calls may block. Interfaces here grow by default methods. This package
- * uses only attribute lists.
+ * the one before it wrote. Nothing that it calls may block. The interfaces that plugins implement grow by default
+ * methods. The core closes every acceptor and wire that a plugin gives it. This package uses only attribute lists.
  */
 @NullMarked
 package io.tidegate.spi;

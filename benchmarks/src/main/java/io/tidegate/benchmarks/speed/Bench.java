@@ -31,7 +31,7 @@ import picocli.CommandLine.Option;
 public final class Bench implements Callable<Integer> {
     private static final int ROUNDS = 5;
 
-    @Option(names = "--quick", description = "One round, measured for half as long: about 3 minutes, not 15.")
+    @Option(names = "--quick", description = "One round, measured for half as long: about 5 minutes, not 30.")
     private boolean quick;
 
     @Option(names = "--rounds", paramLabel = "N", description = "How often to run each trial (5).")

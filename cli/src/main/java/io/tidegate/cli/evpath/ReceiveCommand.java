@@ -113,7 +113,10 @@ final class ReceiveCommand implements Callable<Integer> {
             status = awaitEnd(listener);
         }
         RuntimeException failure = forwarder.failure;
-        if (failure != null) {
+        if (failure != null && publication != null && Exit.report(failure) == Exit.DONE) {
+            Messages.say("standard output was closed, so the stream is cut short; --quiet prints no events");
+            status = Exit.FAILED;
+        } else if (failure != null) {
             status = Math.max(status, Exit.report(failure));
         } else if (count != null && forwarder.forwarded < count) {
             Messages.say("the senders left after " + Messages.count(forwarder.forwarded, "event")
@@ -122,7 +125,7 @@ final class ReceiveCommand implements Callable<Integer> {
         }
         if (publication != null) {
             // A stream that lacks events is not ended, so that no subscriber takes a part for the whole.
-            if (status == Exit.DONE && failure == null) {
+            if (status == Exit.DONE) {
                 if (forwarder.lastSequence == 0) {
                     Subscribers.await(publication, 1);
                 }

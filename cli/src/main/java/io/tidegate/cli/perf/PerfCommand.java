@@ -46,6 +46,7 @@ public final class PerfCommand implements Callable<Integer> {
     /** A measurement with a break in it is worthless, so a lost peer is not waited for. */
     private static final AttrList DEFAULTS = AttrList.parse("redial-timeout=0s");
 
+    private static final String USUAL_DURATION = "1s";
     private static final Duration LONGEST = Duration.ofHours(1);
     private static final Duration CHILD_START = Duration.ofSeconds(60);
 
@@ -60,7 +61,7 @@ public final class PerfCommand implements Callable<Integer> {
             names = "--duration",
             paramLabel = "TIME",
             description = "How long each of the three parts is timed, after a warm-up at least as long. Default: 1s.")
-    String duration = "1s";
+    String duration = USUAL_DURATION;
 
     @Option(names = "--json", description = "Print one JSON object.")
     boolean json;
@@ -76,6 +77,10 @@ public final class PerfCommand implements Callable<Integer> {
             return print(measureHere(settings, each));
         }
         Optional<Contact> peer = listen.orDial("--to", to);
+        if (peer.isEmpty() && (json || !duration.equals(USUAL_DURATION))) {
+            throw new InputException(
+                    (json ? "--json" : "--duration") + " belongs to the end that measures; give it to 'perf --to'");
+        }
         return peer.isPresent() ? print(measure(peer.get(), settings, each)) : serve(settings);
     }
 
@@ -90,7 +95,7 @@ public final class PerfCommand implements Callable<Integer> {
 
     private static Results measure(Contact peer, AttrList settings, Duration each) throws InterruptedException {
         for (String name : settings.names()) {
-            if (name.startsWith("pull.")) {
+            if (name.startsWith("pull.") || name.equals("trace")) {
                 throw new InputException(name + " belongs to the end that pulls; give it to 'perf --listen'");
             }
         }
@@ -100,12 +105,17 @@ public final class PerfCommand implements Callable<Integer> {
         }
     }
 
+    /** The child pulls, and so has the trace. Leaving the setting out here would not undo one in the environment. */
+    private static AttrList untraced(AttrList settings, Workspace workspace) {
+        return settings.with("trace", workspace.file("unused.jsonl"));
+    }
+
     private static Results measureHere(AttrList given, Duration each) throws IOException, InterruptedException {
         try (Workspace workspace = Workspace.create("perf")) {
             AttrList settings =
                     AttrList.empty().with("key-file", workspace.newKey()).merge(given);
             Path contact = workspace.file("contact");
-            try (Session session = Session.open(settings.without("trace"))) {
+            try (Session session = Session.open(untraced(settings, workspace))) {
                 try {
                     workspace.start(
                             "the other end",

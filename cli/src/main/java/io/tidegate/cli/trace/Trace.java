@@ -3,7 +3,6 @@ package io.tidegate.cli.trace;
 import io.tidegate.cli.base.Messages;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 
 /**
@@ -49,15 +48,10 @@ public record Trace(List<Span> windows, List<Chunk> chunks, List<Pull> pulls) {
 
     /** Returns for how long at least one chunk was in flight. */
     public long busyNanos() {
-        long busy = 0;
-        long counted = Long.MIN_VALUE;
-        for (Span span : chunks.stream()
-                .map(Chunk::span)
-                .sorted(Comparator.comparingLong(Span::start))
-                .toList()) {
-            busy += Math.max(0, span.end() - Math.max(span.start(), counted));
-            counted = Math.max(counted, span.end());
-        }
-        return busy;
+        var spans = new Spans();
+        chunks.forEach(chunk -> spans.add(chunk.span().start(), chunk.span().end()));
+        return spans.union(new Span(Long.MIN_VALUE, Long.MAX_VALUE), 0).stream()
+                .mapToLong(span -> span.end() - span.start())
+                .sum();
     }
 }

@@ -84,6 +84,7 @@ public final class Connections {
                     loop.add(new CarrierSource(opened.carrier()));
                 }
                 onOpened.accept(session);
+                LOG.info("connected over {}", session);
                 notices.tell(Notice.Kind.PEER_CONNECTED, session.peer(), null, "connected over " + session);
                 return session;
             }

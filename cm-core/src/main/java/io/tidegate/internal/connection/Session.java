@@ -24,7 +24,6 @@ import io.tidegate.spi.Offer;
 import io.tidegate.spi.Pull;
 import io.tidegate.spi.PullSource;
 import io.tidegate.spi.Wire;
-import io.tidegate.stone.Entry;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;

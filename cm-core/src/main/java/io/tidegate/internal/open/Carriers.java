@@ -64,10 +64,26 @@ final class Carriers {
         List<String> asked = settings.get(OpenKeys.TRANSPORT);
         if (asked.isEmpty() || (asked.size() == 1 && !byName.containsKey(asked.get(0)))) {
             String typed = String.join("", asked);
-            String advice =
-                    nearest(typed).map(name -> "did you mean '" + name + "'? ").orElse("");
+            String advice = asProvider(typed)
+                    .or(() -> nearest(typed))
+                    .map(name -> "did you mean '" + name + "'? ")
+                    .orElse("");
             throw new AttrException("bad attribute transport=" + typed + ": no such transport is installed; " + advice
                     + "Installed: " + (byName.isEmpty() ? "none" : String.join(", ", byName.keySet())));
+        }
+    }
+
+    /** A listener that requires what it lacks would otherwise say nothing until the first caller is refused. */
+    void warnOfAbsent(AttrList settings) {
+        List<String> asked = asked(settings);
+        List<String> named = asked.size() == 1 ? namedProviders(asked.get(0), settings) : List.of();
+        if (named.size() == 1) {
+            whyNot(get(asked.get(0)), named.get(0))
+                    .ifPresent(why -> Faults.LOG.warn(
+                            "{}.provider={} is required but unavailable, so callers will be refused: {}",
+                            asked.get(0),
+                            named.get(0),
+                            why));
         }
     }
 
@@ -113,6 +129,16 @@ final class Carriers {
         } catch (UnavailableException | RuntimeException | LinkageError e) {
             return Optional.of(Faults.describe(e));
         }
+    }
+
+    /** Returns the setting that asks for a provider, if that is what was typed in place of a transport. */
+    private Optional<String> asProvider(String typed) {
+        String provider = typed.substring(typed.indexOf('/') + 1);
+        return byName.keySet().stream()
+                .filter(transport -> !provider.isEmpty()
+                        && ask(get(transport), AttrList.empty()).providers().contains(provider))
+                .findFirst()
+                .map(transport -> transport + ".provider=" + provider);
     }
 
     private Optional<String> nearest(String typed) {

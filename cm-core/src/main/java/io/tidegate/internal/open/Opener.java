@@ -72,6 +72,7 @@ public final class Opener {
     public Contact listen(AttrList settings) {
         AttrList merged = merge(settings);
         check(merged);
+        context.carriers().warnOfAbsent(merged);
         synchronized (this) {
             if (closed) {
                 throw new ClosedException("cannot listen: the manager is closed");

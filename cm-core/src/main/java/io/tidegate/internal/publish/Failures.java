@@ -27,6 +27,11 @@ final class Failures {
     /** {@code undelivered} marks events that never reached their subscriber, which even closing must report. */
     void add(long sequence, TidegateException failure, boolean undelivered) {
         log(failure);
+        keep(sequence, failure, undelivered);
+    }
+
+    /** As {@link #add}, for a failure that matters only to a caller who asks. */
+    void keep(long sequence, TidegateException failure, boolean undelivered) {
         // At the limit a failure is only counted, with the newest of its kind.
         for (int i = entries.size() - 1; i >= 0 && entries.size() >= FailureLog.KEPT; i--) {
             Entry old = entries.get(i);

@@ -168,6 +168,14 @@ final class PeerSubscribers implements Sides.Outbound {
         publications.memory().windowChanged();
     }
 
+    /** Returns a stream that the peer waits for in vain, as when one end has misspelt it. */
+    Optional<String> unmatched() {
+        return requests.values().stream()
+                .map(request -> request.pattern)
+                .filter(pattern -> publications.matching(pattern).isEmpty())
+                .findFirst();
+    }
+
     private void subscribe(Messages.Subscribe message) {
         var request = new Request(message.id(), message.stream(), Wishes.read(message.options()));
         String hint = "";

@@ -13,6 +13,7 @@ import io.tidegate.internal.failure.FailureLog;
 import io.tidegate.internal.loop.Deadline;
 import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.settings.Keys;
+import io.tidegate.internal.text.Text;
 import io.tidegate.internal.wire.EventFrame;
 import io.tidegate.internal.wire.WireFormat;
 import java.time.Duration;
@@ -196,9 +197,21 @@ final class Publisher<T> implements Publication<T> {
             loop.checkMayWait("awaitSubscribers");
             if (!loop.await(outflow.changed, seen, deadline, false)) {
                 throw new DeadlineException("stream " + stream() + " had " + subscribers() + " of " + count
-                        + " subscribers after " + deadline);
+                        + " subscribers after " + deadline + otherRequest());
             }
         }
+    }
+
+    private String otherRequest() {
+        var hint = new StringBuilder();
+        loop.call(() -> outflow.shared.connections().all().stream()
+                .flatMap(session -> ((PeerSubscribers) session.outbound())
+                                .unmatched()
+                                .map(name -> "; " + session.who() + " is waiting for '" + Text.printable(name) + "'")
+                                .stream())
+                .findFirst()
+                .ifPresent(hint::append));
+        return hint.toString();
     }
 
     private boolean has(int subscribers) {

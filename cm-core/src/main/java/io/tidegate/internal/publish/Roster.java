@@ -269,7 +269,13 @@ final class Roster {
         long first = channel.handled + 1;
         long givenUp = awaited ? (terms.atLeastOnce() ? 0 : channel.inHand()) : feed.queued();
         feed.detach(channel);
-        if (matters && givenUp > 0) {
+        if (matters
+                && givenUp > 0
+                && channel.received
+                && outflow.shared.connections().isClosing()) {
+            // Closing promised delivery and kept its word. Only a wait for the handlers would find anything amiss.
+            outflow.failures.keep(first, why, false);
+        } else if (matters && givenUp > 0) {
             outflow.failures.add(first, why, undelivered);
         } else if (matters && how == Parting.LOST && !awaited && !outflow.isFinished()) {
             outflow.failures.add(outflow.sequence + 1, why, false); // it will miss whatever comes next

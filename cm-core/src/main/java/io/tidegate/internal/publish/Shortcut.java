@@ -8,7 +8,11 @@ import io.tidegate.spi.Frames;
 import java.nio.ByteBuffer;
 
 /**
- * The hot path: an event that is sent to one subscriber alone is encoded straight into its link. Each method returns
+ * The hot path: an event that is sent to one subscriber alone is encoded straight into its link. That takes an
+ * event with no attributes or blocks, no {@code retain}, and a subscriber with no filter, no backlog and nothing kept
+ * for it to be sent again; any others must reject the event, or be lossy and behind.
+ *
+ * <p>Each method returns
  * the event's sequence, or 0 if it has sent nothing. Thread-safe.
  */
 final class Shortcut<T> {

@@ -1,4 +1,4 @@
-/** Makes untrusted text and floods of failures fit for messages and logs. It uses only the exceptions of the API. */
+/** Makes untrusted text fit for messages and logs. It uses nothing else. */
 @NullMarked
 package io.tidegate.internal.text;
 

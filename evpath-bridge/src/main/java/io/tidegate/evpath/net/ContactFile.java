@@ -40,7 +40,11 @@ final class ContactFile {
         } catch (IOException e) {
             throw new TidegateException("cannot write the contact file " + path + ": " + e, e);
         }
-        Runtime.getRuntime().addShutdownHook(hook);
+        try {
+            Runtime.getRuntime().addShutdownHook(hook);
+        } catch (IllegalStateException stopping) {
+            deleteIfOurs(); // nothing else would, and nobody is left to answer a sender
+        }
     }
 
     /** Returns the first line. */

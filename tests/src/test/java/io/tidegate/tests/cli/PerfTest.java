@@ -82,6 +82,8 @@ class PerfTest extends CommandFixture {
     void badOptionsSayWhatToDo() {
         assertFails(tidegate("perf --duration 0s"), 2, "--duration", "more than 0");
         assertFails(tidegate("perf --to c --attrs pull.rate=1MiB"), 2, "pull.rate", "perf --listen");
+        assertFails(tidegate("perf --to c --attrs trace=t"), 2, "trace", "perf --listen");
+        assertFails(tidegate("perf --contact-file c --json"), 2, "--json", "perf --to");
     }
 
     private Contact contact() {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tidegate.tests.cli.CommandFixture;
 import io.tidegate.tests.support.Child;
 import java.io.IOException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The two commands, with each other. */
@@ -24,6 +25,21 @@ class EvpathCommandTest extends CommandFixture {
                 .endsWith("{\"attributes\":{\"evpath.struct\":\"spot\",\"evpath.stone\":0},\"event\":{\"row\":2}}");
         send.awaitSuccess();
         assertThat(folder.resolve("run/c")).doesNotExist();
+    }
+
+    @Tag("long")
+    @Test
+    void aClosedOutputThatCutsAStreamShortIsAFailure() throws IOException {
+        write("spot.json", "{\"name\": \"spot\", \"fields\": [{\"name\": \"row\", \"type\": \"integer\"}]}");
+        Child receive = shell(
+                "(tidegate evpath receive --contact-file c --stream s --stream-contact-file s; echo status $? >&2) | true");
+        Child sub = tidegate("sub s --from s");
+        tidegate("evpath send --to c --format spot.json")
+                .writeLine("{\"row\":1}")
+                .closeInput();
+
+        assertThat(receive.awaitSuccess().err()).contains("the stream is cut short", "status 1");
+        assertThat(sub.awaitExit()).isEqualTo(1);
     }
 
     @Test

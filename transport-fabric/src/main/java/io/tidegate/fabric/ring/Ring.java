@@ -13,14 +13,13 @@ import java.nio.ByteOrder;
  * frame and the news of it travel in the same cache line. A <i>position</i> counts bytes since the ring was made.
  */
 public final class Ring {
-    /** The ring leaves this many bytes at its start to whoever made it. */
-    public static final int LABEL = 128;
 
     static final VarHandle WORD = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     /** Stands in place of a header where the next frame is at the ring's start. No frame is this short. */
     static final long WRAP = 1;
 
+    // The bytes before the first of these are left to whoever made the ring.
     private static final int READ_POSITION = 128;
     private static final int READER_ALARM = 256;
     private static final int WRITER_ALARM = 384;
