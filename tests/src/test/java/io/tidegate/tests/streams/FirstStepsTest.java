@@ -41,8 +41,8 @@ class FirstStepsTest {
     @Test
     void aRunThatDeliversEverythingLogsItsTransportAndNoWarning() {
         Rig.Pair pair = rig.pair();
-        var slow = pair.receiver().subscribe("first ticks", Tick.class).open();
-        var ticks = pair.publish("first ticks", Tick.class);
+        var slow = pair.receiver().subscribe("first-ticks", Tick.class).open();
+        var ticks = pair.publish("first-ticks", Tick.class);
         ticks.submit(new Tick(1));
         ticks.end();
 
@@ -52,7 +52,7 @@ class FirstStepsTest {
         assertThat(slow.next(PATIENCE)).isNull();
         assertThat(log.toString(UTF_8))
                 .containsPattern("INFO.*connected over fabric/local")
-                .doesNotContain("first ticks");
+                .doesNotContain("first-ticks");
     }
 
     @Test
