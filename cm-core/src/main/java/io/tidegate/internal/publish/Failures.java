@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A publication's failures that no caller has been told of yet. Each is logged too. The publication's lock guards it. */
+/** A publication's failures that no caller has been told of yet, and their log. The publication's lock guards it. */
 final class Failures {
     private static final Logger LOG = LoggerFactory.getLogger(Publication.class);
 
@@ -60,9 +60,16 @@ final class Failures {
         return failure;
     }
 
+    /** Takes what closing must report. A wait for those events, on another thread, must still not succeed. */
     @Nullable
     TidegateException takeUndelivered() {
-        return take(Entry::undelivered);
+        List<Entry> forWaits = entries.stream()
+                .filter(Entry::undelivered)
+                .map(entry -> new Entry(entry.sequence, entry.last, entry.count, entry.failure, false))
+                .toList();
+        TidegateException failure = take(Entry::undelivered);
+        entries.addAll(forWaits);
+        return failure;
     }
 
     private @Nullable TidegateException take(Predicate<Entry> wanted) {

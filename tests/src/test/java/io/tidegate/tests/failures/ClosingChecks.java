@@ -157,6 +157,19 @@ interface ClosingChecks {
         hoard.close();
     }
 
+    @Test
+    default void eventsThatClosingGaveUpNeverCountAsHandled(Rig rig) {
+        Rig.Pair pair = rig.pair("close-timeout=100ms", "queue=16KiB");
+        pair.receiver().subscribe("parcels", Parcel.class).open();
+        var parcels = pair.publish("parcels", Parcel.class);
+        pair.sender().holdPulls();
+        long last = pair.submit(parcels, List.of(Shape.blocks(2 * MIB)));
+
+        assertThatThrownBy(parcels::close).hasMessageContaining("could not be delivered");
+
+        assertThatThrownBy(() -> parcels.awaitHandled(last, PATIENCE)).hasMessageContaining("could not be delivered");
+    }
+
     @ParameterizedTest(name = "interrupted: {0}")
     @ValueSource(strings = {"never", "before", "during"})
     default void aCloseThatCannotDeliverCountsWhatIsLeftOnceHoweverItIsInterruptedOrRepeated(String when, Rig rig) {
