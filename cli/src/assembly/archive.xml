@@ -23,7 +23,10 @@
       <includes>
         <include>LICENSE</include>
         <include>README.md</include>
+        <include>CONTRIBUTING.md</include>
         <include>docs/**</include>
+        <include>examples/README.md</include>
+        <include>examples/src/**</include>
       </includes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>

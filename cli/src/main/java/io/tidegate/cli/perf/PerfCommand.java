@@ -46,7 +46,6 @@ public final class PerfCommand implements Callable<Integer> {
     /** A measurement with a break in it is worthless, so a lost peer is not waited for. */
     private static final AttrList DEFAULTS = AttrList.parse("redial-timeout=0s");
 
-    private static final String USUAL_DURATION = "1s";
     private static final Duration LONGEST = Duration.ofHours(1);
     private static final Duration CHILD_START = Duration.ofSeconds(60);
 
@@ -61,7 +60,8 @@ public final class PerfCommand implements Callable<Integer> {
             names = "--duration",
             paramLabel = "TIME",
             description = "How long each of the three parts is timed, after a warm-up at least as long. Default: 1s.")
-    String duration = USUAL_DURATION;
+    @Nullable
+    String duration;
 
     @Option(names = "--json", description = "Print one JSON object.")
     boolean json;
@@ -77,7 +77,7 @@ public final class PerfCommand implements Callable<Integer> {
             return print(measureHere(settings, each));
         }
         Optional<Contact> peer = listen.orDial("--to", to);
-        if (peer.isEmpty() && (json || !duration.equals(USUAL_DURATION))) {
+        if (peer.isEmpty() && (json || duration != null)) {
             throw new InputException(
                     (json ? "--json" : "--duration") + " belongs to the end that measures; give it to 'perf --to'");
         }
@@ -155,6 +155,9 @@ public final class PerfCommand implements Callable<Integer> {
     }
 
     private Duration duration() {
+        if (duration == null) {
+            return Duration.ofSeconds(1);
+        }
         try {
             Duration each = Units.parseDuration(duration);
             if (each.isZero() || each.compareTo(LONGEST) > 0) {

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** A publication as its user sees it: the way from {@code submit} to the feeds, and the waits. Thread-safe. */
 final class Publisher<T> implements Publication<T> {
     private static final byte[] NO_ATTRIBUTES = {};
+    private static final long HINT_MILLIS = 250;
     private static final long LOSSY_GRACE_NANOS = 2_000_000_000L;
 
     final Outflow outflow;
@@ -202,16 +204,17 @@ final class Publisher<T> implements Publication<T> {
         }
     }
 
+    /** The deadline has passed already, so a loop that is busy with an inline handler is not waited for. */
     private String otherRequest() {
-        var hint = new StringBuilder();
-        loop.call(() -> outflow.shared.connections().all().stream()
+        var hint = new CompletableFuture<String>();
+        loop.execute(() -> hint.complete(outflow.shared.connections().all().stream()
                 .flatMap(session -> ((PeerSubscribers) session.outbound())
                                 .unmatched()
                                 .map(name -> "; " + session.who() + " is waiting for '" + Text.printable(name) + "'")
                                 .stream())
                 .findFirst()
-                .ifPresent(hint::append));
-        return hint.toString();
+                .orElse("")));
+        return hint.completeOnTimeout("", HINT_MILLIS, TimeUnit.MILLISECONDS).join();
     }
 
     private boolean has(int subscribers) {

@@ -9,6 +9,8 @@ import io.tidegate.Subscription;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
 import io.tidegate.cli.Main;
+import io.tidegate.internal.wire.FrameType;
+import io.tidegate.spi.Frames;
 import io.tidegate.tests.pinned.Piece.End;
 import io.tidegate.tests.pinned.Piece.Kind;
 import io.tidegate.tests.pinned.Story.Place;
@@ -20,6 +22,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -72,6 +75,7 @@ class Version1Test {
 
             subscriber.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
             assertAsRecorded(heard, End.LISTENER, SUBSCRIBERS_FRAMES);
+            assertHasRecordedFields(heard, End.LISTENER, FrameType.SUBSCRIBE, FrameType.CLOSE);
         }
     }
 
@@ -83,9 +87,21 @@ class Version1Test {
                 List<Piece> heard = Replay.play(conversation(), End.LISTENER, Files.readString(KEY), socket);
 
                 assertAsRecorded(heard, End.DIALLER, PUBLISHERS_FRAMES);
+                assertHasRecordedFields(heard, End.DIALLER, FrameType.ADVERTISE, FrameType.OPEN, FrameType.SUBSCRIBED);
             }
             publisher.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
         }
+    }
+
+    @Test
+    void everyKindOfFrameKeepsItsNumber() throws Exception {
+        assertThat(Files.readAllLines(FOLDER.resolve("frame-types.txt")))
+                .isNotEmpty()
+                .allSatisfy(line -> {
+                    String name = line.substring(0, line.indexOf(' '));
+                    assertThat(name + " " + FrameType.class.getField(name).get(null))
+                            .isEqualTo(line);
+                });
     }
 
     @Test
@@ -154,6 +170,21 @@ class Version1Test {
                     .isNotEmpty()
                     .isEqualTo(Replay.frames(conversation(), end, type));
         }
+    }
+
+    /** These frames are attribute lists, which hold random identities and may gain fields. */
+    private static void assertHasRecordedFields(List<Piece> heard, End end, int... types) throws IOException {
+        for (int type : types) {
+            assertThat(fieldsOfFirst(heard, end, type))
+                    .as("frames of type %d", type)
+                    .containsAll(fieldsOfFirst(conversation(), end, type));
+        }
+    }
+
+    private static List<String> fieldsOfFirst(List<Piece> pieces, End end, int type) {
+        byte[] frame = HexFormat.of().parseHex(Replay.frames(pieces, end, type).get(0));
+        return List.copyOf(
+                AttrList.readFrom(Piece.buffer(frame).position(Frames.HEADER)).names());
     }
 
     private static void assertRecordedContact(Contact contact) {

@@ -59,7 +59,10 @@ class LayersTest {
     /** Class files hold the names of all that a class uses, and all its messages. */
     @Test
     void theCoreNamesNoTransport() throws IOException {
-        Pattern transport = Pattern.compile("(?i)fabric|tidegate[./]socket|\\btcp\\b|/dev/shm");
+        Pattern transport = Pattern.compile(
+                "(?i)fabric|tidegate[./]socket|\\btcp\\b|/dev/shm"
+                        + "|\\x00\\x06socket|\\x00\\x05verbs|\\x00\\x03shm" // whole constants, after their lengths
+                );
         try (Stream<Path> files = Files.walk(classesOf("cm-core"))) {
             assertThat(files.filter(Files::isRegularFile))
                     .isNotEmpty()

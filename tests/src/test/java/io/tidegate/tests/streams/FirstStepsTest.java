@@ -13,6 +13,8 @@ import io.tidegate.tests.support.Route;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -64,9 +66,33 @@ class FirstStepsTest {
                 .from(rig.listen(publisher))
                 .open();
 
-        assertThatThrownBy(() -> ticks.awaitSubscribers(1, Duration.ZERO))
-                .isInstanceOf(DeadlineException.class)
-                .hasMessageEndingWith("is waiting for 'tick'");
+        // The hint is left out whenever the loop is slow to give it.
+        Rig.patiently()
+                .untilAsserted(() -> assertThatThrownBy(() -> ticks.awaitSubscribers(1, Duration.ZERO))
+                        .isInstanceOf(DeadlineException.class)
+                        .hasMessageEndingWith("is waiting for 'tick'"));
+    }
+
+    @Test
+    void aLoopThatIsHeldDoesNotProlongThatWait() throws Exception {
+        Rig.Pair pair = rig.pair();
+        var held = new CompletableFuture<Void>();
+        var release = new CompletableFuture<Void>();
+        var unwanted = pair.receiver().publish("unwanted", Tick.class);
+        pair.receiver().subscribe("ticks", Tick.class).inline(tick -> {
+            held.complete(null);
+            release.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        });
+        pair.publish("ticks", Tick.class).submit(new Tick(1));
+        held.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+
+        var wait = CompletableFuture.runAsync(() -> unwanted.awaitSubscribers(1, Duration.ZERO));
+
+        try {
+            assertThatThrownBy(() -> wait.get(8, TimeUnit.SECONDS)).hasCauseInstanceOf(DeadlineException.class);
+        } finally {
+            release.complete(null);
+        }
     }
 
     @Test
