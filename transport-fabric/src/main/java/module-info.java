@@ -6,7 +6,13 @@ module io.tidegate.fabric {
     requires io.tidegate.socket;
     requires com.lmax.disruptor;
     requires jffi;
+    requires org.jnrproject.ffi;
+    // JNR-FFI, an automatic module, cannot ask for this itself.
+    requires org.objectweb.asm;
     requires org.slf4j;
+
+    // JNR-FFI implements the interfaces there from a class loader of its own. Nothing can be compiled against them.
+    opens io.tidegate.fabric.ffi;
 
     provides io.tidegate.spi.MemorySupplier with
             io.tidegate.fabric.local.SharedMemory;

@@ -12,6 +12,11 @@ public interface Connection {
     /** {@return the transport that carries the events, then its provider if it has any, as in {@code fabric/local}} */
     String transport();
 
+    /** {@return the card or interface that a fabric uses at this end, such as {@code mlx5_0}} */
+    default Optional<String> device() {
+        return Optional.empty();
+    }
+
     /** {@return the size in bytes of the largest event that is sent inline} */
     int piggybackLimit();
 

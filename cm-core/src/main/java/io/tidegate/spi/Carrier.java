@@ -38,7 +38,7 @@ public interface Carrier {
 
     /**
      * Moves whatever has arrived on links that do not use their wire. The loop calls this at every turn, from the
-     * start of this carrier's first link.
+     * start of this carrier's first link or from {@link CarrierHost#startPolling}.
      *
      * @return whether anything happened
      */

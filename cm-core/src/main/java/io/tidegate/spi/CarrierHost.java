@@ -15,6 +15,9 @@ public interface CarrierHost {
     /** Makes sure that the loop takes another turn soon. It costs a memory fence when the loop is running. */
     void wakeLoop();
 
+    /** Has the loop {@linkplain Carrier#poll poll} this carrier from now on, for a proof that precedes its first link. */
+    default void startPolling() {}
+
     /**
      * Asks the scheduler for a chunk of one of this carrier's pulls. Start it at once: its window is open now. This
      * takes a lock and reads the clock, so ask only after {@link Carrier#pullsChanged}, after a chunk, or once {@link

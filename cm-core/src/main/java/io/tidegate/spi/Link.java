@@ -2,6 +2,7 @@ package io.tidegate.spi;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,11 @@ public interface Link {
      * Frames#longest(int)} bytes for it.
      */
     int piggybackLimit();
+
+    /** {@return the card or interface that carries the frames, if the transport chose one} Asked once, at the start. */
+    default Optional<String> device() {
+        return Optional.empty();
+    }
 
     /**
      * Finds room for one frame. The caller writes its payload by absolute index, after the {@link Frames#HEADER} bytes
@@ -60,6 +66,15 @@ public interface Link {
      * @throws java.io.EOFException at the end of a wire
      */
     boolean poll() throws IOException;
+
+    /**
+     * Marks one heartbeat of the connection, for a link that has not taken its wire. The lifeline shows only that the
+     * peer lives, so a link that can go deaf on its own sends something now, and counts the beats in which it heard
+     * nothing. Both ends beat at the same rate.
+     *
+     * @param nanos the time that one beat stands for
+     */
+    default void beat(long nanos) {}
 
     /**
      * Frees everything but the wire. No other call is running or follows. Offers and pulls that are still unfinished

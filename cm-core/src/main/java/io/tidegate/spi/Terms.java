@@ -21,6 +21,11 @@ public interface Terms {
     /** {@return this end's address on the socket, which tells the interface that reaches the peer} */
     String localAddress();
 
+    /** {@return whether another candidate will be tried if this one is refused} */
+    default boolean hasFallback() {
+        return false;
+    }
+
     /** {@return 32 bytes that only the two ends of this connection know, and that never cross the wire} */
     byte[] secret();
 }

@@ -3,6 +3,7 @@ package io.tidegate.fabric;
 import io.tidegate.attr.AttrException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
+import io.tidegate.fabric.ofi.OfiProviders;
 import io.tidegate.spi.UnavailableException;
 import java.util.List;
 import java.util.function.Supplier;
@@ -18,9 +19,13 @@ final class ProviderChoice {
     private ProviderChoice() {}
 
     static AttrList wishes(AttrList settings, Supplier<List<String>> defaults) {
-        return settings.find(PROVIDER)
+        AttrList providers = settings.find(PROVIDER)
                 .map(named -> AttrList.empty().with(PROVIDER, named))
                 .orElseGet(() -> AttrList.empty().with(DEFAULTS, defaults.get()));
+        // The peer has no use for the device, but only dials with equal wishes share a connection.
+        return settings.find(OfiProviders.DEVICE)
+                .map(device -> providers.with(OfiProviders.DEVICE, device))
+                .orElse(providers);
     }
 
     /** An end that names none accepts what the other names. Otherwise both must allow it, in the dialler's order. */

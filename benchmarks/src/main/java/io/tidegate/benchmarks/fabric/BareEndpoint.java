@@ -2,6 +2,7 @@ package io.tidegate.benchmarks.fabric;
 
 import io.tidegate.benchmarks.trial.Rendezvous;
 import io.tidegate.benchmarks.trial.Trial;
+import io.tidegate.fabric.ffi.Answers;
 import io.tidegate.fabric.ffi.Completions;
 import io.tidegate.fabric.ffi.Endpoint;
 import io.tidegate.fabric.ffi.FabricException;
@@ -14,6 +15,7 @@ import java.io.IOException;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.Base64;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntSupplier;
 
@@ -53,10 +55,11 @@ final class BareEndpoint implements AutoCloseable, Completions.Sink {
     static BareEndpoint open(Trial trial, String self, String other) throws Exception {
         String node = trial.mode().equals("shm") ? null : "127.0.0.1";
         Endpoint endpoint;
-        try (Info info = Libfabric.load(Library.name())
-                .find(trial.mode(), node, null)
-                .orElseThrow(() -> new IOException("libfabric offers no provider " + trial.mode()))) {
-            endpoint = Endpoint.open(info);
+        try (Answers answers = Libfabric.load(Library.name()).find(trial.mode(), node, null)) {
+            Info info = answers.all().stream()
+                    .findFirst()
+                    .orElseThrow(() -> new IOException("libfabric offers no provider " + trial.mode()));
+            endpoint = Endpoint.open(info, Set.of(Endpoint.Option.DESCRIPTOR));
         }
         try {
             return new BareEndpoint(endpoint, trial, self, other);

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * the main thread uses it, so its methods are synchronized.
  */
 public final class Workspace implements AutoCloseable {
-    private static final int EXIT_SECONDS = 10;
+    private static final int EXIT_SECONDS = 60;
 
     private final Path folder;
     private final List<Process> children = new ArrayList<>();
@@ -74,11 +74,11 @@ public final class Workspace implements AutoCloseable {
         return child.pid();
     }
 
-    /** Tells the children to begin the next part. */
-    public synchronized void cue() {
+    /** Tells the children to begin the next part, with a number from 0 to 255. */
+    public synchronized void cue(int number) {
         for (Process child : children) {
             try {
-                child.getOutputStream().write('\n');
+                child.getOutputStream().write(number);
                 child.getOutputStream().flush();
             } catch (IOException e) {
                 throw new TidegateException(name(child) + " has gone", e);

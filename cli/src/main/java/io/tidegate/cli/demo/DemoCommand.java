@@ -80,8 +80,9 @@ public final class DemoCommand implements Callable<Integer> {
                 report.connected(producers, transports);
                 streamed = receiver.takeReadings();
                 report.streamed(streamed);
-                report.staging(schedule);
-                staged = receiver.takeSteps();
+                int mebibytes = Workload.stepMebibytes(streamed.perSecond());
+                report.staging(mebibytes, schedule);
+                staged = receiver.takeSteps(mebibytes);
                 workspace.awaitChildren();
             } finally {
                 // Before the manager closes, or each would add its own complaint to the real one.

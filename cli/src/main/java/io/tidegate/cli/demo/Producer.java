@@ -13,7 +13,7 @@ import io.tidegate.cli.child.Parent;
 import io.tidegate.cli.demo.Workload.Reading;
 import io.tidegate.cli.demo.Workload.Step;
 import java.util.SplittableRandom;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
 
 /** A child process of the demo, which begins each part on a cue from its parent. */
@@ -28,16 +28,15 @@ final class Producer {
     }
 
     private static int run(int producer, Contact receiver, AttrList settings) throws InterruptedException {
-        Semaphore cues = Parent.follow();
+        BlockingQueue<Integer> cues = Parent.follow();
         try (Session session = Session.open(settings)) {
             Publication<Step> steps = session.manager().publish(Workload.STEPS, Step.class);
             steps.connect(receiver);
-            cues.acquire();
+            cues.take();
             if (producer == 1) {
                 stream(session.manager(), receiver);
             }
-            cues.acquire();
-            stage(session.manager(), steps, producer);
+            stage(session.manager(), steps, producer, (long) cues.take() << 20);
         }
         return Exit.DONE;
     }
@@ -45,13 +44,16 @@ final class Producer {
     private static void stream(ConnectionManager manager, Contact receiver) {
         Publication<Reading> readings = manager.publish(Workload.READINGS, Reading.class);
         readings.connect(receiver);
-        for (long number = 0; number < Workload.READING_COUNT; number++) {
-            readings.submit(Workload.reading(number));
+        long deadline = System.nanoTime() + Workload.STREAM_TIME.toNanos();
+        boolean last = false;
+        for (long number = 0; !last; number++) {
+            last = number == Workload.MOST_READINGS - 1 || (number % 1000 == 999 && System.nanoTime() - deadline > 0);
+            readings.submit(Workload.reading(number, last));
         }
         readings.end();
     }
 
-    private static void stage(ConnectionManager manager, Publication<Step> steps, int producer)
+    private static void stage(ConnectionManager manager, Publication<Step> steps, int producer, long bytes)
             throws InterruptedException {
         var random = new SplittableRandom(producer);
         long[] piece = new long[PIECE_BYTES / Long.BYTES];
@@ -60,7 +62,7 @@ final class Producer {
         for (int number = 1; number <= Workload.STEPS_EACH; number++) {
             // Stands for the time that a simulation spends computing.
             TimeUnit.NANOSECONDS.sleep(start + (number - 1) * Workload.STEP_TIME.toNanos() - System.nanoTime());
-            try (Block cells = manager.allocate(Workload.STEP_BYTES)) {
+            try (Block cells = manager.allocate(bytes)) {
                 for (long offset = 0; offset < cells.length(); offset += PIECE_BYTES) {
                     for (int i = 0; i < piece.length; i++) {
                         piece[i] = random.nextLong();

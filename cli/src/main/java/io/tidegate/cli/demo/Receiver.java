@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Takes and checks what the producers send, and notices when they fail. It belongs to the main thread. */
 final class Receiver {
     private static final Duration GLANCE = Duration.ofMillis(50);
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
 
     private final ConnectionManager manager;
     private final Workspace workspace;
@@ -51,23 +51,27 @@ final class Receiver {
     }
 
     Streamed takeReadings() {
-        workspace.cue();
+        workspace.cue(0);
+        long sent = Workload.MOST_READINGS;
         long received = 0;
         long intact = 0;
         Reading reading = next(readings);
         long start = System.nanoTime();
         for (; reading != null; reading = next(readings)) {
-            if (reading.equals(Workload.reading(received++))) {
+            if (reading.equals(Workload.reading(received++, reading.last()))) {
                 intact++;
+            }
+            if (reading.last()) {
+                sent = reading.number() + 1;
             }
         }
         long nanos = System.nanoTime() - start;
         readings.close();
-        return new Streamed(received, intact, nanos);
+        return new Streamed(sent, received, intact, nanos);
     }
 
-    Staged takeSteps() {
-        workspace.cue();
+    Staged takeSteps(int mebibytes) {
+        workspace.cue(mebibytes);
         Map<Trace.Event, String> labels = new HashMap<>();
         Map<Integer, Integer> lastStep = new HashMap<>();
         int intact = 0;

@@ -46,9 +46,9 @@ final class Report {
                 "");
     }
 
-    void staging(AttrList schedule) {
+    void staging(int mebibytes, AttrList schedule) {
         tell(
-                "2. Staging. Each producer submits a block of " + Units.formatSize(Workload.STEP_BYTES) + " every "
+                "2. Staging. Each producer submits a block of " + mebibytes + " MiB every "
                         + Units.formatDuration(Workload.STEP_TIME) + " and moves on.",
                 "   The receiver pulls them only when its schedule allows:",
                 "   " + schedule,

@@ -12,8 +12,8 @@ import java.util.function.LongPredicate;
  * @param mayStart tells whether the schedule allows a chunk at an instant, without relying on the trace
  */
 record Results(List<String> transports, Streamed streamed, Staged staged, Trace trace, LongPredicate mayStart) {
-    /** The first part: how many readings came, and how many of them were the right one. */
-    record Streamed(long received, long intact, long nanos) {
+    /** The first part: how many readings were sent, how many came, and how many of those were the right one. */
+    record Streamed(long sent, long received, long intact, long nanos) {
         double perSecond() {
             return received * 1e9 / Math.max(1, nanos);
         }
@@ -40,8 +40,8 @@ record Results(List<String> transports, Streamed streamed, Staged staged, Trace 
         return List.of(
                 new Verdict(
                         "events",
-                        streamed.intact() == Workload.READING_COUNT && streamed.received() == streamed.intact(),
-                        share(streamed.intact(), Workload.READING_COUNT) + " events arrived intact and in order"),
+                        streamed.intact() == streamed.sent() && streamed.received() == streamed.intact(),
+                        share(streamed.intact(), streamed.sent()) + " events arrived intact and in order"),
                 new Verdict(
                         "checksums",
                         staged.intact() == steps && staged.labels().size() == steps,

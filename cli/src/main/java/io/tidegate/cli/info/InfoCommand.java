@@ -82,6 +82,7 @@ public final class InfoCommand implements Callable<Integer> {
                 out.writeStringField("address", connection.peer().address());
                 out.writeEndObject();
                 out.writeStringField("transport", connection.transport());
+                out.writeStringField("device", connection.device().orElse(null));
                 out.writeNumberField("piggybackLimit", connection.piggybackLimit());
                 write(out, "rejected", connection.rejected());
                 write(out, streams);
@@ -91,7 +92,8 @@ public final class InfoCommand implements Callable<Integer> {
         List<String> lines = new ArrayList<>(List.of(
                 "Peer:            " + connection.peer().name() + " at "
                         + connection.peer().address(),
-                "Transport:       " + connection.transport(),
+                "Transport:       " + connection.transport()
+                        + connection.device().map(" on "::concat).orElse(""),
                 "Piggyback limit: " + Units.formatSize(connection.piggybackLimit())));
         if (!connection.rejected().isEmpty()) {
             lines.add("Not chosen:");

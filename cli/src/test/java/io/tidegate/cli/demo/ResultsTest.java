@@ -10,11 +10,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongPredicate;
+import java.util.stream.DoubleStream;
 import org.junit.jupiter.api.Test;
 
 class ResultsTest {
-    private long readings = Workload.READING_COUNT;
-    private long intactReadings = Workload.READING_COUNT;
+    private long readings = Workload.MOST_READINGS;
+    private long intactReadings = Workload.MOST_READINGS;
     private int intactSteps = Workload.PRODUCERS * Workload.STEPS_EACH;
     private long chunkStart = 10;
     private long chunkBytes = 100;
@@ -23,6 +24,12 @@ class ResultsTest {
     @Test
     void aFaultlessRunPasses() {
         assertThat(failed()).isEmpty();
+    }
+
+    @Test
+    void theStepsShrinkWithTheMachine() {
+        assertThat(DoubleStream.of(2e7, 6e5, 1e5, 5e3).mapToInt(Workload::stepMebibytes))
+                .containsExactly(32, 32, 4, 1);
     }
 
     @Test
@@ -69,7 +76,7 @@ class ResultsTest {
         var chunk = new Trace.Chunk(new Trace.Event("p", "s", 1), chunkBytes, new Trace.Span(chunkStart, 30));
         var results = new Results(
                 List.of("socket"),
-                new Streamed(readings, intactReadings, 1),
+                new Streamed(Workload.MOST_READINGS, readings, intactReadings, 1),
                 new Staged(labels, intactSteps, 100),
                 new Trace(List.of(new Trace.Span(10, 20)), List.of(chunk), List.of()),
                 mayStart);

@@ -74,15 +74,20 @@ public final class Connections {
         return changed;
     }
 
+    /** Has the loop poll a carrier from now on. */
+    public void poll(Carrier carrier) {
+        if (polled.add(carrier)) {
+            loop.add(new CarrierSource(carrier));
+        }
+    }
+
     /** Takes over a connection whose handshake is done, and returns null if it could not be started. */
     public @Nullable Session adopt(Opened opened) {
         try {
             if (!closing) {
                 var session = new Session(loop, flusher, opened, sides, this::closed);
                 sessions.add(session);
-                if (polled.add(opened.carrier())) {
-                    loop.add(new CarrierSource(opened.carrier()));
-                }
+                poll(opened.carrier());
                 onOpened.accept(session);
                 LOG.info("connected over {}", session);
                 notices.tell(Notice.Kind.PEER_CONNECTED, session.peer(), null, "connected over " + session);

@@ -64,6 +64,7 @@ public final class Session implements Connection, LinkHost, Watcher {
 
     private final Link link;
     private final int piggybackLimit;
+    private final Optional<String> device;
     private final Sides.Outbound outbound;
     private final Sides.Inbound inbound;
     private final Sides.Side inquiries;
@@ -93,6 +94,7 @@ public final class Session implements Connection, LinkHost, Watcher {
         lifeline = new Lifeline(opened.wire(), opened.settings().get(OpenKeys.PEER_TIMEOUT), opened.peersTimeout());
         link = opened.setup().start(this);
         piggybackLimit = link.piggybackLimit();
+        device = link.device();
         outbound = sides.outbound(this);
         inbound = sides.inbound(this);
         inquiries = sides.inquiries(this);
@@ -117,6 +119,11 @@ public final class Session implements Connection, LinkHost, Watcher {
     @Override
     public String transport() {
         return opened.transport();
+    }
+
+    @Override
+    public Optional<String> device() {
+        return device;
     }
 
     @Override
@@ -151,7 +158,7 @@ public final class Session implements Connection, LinkHost, Watcher {
 
     @Override
     public String toString() {
-        return transport() + " to " + who();
+        return transport() + device.map(" on "::concat).orElse("") + " to " + who();
     }
 
     public Outlet outlet() {
@@ -412,8 +419,17 @@ public final class Session implements Connection, LinkHost, Watcher {
             outlet.send(FrameType.HEARTBEAT, 0, 0);
         } else {
             lifeline.ring();
+            beatLink();
         }
         beat.set(lifeline.beatNanos());
+    }
+
+    private void beatLink() {
+        try {
+            link.beat(lifeline.beatNanos());
+        } catch (RuntimeException e) {
+            lose(describe(e));
+        }
     }
 
     private void readFirstFrames() {

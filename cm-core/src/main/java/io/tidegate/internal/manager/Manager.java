@@ -438,6 +438,11 @@ public final class Manager implements ConnectionManager {
         }
 
         @Override
+        public void startPolling() {
+            loop.execute(() -> connections.poll(Objects.requireNonNull(carrier)));
+        }
+
+        @Override
         public @Nullable Chunk nextChunk() {
             return pulls.next(Objects.requireNonNull(carrier));
         }

@@ -29,6 +29,7 @@ final class Ballot {
 
     private final Hello dialler;
     private final Hello listener;
+    private final List<Candidate> ranked;
     private final Deque<Candidate> untried = new ArrayDeque<>();
     /** In order of rank. A candidate that is still in the running has no reason yet. */
     private final Map<String, Optional<String>> reasons = new LinkedHashMap<>();
@@ -43,6 +44,11 @@ final class Ballot {
         for (String transport : transports) {
             consider(transport, carriers, atDialler);
         }
+        ranked = List.copyOf(untried);
+    }
+
+    boolean isLast(Candidate candidate) {
+        return ranked.indexOf(candidate) == ranked.size() - 1;
     }
 
     /** Takes the best candidate that has not been tried. */

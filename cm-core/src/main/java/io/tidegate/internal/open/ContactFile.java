@@ -16,6 +16,7 @@ import io.tidegate.internal.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryIteratorException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -112,6 +113,25 @@ final class ContactFile {
             }
         }
         throw notAContact(path, "it holds neither JSON, nor a contact string, nor an address");
+    }
+
+    /**
+     * Has a network file system look again. An NFS client remembers that a name was missing, or what it led to, until it
+     * next checks the folder, which may be a minute away; opening the folder makes it check at once.
+     */
+    static void refresh(Path path) {
+        Path folder = path.toAbsolutePath().getParent();
+        for (; folder != null; folder = folder.getParent()) {
+            try (var entries = Files.newDirectoryStream(folder)) {
+                Faults.LOG.trace(
+                        "{} has entries: {}", folder, entries.iterator().hasNext());
+                return;
+            } catch (NoSuchFileException e) {
+                Faults.LOG.debug("{} may be hidden in the same way", folder);
+            } catch (IOException | DirectoryIteratorException e) {
+                return;
+            }
+        }
     }
 
     private void deleteIfOurs() {

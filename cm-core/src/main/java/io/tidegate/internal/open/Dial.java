@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
@@ -32,6 +33,7 @@ final class Dial {
     private static final long LONGEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long STAGGER = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long LONGEST_STAGGER = TimeUnit.SECONDS.toNanos(1);
+    private static final long REFRESH = TimeUnit.SECONDS.toNanos(1);
     private static final long LONG_SHOT = TimeUnit.SECONDS.toNanos(1);
 
     private final Context context;
@@ -52,6 +54,7 @@ final class Dial {
     private @Nullable String outOfReach;
 
     private String fileTrouble = "";
+    private long refreshAt;
 
     Dial(
             Context context,
@@ -98,7 +101,17 @@ final class Dial {
 
     private void readFile() {
         Path path = contact.file().orElseThrow();
-        reactor.lookUp(() -> ContactFile.read(path), this::fileRead, this::fileUnread, unwanted -> {});
+        boolean refresh = reactor.now() >= refreshAt;
+        if (refresh) {
+            refreshAt = reactor.now() + REFRESH;
+        }
+        Callable<Contact> read = () -> {
+            if (refresh) {
+                ContactFile.refresh(path);
+            }
+            return ContactFile.read(path);
+        };
+        reactor.lookUp(read, this::fileRead, this::fileUnread, unwanted -> {});
     }
 
     private void fileRead(Contact found) {

@@ -38,6 +38,7 @@ final class Exchange {
     private final Owner owner;
     private final Reactor.Timer timer;
     private final long started;
+    private Reactor.@Nullable Timer pause;
 
     private long limit;
     private @Nullable SelectionKey key;
@@ -205,7 +206,8 @@ final class Exchange {
             Runnable next;
             try {
                 AttrList reply = work.get();
-                next = () -> resume(reply);
+                long nanos = current.pause();
+                next = () -> resumeAfter(nanos, reply);
             } catch (RuntimeException | Error e) {
                 next = () -> fail(new OpenFailure(Kind.FINAL, Faults.describe(e) + " while " + step()));
             }
@@ -225,6 +227,15 @@ final class Exchange {
     private synchronized boolean giveBack() {
         lent = false;
         return !ended;
+    }
+
+    private void resumeAfter(long nanos, @Nullable AttrList reply) {
+        if (nanos == 0 || ended) {
+            resume(reply);
+        } else {
+            pause = reactor.timer(() -> resume(reply));
+            pause.after(nanos);
+        }
     }
 
     private void resume(@Nullable AttrList reply) {
@@ -280,6 +291,9 @@ final class Exchange {
         }
         ended = true;
         timer.cancel();
+        if (pause != null) {
+            pause.cancel();
+        }
         if (negotiation != null && !lent) {
             reactor.callPlugin(negotiation::abandon);
         }

@@ -13,6 +13,7 @@ import io.tidegate.spi.UnavailableException;
 import io.tidegate.spi.Wire;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,8 @@ final class Negotiation {
     private static final Key<String> PROVIDER = Key.text("provider");
     private static final Key<AttrList> OFFER = Key.nested("offer");
     private static final Key<String> REASON = Key.text("reason");
+    private static final Key<String> AWAITED = Key.text("awaited");
+    private static final Key<Long> PATIENCE = Key.integer("patience-ns", 0, Long.MAX_VALUE);
     private static final Key<List<AttrList>> REJECTED = Key.nested("rejected").list();
     private static final int MAX_OFFER_BYTES = Handshake.MAX_MESSAGE_BYTES / 2;
 
@@ -42,6 +45,7 @@ final class Negotiation {
     private @Nullable Trial trial;
     private @Nullable OpenFailure failure;
     private boolean agreed;
+    private long pause;
 
     Negotiation(Carriers carriers, boolean dialler, AttrList settings, String localAddress, byte[] secret) {
         this.carriers = carriers;
@@ -60,6 +64,7 @@ final class Negotiation {
     /** Takes the peer's next message, and returns the reply if there is one. Send that even after a failure. */
     @Nullable
     AttrList receive(AttrList message) {
+        pause = 0;
         try {
             String type = message.get(TYPE);
             if (ballot != null) {
@@ -76,6 +81,11 @@ final class Negotiation {
             failure = Handshake.malformed(Faults.describe(e));
             return null;
         }
+    }
+
+    /** Returns how many nanoseconds to wait before sending the last reply. */
+    long pause() {
+        return pause;
     }
 
     boolean isAgreed() {
@@ -123,13 +133,15 @@ final class Negotiation {
         Trial current = Objects.requireNonNull(trial);
         switch (type) {
             case "refuse" -> ballot.reject(current.candidate(), false, Text.printable(message.get(REASON)));
-            case "answer" -> {
-                AttrList offer = message.get(OFFER);
+            case "answer", "checked" -> {
+                AttrList offer = type.equals("answer") ? message.get(OFFER) : null;
+                Optional<String> listenerAwaits = message.find(AWAITED).map(Text::printable);
+                message.find(PATIENCE).ifPresent(current.proof()::limitTo);
                 try {
-                    current.setup().attach(offer);
-                    ballot.elect(current.candidate());
-                    agreed = true;
-                    return message("confirm").with(REJECTED, ballot.encodeRejections());
+                    if (offer != null) {
+                        current.setup().attach(offer);
+                    }
+                    return confirmOrCheck(current, listenerAwaits, ballot);
                 } catch (UnavailableException | RuntimeException | LinkageError e) {
                     ballot.reject(current.candidate(), true, Faults.describe(e));
                 }
@@ -139,6 +151,18 @@ final class Negotiation {
         return proposeNext(ballot);
     }
 
+    private AttrList confirmOrCheck(Trial current, Optional<String> listenerAwaits, Ballot ballot)
+            throws UnavailableException {
+        Optional<String> awaited = current.setup().awaited();
+        if (awaited.isPresent() || listenerAwaits.isPresent()) {
+            pause = current.proof().nextPause(awaited, listenerAwaits);
+            return message("check");
+        }
+        ballot.elect(current.candidate());
+        agreed = true;
+        return message("confirm").with(REJECTED, ballot.encodeRejections());
+    }
+
     private AttrList proposeNext(Ballot ballot) {
         abandon();
         for (Candidate next = ballot.next(); next != null; next = ballot.next()) {
@@ -146,7 +170,7 @@ final class Negotiation {
                 return message("propose")
                         .with(TRANSPORT, next.transport())
                         .with(PROVIDER, next.provider())
-                        .with(OFFER, offerOf(prepare(next)));
+                        .with(OFFER, offerOf(prepare(next, ballot)));
             } catch (UnavailableException | RuntimeException | LinkageError e) {
                 abandon();
                 ballot.reject(next, true, Faults.describe(e));
@@ -158,7 +182,12 @@ final class Negotiation {
 
     private @Nullable AttrList continueListener(String type, AttrList message, Ballot ballot) {
         if (type.equals("propose")) {
-            return answer(new Candidate(message.get(TRANSPORT), message.get(PROVIDER)), message.get(OFFER), ballot);
+            var proposed = new Candidate(message.get(TRANSPORT), message.get(PROVIDER));
+            AttrList offer = message.get(OFFER);
+            return replyOrRefuse(() -> answer(proposed, offer, ballot));
+        }
+        if (type.equals("check") && trial != null) {
+            return replyOrRefuse(() -> message("checked"));
         }
         if (type.equals("confirm") && trial != null) {
             ballot.adoptRejections(message.get(REJECTED));
@@ -172,22 +201,34 @@ final class Negotiation {
         return null;
     }
 
-    private AttrList answer(Candidate proposed, AttrList offer, Ballot ballot) {
+    private AttrList answer(Candidate proposed, AttrList offer, Ballot ballot) throws UnavailableException {
         abandon();
+        ballot.take(proposed);
+        LinkSetup setup = prepare(proposed, ballot);
+        setup.attach(offer);
+        return message("answer").with(OFFER, offerOf(setup));
+    }
+
+    /** Adds to the listener's reply what its end of the link still awaits. */
+    private AttrList replyOrRefuse(Reply source) {
         try {
-            ballot.take(proposed);
-            LinkSetup setup = prepare(proposed);
-            setup.attach(offer);
-            return message("answer").with(OFFER, offerOf(setup));
+            AttrList reply = source.get();
+            Trial current = Objects.requireNonNull(trial);
+            return current.setup()
+                    .awaited()
+                    .map(what -> reply.with(AWAITED, what)
+                            .with(PATIENCE, current.proof().limit()))
+                    .orElse(reply);
         } catch (UnavailableException | RuntimeException | LinkageError e) {
             abandon();
             return message("refuse").with(REASON, Faults.describe(e));
         }
     }
 
-    private LinkSetup prepare(Candidate candidate) throws UnavailableException {
-        LinkSetup setup = carriers.get(candidate.transport()).prepare(candidate.provider(), new AgreedTerms());
-        trial = new Trial(candidate, Objects.requireNonNull(setup, "prepare returned null"));
+    private LinkSetup prepare(Candidate candidate, Ballot ballot) throws UnavailableException {
+        var terms = new AgreedTerms(!ballot.isLast(candidate));
+        LinkSetup setup = carriers.get(candidate.transport()).prepare(candidate.provider(), terms);
+        trial = new Trial(candidate, Objects.requireNonNull(setup, "prepare returned null"), new ProofWait(settings));
         return setup;
     }
 
@@ -208,7 +249,11 @@ final class Negotiation {
         return new AttrException("'" + type + "' is out of turn");
     }
 
-    private record Trial(Candidate candidate, LinkSetup setup) {}
+    private interface Reply {
+        AttrList get() throws UnavailableException;
+    }
+
+    private record Trial(Candidate candidate, LinkSetup setup, ProofWait proof) {}
 
     private record KnownPeer(String id, String name, String address) implements Peer {
         @Override
@@ -222,6 +267,16 @@ final class Negotiation {
                 .flatMap(hello -> hello.piggybackLimit().stream())
                 .mapToInt(Long::intValue)
                 .min();
+        private final boolean hasFallback;
+
+        AgreedTerms(boolean hasFallback) {
+            this.hasFallback = hasFallback;
+        }
+
+        @Override
+        public boolean hasFallback() {
+            return hasFallback;
+        }
 
         @Override
         public boolean dialler() {

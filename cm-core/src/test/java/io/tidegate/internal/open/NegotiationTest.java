@@ -62,6 +62,35 @@ class NegotiationTest extends OpenerFixture {
     }
 
     @Test
+    void aLinkWinsOnlyOnceBothEndsHaveItsProof() throws Exception {
+        var listener = new End();
+        var dialler = new End();
+        dialler.fast.checksLeft.set(3);
+        listener.fast.checksLeft.set(8);
+
+        assertThat(dialler.connect(listener.listen()).transport()).isEqualTo("fast/near");
+        assertThat(listener.fast.checksLeft).hasValue(-1);
+    }
+
+    @Test
+    void aProofThatNeverComesOrFailsIsAReasonAndTheListenersPatienceHolds() throws Exception {
+        var listener = new End("connect-timeout=6s");
+        var dialler = new End("connect-timeout=1h");
+        listener.fast.checksLeft.set(Integer.MAX_VALUE);
+        listener.fast.onCheck = refusing("far", "wrong bytes");
+
+        Opened opened = dialler.connect(listener.listen());
+
+        assertThat(reasons(opened))
+                .containsExactly(
+                        "fast/near: at the dialler: after 1 s; at the listener, nothing has come",
+                        "fast/far: at the listener: wrong bytes");
+        assertThat(dialler.fast.live).hasValue(0);
+        assertThat(listener.fast.live).hasValue(0);
+        assertThat(((ScriptedCarrier.Setup) opened.setup()).terms.hasFallback()).isFalse();
+    }
+
+    @Test
     void aPluginThatCrashesIsOnlyRejected() throws Exception {
         var listener = new End();
         var dialler = new End();

@@ -9,6 +9,7 @@ import io.tidegate.spi.Terms;
 import io.tidegate.spi.UnavailableException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A carrier whose steps a test can fail or stall, and which counts the setups that have not been abandoned. */
@@ -20,6 +21,10 @@ final class ScriptedCarrier implements Carrier {
     final AtomicInteger live = new AtomicInteger();
     volatile Step onPrepare = provider -> {};
     volatile Step onAttach = provider -> {};
+    volatile Step onCheck = provider -> {};
+
+    /** How many more checks the first provider's proof takes. */
+    final AtomicInteger checksLeft = new AtomicInteger();
 
     private final String name;
     private final List<String> providers;
@@ -95,6 +100,14 @@ final class ScriptedCarrier implements Carrier {
         public void attach(AttrList offer) throws UnavailableException {
             onAttach.run(provider);
             peerOffer = offer;
+        }
+
+        @Override
+        public Optional<String> awaited() throws UnavailableException {
+            onCheck.run(provider);
+            return provider.equals(providers.get(0)) && checksLeft.getAndDecrement() > 0
+                    ? Optional.of("nothing has come")
+                    : Optional.empty();
         }
 
         @Override

@@ -6,6 +6,7 @@ import io.tidegate.attr.AttrList;
 import io.tidegate.fabric.fakes.Bodies;
 import io.tidegate.fabric.fakes.FakeEnd;
 import io.tidegate.fabric.fakes.FakeOffer;
+import io.tidegate.fabric.provider.Guard;
 import io.tidegate.fabric.ring.Ring;
 import io.tidegate.fabric.ring.RingReader;
 import io.tidegate.spi.Frames;
@@ -32,21 +33,14 @@ public final class RingTarget implements Target {
     @Override
     public List<byte[]> seeds() {
         var spans = List.of(new Request.Span(0, 0, 4), new Request.Span(8, 1, 6));
-        var guard = new Request.Guard(1, 2, 3);
+        var guard = new Guard(1, 2, 3);
         return List.of(new Script()
                 .numbers(1, 0)
                 .frame(
                         Request.TYPE,
                         0,
                         0,
-                        new Request(1, 10, guard, spans, ByteBuffer.allocate(32), null)
-                                .encode()
-                                .array())
-                .frame(
-                        Request.TYPE,
-                        0,
-                        0,
-                        new Request(2, 5, guard, List.of(), ByteBuffer.allocate(3), "no")
+                        new Request(1, 10, guard, spans, ByteBuffer.allocate(32))
                                 .encode()
                                 .array())
                 .frame(Cancel.TYPE, 0, 0, new Cancel(1).encode().array())

@@ -31,7 +31,7 @@ class ChaosTest {
 
     /** libfabric's shm runs only when named, as scripts/test does for 2.x: with 1.17, a kill can hang the others. */
     static Stream<Route> routes() {
-        String wanted = System.getProperty("chaos.routes", "(?!FABRIC_SHM).*");
+        String wanted = System.getProperty("chaos.routes", "(?!FABRIC_SHM|FABRIC_VERBS).*");
         return Stream.of(Route.values())
                 .filter(route -> route != Route.PLUGIN && route.name().matches(wanted));
     }

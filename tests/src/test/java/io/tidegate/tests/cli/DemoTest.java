@@ -18,11 +18,10 @@ class DemoTest extends CommandFixture {
 
         assertSucceeds(demo);
         assertThat(demo.out())
+                .contains("transport  fabric/local", "ok      12 of 12 blocks")
+                .containsPattern("ok      ([0-9,]+,000) of \\1 events")
                 .contains(
-                        "transport  fabric/local",
-                        "ok      3,000,000 of 3,000,000 events",
-                        "ok      12 of 12 blocks",
-                        "384 MiB in")
+                        12 * Integer.parseInt(demo.out().replaceAll("(?s).*a block of (\\d+) MiB.*", "$1")) + " MiB in")
                 .containsPattern("ok      ([0-9,]+) of \\1 chunks started inside a window")
                 .containsPattern("window +=")
                 .containsPattern("P[12] step \\d +\\.+#");

@@ -23,7 +23,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Holds, rates and a program's own policy steer the pulls of every transport. */
-interface PolicyChecks {
+public interface PolicyChecks {
     @Test
     default void nothingIsReadWhileThePublisherHoldsPullsAndTheRateIsKept(Rig rig) throws IOException {
         Path file = rig.file("trace");

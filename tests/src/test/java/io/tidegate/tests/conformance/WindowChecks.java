@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Test;
  * The receiver's schedule holds. The windows are worked out here from the settings, and compared with the receiver's
  * trace and with the times at which events arrive.
  */
-interface WindowChecks {
+public interface WindowChecks {
     /** Windows from {@code base} for {@code open}, once in every {@code period}. */
     record Windows(Instant base, Duration open, Duration period) {
         /** A window that stays open, for as long as any test runs, from a time on. */
@@ -43,7 +43,7 @@ interface WindowChecks {
         }
 
         /** Asserts that a chunk started in a window, and returns that window's number. */
-        long numberOf(Trace.Span chunk) {
+        public long numberOf(Trace.Span chunk) {
             long sinceBase = chunk.start() - Trace.nanos(base);
             assertThat(Math.floorMod(sinceBase, period.toNanos()))
                     .as("nanoseconds from the opening of a window to the start of %s", chunk)

@@ -165,8 +165,8 @@ class EnvironmentTest {
 
         @Test
         @NeedsLibfabric(headers = true)
-        void aFailedRegistrationReachesBothEndsWithTheSizeAndTheLimit() throws IOException {
-            assertFailedRegistrationIsReported(rig);
+        void aBodyThatCannotBeRegisteredStillArrives() throws IOException {
+            assertUnregisteredBodyArrives(rig);
         }
     }
 
@@ -178,8 +178,8 @@ class EnvironmentTest {
 
         @Test
         @NeedsLibfabric(headers = true)
-        void aFailedRegistrationReachesBothEndsWithTheSizeAndTheLimit() throws IOException {
-            assertFailedRegistrationIsReported(rig);
+        void aBodyThatCannotBeRegisteredStillArrives() throws IOException {
+            assertUnregisteredBodyArrives(rig);
         }
     }
 
@@ -212,7 +212,7 @@ class EnvironmentTest {
     }
 
     /** Software providers pin nothing, so a wrapper makes them heed the limit. */
-    private static void assertFailedRegistrationIsReported(Rig rig) throws IOException {
+    private static void assertUnregisteredBodyArrives(Rig rig) throws IOException {
         Path source = rig.file("pinning.c");
         try (var text = EnvironmentTest.class.getResourceAsStream("pinning.c")) {
             Files.copy(text, source);
@@ -232,13 +232,10 @@ class EnvironmentTest {
                         jvm -> jvm.under("prlimit", "--memlock=" + limit));
                 var receiver = new Tenant(rig.route.settings(""))) {
             sender.feed(receiver, rig);
-            String[] reason = {"could not register " + 8 * MIB + " bytes", "locked-memory limit is " + limit + " bytes"
-            };
 
-            assertThat(sender.refusal("send", 8 * MIB)).contains(reason);
+            sender.deliver(receiver, 8 * MIB);
 
-            assertThat(receiver.refusal("awaitEnd")).contains(reason);
-            assertThat(receiver.count("handled")).isZero();
+            assertThat(sender.process.err()).contains("cannot register 8 MiB", "Cannot allocate memory");
             patiently().until(() -> sender.count("sendMemory") == 0 && receiver.count("receiveMemory") == 0);
         }
     }

@@ -10,11 +10,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import javax.management.JMException;
 import javax.management.ObjectName;
+import jnr.ffi.LibraryLoader;
 
 /** The commands of a {@link TenantMain} that concern its process, and not its manager. */
 final class Introspection {
     private static final int PR_SET_DUMPABLE = 4;
     private static volatile int[] target;
+
+    public interface Prctl {
+        int prctl(int option, long second, long third, long fourth, long fifth);
+    }
 
     private Introspection() {}
 
@@ -31,7 +36,10 @@ final class Introspection {
                         .sum();
             case "instances" -> instances(words[1]);
             case "loadNative" -> Libc.unavailable().orElse("");
-            case "forbidReads" -> Libc.call("prctl", PR_SET_DUMPABLE, 0, 0, 0, 0);
+            case "forbidReads" ->
+                LibraryLoader.create(Prctl.class)
+                        .load(LibraryLoader.DEFAULT_LIBRARY)
+                        .prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
             case "tryRead" -> tryRead(Integer.parseInt(words[1]));
             case "nullChecks" -> nullChecks(Integer.parseInt(words[1]));
             default -> throw new IllegalArgumentException("no command is named " + words[0]);

@@ -20,8 +20,11 @@ import org.awaitility.Awaitility;
  * Closing it kills the process and its descendants. One test thread drives it, while two others collect its output.
  */
 public final class Child implements AutoCloseable {
+    /** What stretches deadlines under emulation. Other JVMs inherit it. */
+    static final int SLOWNESS = Integer.parseInt(System.getenv().getOrDefault("TIDEGATE_TEST_SLOWNESS", "1"));
+
     /** The deadline of a wait that names none: long, because only a failing test ever spends it. */
-    public static final Duration PATIENCE = Duration.ofSeconds(60);
+    public static final Duration PATIENCE = Duration.ofSeconds(60).multipliedBy(SLOWNESS);
 
     private final String name;
     private final Process process;

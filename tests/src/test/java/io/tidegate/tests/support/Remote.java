@@ -32,15 +32,17 @@ public final class Remote {
     private static final Deque<Child> IDLE = new ArrayDeque<>();
 
     private final Child child;
+    private final boolean reusable;
     private int unanswered;
 
-    Remote(AttrList settings) {
-        Child.Builder fresh = Child.java(RemoteMain.class).jvmOption("-Xmx1g");
+    Remote(AttrList settings, String... under) {
+        reusable = under.length == 0;
+        Child.Builder fresh = Child.java(RemoteMain.class).jvmOption("-Xmx1g").under(under);
         if (settings.has("tls.certificate")) {
             // Only the last tier of the compiler uses the processor's instructions for AES.
             child = fresh.jvmOption("-XX:TieredStopAtLevel=4").start();
         } else {
-            child = IDLE.isEmpty() ? fresh.start() : IDLE.pop();
+            child = IDLE.isEmpty() || !reusable ? fresh.start() : IDLE.pop();
         }
         begin(Command.OPEN, settings);
     }
@@ -122,7 +124,11 @@ public final class Remote {
                 child.close();
                 throw e;
             }
-            IDLE.push(child);
+            if (reusable) {
+                IDLE.push(child);
+            } else {
+                child.close();
+            }
         }
     }
 

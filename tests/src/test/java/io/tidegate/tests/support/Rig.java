@@ -32,7 +32,7 @@ import org.junit.jupiter.api.function.Executable;
  */
 public final class Rig implements BeforeEachCallback, AfterEachCallback, ParameterResolver, AutoCloseable {
     /** The deadline of a wait that should succeed: long, because only a failing test ever spends it. */
-    public static final Duration PATIENCE = Duration.ofSeconds(45);
+    public static final Duration PATIENCE = Duration.ofSeconds(45).multipliedBy(Child.SLOWNESS);
     /** How long to watch for something that must not happen. */
     public static final Duration MOMENT = Duration.ofMillis(150);
 
@@ -73,8 +73,9 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback, Paramet
         return remote(route.settings(settings));
     }
 
-    public Remote remote(AttrList settings) {
-        var remote = new Remote(settings);
+    /** A manager with exactly these settings, in a JVM of its own if a command such as {@code prlimit} is to run that. */
+    public Remote remote(AttrList settings, String... under) {
+        var remote = new Remote(settings, under);
         remotes.add(remote);
         return remote;
     }

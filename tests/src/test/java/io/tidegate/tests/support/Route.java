@@ -15,6 +15,8 @@ public enum Route {
     FABRIC_LOCAL("fabric/local", "transport=fabric, fabric.provider=local"),
     FABRIC_TCP("fabric/tcp", "transport=fabric, fabric.provider=tcp"),
     FABRIC_SHM("fabric/shm", "transport=fabric, fabric.provider=shm"),
+    /** Only in the guest, on its first card. */
+    FABRIC_VERBS("fabric/verbs", "transport=fabric, fabric.provider=verbs, connect-timeout=2m"),
     PLUGIN("pipe", "transport=pipe");
 
     public final String transport;
@@ -31,12 +33,16 @@ public enum Route {
 
     /** Where to listen. A Unix socket takes the unused path. */
     public AttrList address(Path unused) {
-        return AttrList.empty().with("address", this == SOCKET_UNIX ? "unix:" + unused : "127.0.0.1:0");
+        return AttrList.empty().with("address", this == SOCKET_UNIX ? "unix:" + unused : host() + ":0");
     }
 
     public Connection assertRan(Connection connection) {
         assertThat(connection.transport()).isEqualTo(transport);
-        assertThat(connection.peer().address()).startsWith(this == SOCKET_UNIX ? "unix:" : "127.0.0.1:");
+        assertThat(connection.peer().address()).startsWith(this == SOCKET_UNIX ? "unix:" : host() + ":");
         return connection;
+    }
+
+    private String host() {
+        return this == FABRIC_VERBS ? "10.77.0.1" : "127.0.0.1";
     }
 }

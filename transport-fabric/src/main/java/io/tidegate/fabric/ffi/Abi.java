@@ -19,6 +19,7 @@ final class Abi {
     static final long FI_CONTEXT = 1L << 59;
     static final long FI_CONTEXT2 = 1L << 52;
 
+    static final long FI_ASYNC_IOV = 1L << 57;
     static final int FI_MR_LOCAL = 1 << 2;
     static final int FI_MR_VIRT_ADDR = 1 << 4;
     static final int FI_MR_ALLOCATED = 1 << 5;
@@ -32,6 +33,10 @@ final class Abi {
     static final int FI_WAIT_FD = 3;
     static final int FI_GETWAIT = 5;
     static final int FI_ENABLE = 6;
+    static final int FI_OPT_ENDPOINT = 0;
+    static final int FI_SOCKADDR = 1;
+    static final int FI_SOCKADDR_IN = 2;
+    static final int FI_SOCKADDR_IN6 = 3;
     static final int FI_ADDR_STR = 9;
     static final int FI_EAGAIN = 11;
     static final int FI_ENODATA = 61;
@@ -41,13 +46,8 @@ final class Abi {
     static final int EFD_CLOEXEC = 1 << 19;
     static final int EFD_NONBLOCK = 1 << 11;
     static final int RLIMIT_MEMLOCK = 8;
-    static final int SIGINT = 2;
-    static final int SIGILL = 4;
-    static final int SIGABRT = 6;
-    static final int SIGBUS = 7;
-    static final int SIGFPE = 8;
-    static final int SIGSEGV = 11;
-    static final int SIGTERM = 15;
+    static final int AF_INET = 2;
+    static final int AF_INET6 = 10;
 
     private Abi() {}
 
@@ -67,6 +67,7 @@ final class Abi {
 
     static final class FiOpsFabric {
         static final int DOMAIN = 8;
+        static final int EQ_OPEN = 24;
         static final int TRYWAIT = 40;
     }
 
@@ -106,6 +107,23 @@ final class Abi {
     static final class FiOpsCq {
         static final int READ = 8;
         static final int READERR = 24;
+        static final int STRERROR = 56;
+    }
+
+    static final class FidEq {
+        static final int OPS = 24;
+    }
+
+    static final class FiOpsEq {
+        static final int READ = 8;
+        static final int READERR = 16;
+        static final int STRERROR = 40;
+    }
+
+    static final class FiEqErrEntry {
+        static final int ERR = 24;
+        static final int PROV_ERRNO = 28;
+        static final int ERR_DATA = 32;
     }
 
     static final class FiCqAttr {
@@ -124,12 +142,18 @@ final class Abi {
         static final int OP_CONTEXT = 0;
         static final int ERR = 56;
         static final int PROV_ERRNO = 60;
+        static final int ERR_DATA = 64;
     }
 
     static final class FidEp {
+        static final int OPS = 24;
         static final int CM = 32;
         static final int MSG = 40;
         static final int RMA = 48;
+    }
+
+    static final class FiOpsEp {
+        static final int GETOPT = 16;
     }
 
     static final class FiOpsCm {
@@ -180,10 +204,21 @@ final class Abi {
         static final int BYTES = 8;
     }
 
+    static final class SockaddrIn {
+        static final int SIN_FAMILY = 0;
+        static final int SIN_ADDR = 4;
+    }
+
+    static final class SockaddrIn6 {
+        static final int SIN6_ADDR = 8;
+    }
+
     static final class FiInfo {
+        static final int NEXT = 0;
         static final int CAPS = 8;
         static final int MODE = 16;
         static final int ADDR_FORMAT = 24;
+        static final int SRC_ADDR = 48;
         static final int TX_ATTR = 72;
         static final int RX_ATTR = 80;
         static final int EP_ATTR = 88;
@@ -209,10 +244,13 @@ final class Abi {
     }
 
     static final class FiDomainAttr {
+        static final int NAME = 8;
         static final int THREADING = 16;
         static final int RESOURCE_MGMT = 28;
         static final int MR_MODE = 36;
         static final int MR_KEY_SIZE = 40;
+        static final int AUTH_KEY = 152;
+        static final int AUTH_KEY_SIZE = 160;
     }
 
     static final class FiFabricAttr {

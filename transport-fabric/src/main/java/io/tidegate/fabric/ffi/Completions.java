@@ -6,13 +6,14 @@ import io.tidegate.fabric.ffi.Abi.FiOpsCq;
 import io.tidegate.fabric.ffi.Abi.FiOpsFabric;
 import io.tidegate.fabric.ffi.Abi.FidCq;
 import io.tidegate.fabric.ffi.Abi.FidFabric;
+import org.jspecify.annotations.Nullable;
 
-/** An endpoint's one completion queue, for both directions. It is used under the same lock as its endpoint. */
+/**
+ * An endpoint's one completion queue, for both directions, and its event queue if it has one. It is used under the same
+ * lock as its endpoint.
+ */
 public final class Completions {
     private static final int BATCH = 64;
-
-    /** Longer than {@code struct fi_cq_err_entry} in any version. */
-    private static final int ERROR_BYTES = 256;
 
     private final Libfabric library;
     private final long fabric;
@@ -20,7 +21,8 @@ public final class Completions {
     private final long read;
     private final long tryWait;
     private final Scratch entries = new Scratch(BATCH * FiCqMsgEntry.BYTES);
-    private final Scratch error = new Scratch(ERROR_BYTES);
+    private final ErrorEntry error;
+    private final @Nullable EventQueue events;
     private final Scratch waitList = new Scratch(8);
 
     /** Takes the ends of operations. */
@@ -32,7 +34,9 @@ public final class Completions {
         void failed(long context, String cause);
     }
 
-    Completions(Libfabric library, long fabric, long queue) {
+    Completions(Libfabric library, long fabric, long queue, @Nullable EventQueue events) {
+        this.events = events;
+        error = new ErrorEntry(library, queue, Fids.function(queue, FidCq.OPS, FiOpsCq.STRERROR));
         this.library = library;
         this.fabric = fabric;
         this.queue = queue;
@@ -45,7 +49,7 @@ public final class Completions {
     public int poll(Sink sink) throws FabricException {
         int count = (int) Native.call(read, queue, entries.address, BATCH);
         if (count == -Abi.FI_EAGAIN) {
-            return 0;
+            return events == null ? 0 : events.poll(sink);
         }
         if (count == -Abi.FI_EAVAIL) {
             return pollError(sink);
@@ -66,21 +70,14 @@ public final class Completions {
     }
 
     private int pollError(Sink sink) throws FabricException {
-        // The entry is an input too: what is left in it would be taken for a buffer of ours.
-        for (int i = 0; i < ERROR_BYTES; i += Long.BYTES) {
-            error.bytes.putLong(i, 0);
-        }
-        int count = (int) Native.call(Fids.function(queue, FidCq.OPS, FiOpsCq.READERR), queue, error.address, 0);
+        int count = (int) Native.call(Fids.function(queue, FidCq.OPS, FiOpsCq.READERR), queue, error.cleared(), 0);
         if (count == 0 || count == -Abi.FI_EAGAIN) {
             return 0;
         }
         library.check("fi_cq_readerr", count);
-        int code = error.bytes.getInt(FiCqErrEntry.ERR);
-        int own = error.bytes.getInt(FiCqErrEntry.PROV_ERRNO);
-        boolean saysMore = own != 0 && own != code && own != -code;
         sink.failed(
-                error.bytes.getLong(FiCqErrEntry.OP_CONTEXT),
-                library.describe(code) + (saysMore ? " (provider code " + own + ")" : ""));
+                error.word(FiCqErrEntry.OP_CONTEXT),
+                error.describe(FiCqErrEntry.ERR, FiCqErrEntry.PROV_ERRNO, FiCqErrEntry.ERR_DATA));
         return 1;
     }
 }

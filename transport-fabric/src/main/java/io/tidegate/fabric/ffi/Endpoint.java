@@ -7,6 +7,7 @@ import io.tidegate.fabric.ffi.Abi.FiInfo;
 import io.tidegate.fabric.ffi.Abi.FiOpsAv;
 import io.tidegate.fabric.ffi.Abi.FiOpsCm;
 import io.tidegate.fabric.ffi.Abi.FiOpsDomain;
+import io.tidegate.fabric.ffi.Abi.FiOpsEp;
 import io.tidegate.fabric.ffi.Abi.FiOpsFabric;
 import io.tidegate.fabric.ffi.Abi.FiOpsMr;
 import io.tidegate.fabric.ffi.Abi.FidAv;
@@ -21,7 +22,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 
 /**
- * An RDM endpoint, with a fabric, domain, address vector and completion queue of its own. The caller makes sure that
+ * An RDM endpoint, with a fabric, domain, address vector and queues of its own. The caller makes sure that
  * one thread at a time uses it and its parts, and none after {@link #close}.
  */
 public final class Endpoint {
@@ -35,7 +36,21 @@ public final class Endpoint {
     private static final int KEY_TRIES = 8;
     private static final SecureRandom KEYS = new SecureRandom();
 
+    /** FI_OPT_EFA_EMULATED_READ, which the headers have from 1.18 on. */
+    private static final int EFA_EMULATED_READ = -(0xefa << 16) + 1;
+
+    /** What only some providers need, or can be trusted with. */
+    public enum Option {
+        /** Ask for a descriptor to sleep on. */
+        DESCRIPTOR,
+        /** Give it a queue for errors that belong to no operation. */
+        EVENT_QUEUE,
+        /** Also register exposed memory for this end to write, which pins the very pages that the program fills. */
+        PIN_FOR_WRITING
+    }
+
     private final Libfabric library;
+    private final Set<Option> options;
     private final Traits traits;
     private final Scratch result = new Scratch(8);
     private final Scratch argument = new Scratch(ARGUMENT_BYTES);
@@ -44,50 +59,67 @@ public final class Endpoint {
     private long domain;
     private long addresses;
     private long queue;
+    private long events;
     private long endpoint;
     private OptionalInt descriptor = OptionalInt.empty();
 
-    private Endpoint(Info info) {
+    private Endpoint(Info info, Set<Option> options) {
+        this.options = options;
         library = info.library;
         traits = info.traits();
     }
 
     /** Opens and enables the endpoint that {@code info} describes. */
-    public static Endpoint open(Info info) throws FabricException {
-        var opened = new Endpoint(info);
+    public static Endpoint open(Info info, Set<Option> options) throws FabricException {
+        var opened = new Endpoint(info, options);
         try {
-            // Two steps, because shm installs its handlers in the first and creates its file in the second. In
-            // between, the JVM gets its handlers back: those of shm would unlink the file at the next null check.
-            Signals.preserving(() -> opened.create(info));
-            return Signals.preserving(opened::enable);
+            opened.create(info);
+            opened.enable();
+            return opened;
         } catch (FabricException e) {
             opened.close();
             throw e;
         }
     }
 
-    private Endpoint create(Info info) throws FabricException {
-        fabric = made("fi_fabric", library.call("fi_fabric", info.part(FiInfo.FABRIC_ATTR), result.address, 0));
-        long openDomain = Fids.function(fabric, FidFabric.OPS, FiOpsFabric.DOMAIN);
-        domain = made("fi_domain", Native.call(openDomain, fabric, info.address, result.address, 0));
-        addresses = made("fi_av_open", inDomain(FiOpsDomain.AV_OPEN, blankArgument().address));
-        if (openQueue(Abi.FI_WAIT_FD) == 0) {
+    private void create(Info info) throws FabricException {
+        long attributes = info.part(FiInfo.FABRIC_ATTR);
+        fabric = make("fi_fabric", () -> library.functions.fiFabric(attributes, result.address, 0));
+        domain = make("fi_domain", () -> inFabric(FiOpsFabric.DOMAIN, info.address));
+        addresses = make("fi_av_open", () -> inDomain(FiOpsDomain.AV_OPEN, blankArgument().address));
+        if (options.contains(Option.DESCRIPTOR) && Signals.preserving(() -> openQueue(Abi.FI_WAIT_FD)) == 0) {
             queue = result.bytes.getLong(0);
             if (Fids.control(queue, Abi.FI_GETWAIT, result.address) == 0) {
                 descriptor = OptionalInt.of(result.bytes.getInt(0));
             }
         } else {
-            queue = made("fi_cq_open", openQueue(Abi.FI_WAIT_NONE));
+            queue = make("fi_cq_open", () -> openQueue(Abi.FI_WAIT_NONE));
         }
-        endpoint = made("fi_endpoint", inDomain(FiOpsDomain.ENDPOINT, info.address));
-        return this;
+        if (options.contains(Option.EVENT_QUEUE)) {
+            events = make("fi_eq_open", () -> inFabric(FiOpsFabric.EQ_OPEN, blankArgument().address));
+        }
+        endpoint = make("fi_endpoint", () -> inDomain(FiOpsDomain.ENDPOINT, info.address));
     }
 
-    private Endpoint enable() throws FabricException {
+    private void enable() throws FabricException {
         library.check("fi_ep_bind", Fids.bind(endpoint, addresses, 0));
         library.check("fi_ep_bind", Fids.bind(endpoint, queue, Abi.FI_SEND | Abi.FI_RECV));
-        library.check("fi_enable", Fids.control(endpoint, Abi.FI_ENABLE, 0));
-        return this;
+        if (events != 0) {
+            library.check("fi_ep_bind", Fids.bind(endpoint, events, 0));
+        }
+        library.check("fi_enable", Signals.preserving(() -> Fids.control(endpoint, Abi.FI_ENABLE, 0)));
+    }
+
+    /**
+     * Makes an object. The JVM gets its signal handlers back straight after each such call, as other threads rely on
+     * them all the time. That is also before shm has a file, which its handlers would unlink at the next null check.
+     */
+    private long make(String function, Signals.Step<Integer> call) throws FabricException {
+        return made(function, Signals.preserving(call));
+    }
+
+    private int inFabric(int entry, long description) {
+        return (int) Native.call(Fids.function(fabric, FidFabric.OPS, entry), fabric, description, result.address, 0);
     }
 
     private int openQueue(int waitObject) {
@@ -137,7 +169,20 @@ public final class Endpoint {
 
     /** Makes a means of collecting their ends. */
     public Completions completions() {
-        return new Completions(library, fabric, queue);
+        return new Completions(library, fabric, queue, events == 0 ? null : new EventQueue(library, events));
+    }
+
+    /** Tells whether the provider says that its card serves reads, with no help from the memory's owner. Only efa does. */
+    public boolean cardServesReads() {
+        if (!traits.provider().equals("efa")) {
+            return false;
+        }
+        Scratch emulated = blankArgument();
+        result.bytes.putLong(0, 1);
+        long get = Fids.function(endpoint, FidEp.OPS, FiOpsEp.GETOPT);
+        long status =
+                Native.call(get, endpoint, Abi.FI_OPT_ENDPOINT, EFA_EMULATED_READ, emulated.address, result.address, 0);
+        return (int) status == 0 && emulated.bytes.get(0) == 0;
     }
 
     /** Returns the address that peers {@linkplain #insert insert}. */
@@ -178,12 +223,14 @@ public final class Endpoint {
         }
         long register = Fids.function(domain, FidDomain.MR, FiOpsMr.REG);
         long address = Libc.addressOf(memory);
+        boolean writes = use == Region.Use.EXPOSED && options.contains(Option.PIN_FOR_WRITING);
+        long access = use.access | (writes ? Abi.FI_READ : 0);
         int status = -Abi.FI_ENOKEY;
         for (int i = 0; i < KEY_TRIES && status == -Abi.FI_ENOKEY; i++) {
             // Only a wish: the key that peers are given is the one read back, which FI_MR_PROV_KEY lets differ.
             long key = keyFrom(KEYS.nextLong(), traits.keyBytes());
-            status = (int) Native.callCold(
-                    register, domain, address, memory.capacity(), use.access, 0, key, 0, result.address, 0);
+            status = (int)
+                    Native.callCold(register, domain, address, memory.capacity(), access, 0, key, 0, result.address, 0);
         }
         long fid = made("fi_mr_reg", status);
         if (rules.boundToEndpoint()) {
@@ -237,6 +284,7 @@ public final class Endpoint {
         closeRegions();
         Fids.close(addresses);
         Fids.close(queue);
+        Fids.close(events);
         Fids.close(domain);
         Fids.close(fabric);
     }

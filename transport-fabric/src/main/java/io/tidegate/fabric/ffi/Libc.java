@@ -1,17 +1,13 @@
 package io.tidegate.fabric.ffi;
 
-import com.kenai.jffi.Library;
-import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Optional;
 import java.util.Set;
+import jnr.ffi.LibraryLoader;
 
 /** The C library. Call nothing else here unless {@link #unavailable} is empty. Thread-safe. */
 public final class Libc {
-    private static final int ENOSYS = 38;
-
     private Libc() {}
 
     /** Loads the native stub on the first call, and returns why native calls cannot be made, if they cannot. */
@@ -29,70 +25,27 @@ public final class Libc {
 
     /** Copies from another process, and returns the number of bytes, which may fall short, or minus errno. */
     public static long processVmRead(int pid, long localAddress, long remoteAddress, long length) {
-        if (Vectors.FUNCTION == 0) {
-            return -ENOSYS;
-        }
-        Vectors vectors = Vectors.OWN.get();
-        vectors.memory.putLong(0, localAddress).putLong(8, length);
-        vectors.memory.putLong(16, remoteAddress).putLong(24, length);
-        long result = Native.callKeepingErrno(Vectors.FUNCTION, pid, vectors.address, 1, vectors.address + 16, 1, 0);
+        long[] local = {localAddress, length};
+        long[] remote = {remoteAddress, length};
+        long result = functions().processVmReadv(pid, local, 1, remote, 1, 0);
         return result < 0 ? -Native.errno() : result;
-    }
-
-    /**
-     * Calls a function that takes integers or pointers and fails with -1. Not for hot paths.
-     *
-     * @return its result, to be cast where C returns {@code int}; or minus errno, ENOSYS if there is no such function
-     */
-    public static long call(String function, long... args) {
-        long address = symbol(function);
-        if (address == 0) {
-            return -ENOSYS;
-        }
-        long result = Native.callCold(address, args);
-        // Only the low half of the register is defined where the function returns an int.
-        return (int) result == -1 ? -Native.errno() : result;
-    }
-
-    /** Returns a direct buffer with the text as a C string. Keep it reachable while its address is in use. */
-    public static ByteBuffer string(String text) {
-        byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
-        return ByteBuffer.allocateDirect(bytes.length + 1).put(0, bytes);
-    }
-
-    /** Returns the C library's words for an errno of either sign. */
-    public static String describe(long errno) {
-        return stringAt(call("strerror", Math.abs(errno)));
     }
 
     /** Returns how many bytes this process may lock, or {@link Long#MAX_VALUE} if there is no limit. */
     public static long lockedMemoryLimit() {
         var limits = new Scratch(16);
-        call("getrlimit", Abi.RLIMIT_MEMLOCK, limits.address);
+        functions().getrlimit(Abi.RLIMIT_MEMLOCK, limits.address);
         long soft = limits.bytes.getLong(0);
         return soft < 0 ? Long.MAX_VALUE : soft;
     }
 
-    /** Sets a variable in the environment that native code sees, unless it is set already. */
-    static void setDefault(String variable, String value) {
-        ByteBuffer name = string(variable);
-        ByteBuffer text = string(value);
-        try {
-            call("setenv", addressOf(name), addressOf(text), 0);
-        } finally {
-            Reference.reachabilityFence(name);
-            Reference.reachabilityFence(text);
-        }
+    /** Sets a variable in the environment that native code sees. One that is set already is replaced only if asked. */
+    public static void setVariable(String name, String value, boolean replace) {
+        functions().setenv(name, value, replace ? 1 : 0);
     }
 
-    /** Returns a C string from malloc. */
-    static long duplicate(String text) {
-        ByteBuffer original = string(text);
-        try {
-            return call("strdup", addressOf(original));
-        } finally {
-            Reference.reachabilityFence(original);
-        }
+    static CFunctions functions() {
+        return Bound.FUNCTIONS;
     }
 
     static String stringAt(long address) {
@@ -101,17 +54,8 @@ public final class Libc {
                 : new String(Native.MEMORY.getZeroTerminatedByteArray(address), StandardCharsets.UTF_8);
     }
 
-    static long symbol(String name) {
-        return Library.getDefault().getSymbolAddress(name);
-    }
-
-    /** One thread's pair of {@code struct iovec}. */
-    private static final class Vectors {
-        static final long FUNCTION = symbol("process_vm_readv");
-        static final ThreadLocal<Vectors> OWN = ThreadLocal.withInitial(Vectors::new);
-
-        final ByteBuffer memory = ByteBuffer.allocateDirect(32).order(ByteOrder.nativeOrder());
-        final long address = addressOf(memory);
+    private static final class Bound {
+        static final CFunctions FUNCTIONS = Symbols.bind(CFunctions.class, LibraryLoader.DEFAULT_LIBRARY);
     }
 
     private static final class Stub {
@@ -126,7 +70,9 @@ public final class Libc {
                         + " on " + processor);
             }
             try {
-                return call("getpid") > 0 ? Optional.empty() : Optional.of("the C library's functions were not found");
+                // The first call of all, which loads both jffi's stub and the bindings.
+                lockedMemoryLimit();
+                return Optional.empty();
             } catch (LinkageError | RuntimeException e) {
                 return Optional.of("JNR-FFI's native stub did not load (" + firstLine(e) + "); it needs native access"
                         + " and a writable folder that allows execution: name one with -Djffi.extract.dir");

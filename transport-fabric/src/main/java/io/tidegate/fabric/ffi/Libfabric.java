@@ -10,7 +10,6 @@ import io.tidegate.fabric.ffi.Abi.FiInfo;
 import io.tidegate.fabric.ffi.Abi.FiRxAttr;
 import io.tidegate.fabric.ffi.Abi.FiTxAttr;
 import java.lang.ref.Reference;
-import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -18,23 +17,25 @@ import org.jspecify.annotations.Nullable;
 
 /** A loaded libfabric, which stays loaded. Thread-safe. */
 public final class Libfabric {
-    private static final int API_VERSION = 1 << 16 | 17;
+    private static final int OLDEST = 1 << 16 | 17;
+
+    /** Asked for where the library has it: below this, efa serves reads in software, or aborts. */
+    private static final int PREFERRED = 1 << 16 | 18;
 
     /** Every operation gets 64 bytes of context. No message prefix is offered, so no provider may ask for one. */
-    private static final long MODES = Abi.FI_CONTEXT | Abi.FI_CONTEXT2;
+    static final long MODES = Abi.FI_CONTEXT | Abi.FI_CONTEXT2;
 
-    private static final int MR_MODES =
+    static final int MR_MODES =
             Abi.FI_MR_LOCAL | Abi.FI_MR_VIRT_ADDR | Abi.FI_MR_ALLOCATED | Abi.FI_MR_PROV_KEY | Abi.FI_MR_ENDPOINT;
 
-    /** Also keeps each library reachable: jffi unloads one that is not. */
     private static final Map<String, Libfabric> LOADED = new HashMap<>();
 
-    private final Library library;
+    final FabricFunctions functions;
     private final int version;
 
-    private Libfabric(Library library, int version) {
-        this.library = library;
-        this.version = version;
+    private Libfabric(FabricFunctions functions) {
+        this.functions = functions;
+        version = functions.fiVersion();
     }
 
     /** Loads the library with this file name or path, unless it is loaded already. */
@@ -47,7 +48,7 @@ public final class Libfabric {
         if (loaded == null) {
             // libinfinipath, which some builds link, takes SIGSEGV as it loads and exits on it. Putting the handler
             // back is too late for a thread that meets a safepoint meanwhile.
-            Libc.setDefault("IPATH_NO_BACKTRACE", "1");
+            Libc.setVariable("IPATH_NO_BACKTRACE", "1", false);
             loaded = Signals.preserving(() -> open(name));
             LOADED.put(name, loaded);
         }
@@ -55,16 +56,22 @@ public final class Libfabric {
     }
 
     private static Libfabric open(String name) throws FabricException {
-        Library library = Library.openLibrary(name, Library.LAZY | Library.LOCAL);
+        // JNR-FFI would make the symbols global, where a second libfabric would take them for its own. It finds this
+        // instance in jffi's cache instead, and keeps it loaded.
+        Library library = Library.getCachedInstance(name, Library.LAZY | Library.LOCAL);
         if (library == null) {
             throw new FabricException(name + " did not load (" + Library.getLastError() + ")");
         }
-        long function = library.getSymbolAddress("fi_version");
-        if (function == 0) {
+        if (library.getSymbolAddress("fi_version") == 0) {
             throw new FabricException(name + " is not libfabric: it has no fi_version");
         }
-        var loaded = new Libfabric(library, (int) Native.callCold(function));
-        if (loaded.version < API_VERSION) {
+        Libfabric loaded;
+        try {
+            loaded = new Libfabric(Symbols.bind(FabricFunctions.class, name));
+        } finally {
+            Reference.reachabilityFence(library);
+        }
+        if (loaded.version < OLDEST) {
             throw new FabricException(name + " is libfabric " + loaded.version() + ", older than 1.17");
         }
         return loaded;
@@ -79,40 +86,28 @@ public final class Libfabric {
      * Asks a provider for a reliable endpoint with ordered messages and remote reads.
      *
      * @param node with {@code service}, the source address to bind; both null for the provider's choice
-     * @return the provider's best answer, which the caller closes; or empty if it has none on this host
+     * @return its answers, which the caller closes
      */
-    public Optional<Info> find(String provider, @Nullable String node, @Nullable String service)
-            throws FabricException {
-        return Signals.preserving(() -> {
-            long hints = hints(provider);
-            ByteBuffer nodeText = node == null ? null : Libc.string(node);
-            ByteBuffer serviceText = service == null ? null : Libc.string(service);
-            var result = new Scratch(8);
-            try {
-                int status = (int) call(
-                        "fi_getinfo",
-                        API_VERSION,
-                        nodeText == null ? 0 : Libc.addressOf(nodeText),
-                        serviceText == null ? 0 : Libc.addressOf(serviceText),
-                        node == null && service == null ? 0 : Abi.FI_SOURCE,
-                        hints,
-                        result.address);
-                if (status == -Abi.FI_ENODATA) {
-                    return Optional.empty();
-                }
-                check("fi_getinfo", status);
-                return Optional.of(new Info(this, result.bytes.getLong(0)));
-            } finally {
-                call("fi_freeinfo", hints);
-                Reference.reachabilityFence(nodeText);
-                Reference.reachabilityFence(serviceText);
+    public Answers find(String provider, @Nullable String node, @Nullable String service) throws FabricException {
+        long hints = hints(provider);
+        long flags = node == null && service == null ? 0 : Abi.FI_SOURCE;
+        var result = new Scratch(8);
+        try {
+            int status = Signals.preserving(() ->
+                    functions.fiGetinfo(Math.min(version, PREFERRED), node, service, flags, hints, result.address));
+            if (status == -Abi.FI_ENODATA) {
+                return new Answers(this, 0);
             }
-        });
+            check("fi_getinfo", status);
+            return new Answers(this, result.bytes.getLong(0));
+        } finally {
+            functions.fiFreeinfo(hints);
+        }
     }
 
     /** Returns libfabric's words for an error code of either sign. */
     public String describe(int code) {
-        return Libc.stringAt(call("fi_strerror", Math.abs(code)));
+        return functions.fiStrerror(Math.abs(code));
     }
 
     void check(String function, long status) throws FabricException {
@@ -122,13 +117,9 @@ public final class Libfabric {
         }
     }
 
-    long call(String function, long... arguments) {
-        return Native.callCold(library.getSymbolAddress(function), arguments);
-    }
-
     /** The library allocates the hints, as only it knows how long its structs have grown. */
     private long hints(String provider) throws FabricException {
-        long hints = call("fi_dupinfo", 0);
+        long hints = functions.fiDupinfo(0);
         if (hints == 0) {
             throw new FabricException("fi_dupinfo failed: out of memory");
         }
@@ -144,7 +135,7 @@ public final class Libfabric {
         MEMORY.putInt(domain + FiDomainAttr.RESOURCE_MGMT, Abi.FI_RM_ENABLED);
         MEMORY.putInt(domain + FiDomainAttr.MR_MODE, MR_MODES);
         // fi_freeinfo frees the name, so it must come from malloc.
-        long copy = Libc.duplicate(provider);
+        long copy = Libc.functions().strdup(provider);
         MEMORY.putLong(MEMORY.getLong(hints + FiInfo.FABRIC_ATTR) + FiFabricAttr.PROV_NAME, copy);
         return hints;
     }

@@ -13,18 +13,17 @@ import java.util.Arrays;
  * Calls C functions by address, with word-sized arguments. Initialising this class loads jffi's native stub, so
  * {@link Libc#unavailable} comes first. Thread-safe.
  *
- * <p>It uses the invoker and not generated interfaces: libfabric's functions are table entries with no symbol, the
- * invoker allocates nothing for up to six arguments, and it needs no package exported.
+ * <p>Most of libfabric's functions are entries in its objects' tables, with no symbol for {@link Symbols} to bind. The
+ * invoker allocates nothing for up to six arguments.
  */
 final class Native {
     static final MemoryIO MEMORY = MemoryIO.getInstance();
 
     private static final Invoker INVOKER = Invoker.getInstance();
     private static final LastError ERRNO = LastError.getInstance();
-    private static final CallContext THREE = context(3, false);
-    private static final CallContext FOUR = context(4, false);
-    private static final CallContext SIX = context(6, false);
-    private static final CallContext SIX_WITH_ERRNO = context(6, true);
+    private static final CallContext THREE = context(3);
+    private static final CallContext FOUR = context(4);
+    private static final CallContext SIX = context(6);
 
     private Native() {}
 
@@ -40,13 +39,9 @@ final class Native {
         return INVOKER.invokeN6(SIX, function, a, b, c, d, e, f);
     }
 
-    static long callKeepingErrno(long function, long a, long b, long c, long d, long e, long f) {
-        return INVOKER.invokeN6(SIX_WITH_ERRNO, function, a, b, c, d, e, f);
-    }
-
-    /** Takes any number of arguments, keeps errno, and allocates. */
+    /** Takes any number of arguments, and allocates. */
     static long callCold(long function, long... arguments) {
-        CallContext context = context(arguments.length, true);
+        CallContext context = context(arguments.length);
         var buffer = new HeapInvocationBuffer(context);
         for (long argument : arguments) {
             buffer.putLong(argument);
@@ -54,14 +49,14 @@ final class Native {
         return INVOKER.invokeLong(context, function, buffer);
     }
 
-    /** Returns this thread's errno, as the last call that keeps it left it. */
+    /** Returns this thread's errno, as its last call of a bound function left it. */
     static int errno() {
         return ERRNO.get();
     }
 
-    private static CallContext context(int arguments, boolean keepErrno) {
+    private static CallContext context(int arguments) {
         var types = new Type[arguments];
         Arrays.fill(types, Type.SINT64);
-        return CallContext.getCallContext(Type.SINT64, types, CallingConvention.DEFAULT, keepErrno);
+        return CallContext.getCallContext(Type.SINT64, types, CallingConvention.DEFAULT, false);
     }
 }

@@ -4,6 +4,7 @@ package io.tidegate.fabric.ffi;
  * What a provider says of an endpoint. A size without a limit is {@link Long#MAX_VALUE}.
  *
  * @param provider its full name, with any layer above it, such as {@code tcp;ofi_rxm}
+ * @param device the name of its domain
  * @param protocol the wire protocol, which two endpoints must share
  * @param addressFormat the kind of its addresses, which they must share too
  * @param injectSize the longest message that is copied as it is posted
@@ -15,6 +16,7 @@ package io.tidegate.fabric.ffi;
  */
 public record Traits(
         String provider,
+        String device,
         int protocol,
         int addressFormat,
         long injectSize,

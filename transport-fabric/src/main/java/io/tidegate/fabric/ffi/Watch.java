@@ -4,16 +4,16 @@ import io.tidegate.fabric.ffi.Abi.Pollfd;
 
 /** A wait for a file descriptor to become readable. One thread waits; another may cancel. */
 public final class Watch {
+    private final CFunctions c = Libc.functions();
     private final int event;
-    private final long poll = Libc.symbol("poll");
     private final Scratch descriptors = new Scratch(2 * Pollfd.BYTES);
     private final Scratch one = new Scratch(Long.BYTES);
 
     /** Prepares to watch a descriptor, which stays its owner's. */
     public Watch(int descriptor) throws FabricException {
-        event = (int) Libc.call("eventfd", 0, Abi.EFD_CLOEXEC | Abi.EFD_NONBLOCK);
+        event = c.eventfd(0, Abi.EFD_CLOEXEC | Abi.EFD_NONBLOCK);
         if (event < 0) {
-            throw new FabricException("eventfd failed: " + Libc.describe(event));
+            throw new FabricException("eventfd failed: " + c.strerror(Native.errno()));
         }
         descriptors.bytes.putInt(Pollfd.FD, descriptor).putShort(Pollfd.EVENTS, (short) Abi.POLLIN);
         descriptors.bytes.putInt(Pollfd.BYTES + Pollfd.FD, event);
@@ -23,16 +23,16 @@ public final class Watch {
 
     /** Blocks until the descriptor is readable, a signal arrives, or the watch is cancelled. */
     public void await() {
-        Native.call(poll, descriptors.address, 2, -1);
+        c.poll(descriptors.address, 2, -1);
     }
 
     /** Ends this wait and every later one. */
     public void cancel() {
-        Libc.call("write", event, one.address, Long.BYTES);
+        c.write(event, one.address, Long.BYTES);
     }
 
     /** Frees the watch, once nobody waits. */
     public void close() {
-        Libc.call("close", event);
+        c.close(event);
     }
 }

@@ -1,6 +1,6 @@
 /**
- * Every native call and struct layout, for 64-bit Linux, and no policy. It uses JNR-FFI's {@code jffi} layer, and
- * nothing else of Tidegate.
+ * Every native call and struct layout, for 64-bit Linux, and no policy. It uses JNR-FFI, and nothing else
+ * of Tidegate.
  */
 @NullMarked
 package io.tidegate.fabric.ffi;

@@ -11,10 +11,6 @@ final class Keys {
 
     private Keys() {}
 
-    static long of(int place, int exposure) {
-        return (long) place << 32 | Integer.toUnsignedLong(exposure);
-    }
-
     static int place(long key) {
         return (int) (key >>> 32);
     }

@@ -1,5 +1,6 @@
 package io.tidegate.fabric.local;
 
+import io.tidegate.fabric.fetch.Fetch;
 import io.tidegate.fabric.provider.Exposure;
 import io.tidegate.fabric.provider.Lane;
 import io.tidegate.fabric.provider.LaneHost;
@@ -98,14 +99,9 @@ final class LocalLane implements Lane {
     }
 
     @Override
-    public boolean readsProveLife() {
-        return true;
-    }
-
-    @Override
     public boolean accept(int type, ByteBuffer payload) throws IOException {
         switch (type) {
-            case Fetch.TYPE -> exposures.serve(Fetch.decode(payload));
+            case Fetch.TYPE -> exposures.serve(payload);
             case Fetch.DATA_TYPE -> peer.acceptData(payload);
             case Retire.TYPE -> peer.accept(Retire.decode(payload));
             default -> {

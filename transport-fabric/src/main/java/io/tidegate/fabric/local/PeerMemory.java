@@ -1,5 +1,6 @@
 package io.tidegate.fabric.local;
 
+import io.tidegate.fabric.fetch.Fetcher;
 import io.tidegate.fabric.provider.LaneHost;
 import io.tidegate.fabric.provider.Read;
 import io.tidegate.fabric.ring.Ring;

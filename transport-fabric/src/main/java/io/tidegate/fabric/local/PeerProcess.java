@@ -53,7 +53,8 @@ final class PeerProcess {
         try {
             ringAddress = findRing();
             if (!holdsToken()) {
-                throw new IOException("process_vm_readv is not allowed");
+                throw new IOException(
+                        "process_vm_readv is not allowed, as under kernel.yama.ptrace_scope=1 or a seccomp profile");
             }
             readable = true;
         } catch (IOException | UncheckedIOException | NumberFormatException e) {

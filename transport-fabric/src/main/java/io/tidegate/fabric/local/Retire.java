@@ -1,5 +1,6 @@
 package io.tidegate.fabric.local;
 
+import io.tidegate.fabric.fetch.Fetch;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

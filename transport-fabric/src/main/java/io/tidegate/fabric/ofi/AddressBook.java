@@ -12,9 +12,12 @@ import java.util.List;
  */
 final class AddressBook {
     private final Endpoint endpoint;
+    private final boolean keepsAll;
     private final List<Entry> entries = new ArrayList<>();
 
-    AddressBook(Endpoint endpoint) {
+    /** With {@code keepsAll}, an address stays until the endpoint closes. */
+    AddressBook(Endpoint endpoint, boolean keepsAll) {
+        this.keepsAll = keepsAll;
         this.endpoint = endpoint;
     }
 
@@ -33,7 +36,7 @@ final class AddressBook {
 
     /** A lane has ended, with nothing in flight. An address that the provider will not forget stays for reuse. */
     void release(long peer) {
-        entries.removeIf(entry -> entry.peer == peer && --entry.lanes == 0 && endpoint.remove(peer));
+        entries.removeIf(entry -> entry.peer == peer && --entry.lanes == 0 && !keepsAll && endpoint.remove(peer));
     }
 
     int size() {

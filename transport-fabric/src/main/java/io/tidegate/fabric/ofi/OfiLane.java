@@ -1,6 +1,11 @@
 package io.tidegate.fabric.ofi;
 
+import io.tidegate.attr.Units;
+import io.tidegate.fabric.fetch.Fetch;
+import io.tidegate.fabric.fetch.FetchServer;
+import io.tidegate.fabric.fetch.Fetcher;
 import io.tidegate.fabric.provider.Exposure;
+import io.tidegate.fabric.provider.Guard;
 import io.tidegate.fabric.provider.Lane;
 import io.tidegate.fabric.provider.LaneHost;
 import io.tidegate.fabric.provider.Outbox;
@@ -8,8 +13,11 @@ import io.tidegate.fabric.provider.Read;
 import io.tidegate.spi.Frames;
 import io.tidegate.spi.Segment;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Optional;
 
-/** A started lane: it joins the parts that do the work, and has no state of its own that changes. */
+/** A started lane: it joins the parts that do the work. Its threads are those of {@link Lane}. */
 final class OfiLane implements Lane {
     private static final long CHUNK = 4 << 20;
     private static final int DEPTH = 4;
@@ -17,25 +25,49 @@ final class OfiLane implements Lane {
     /** Enough polls to empty any provider's queue, so that busy neighbours cannot make draining endless. */
     private static final int DRAIN_POLLS = 256;
 
+    /** The address of a segment that is not registered, and so must be fetched. No real one has the top bit. */
+    private static final long UNREGISTERED = Long.MIN_VALUE;
+
     private final Port port;
     private final Switchboard.Line line;
     private final Traffic traffic;
+    private final Route route;
+    private final LaneHost host;
     private final Batcher batcher;
+    private final Fetcher fetcher;
+    private final FetchServer fetches;
+    private final Heartbeat heartbeat;
     private final int piggybackLimit;
+    private boolean failed;
 
     OfiLane(Port port, Switchboard.Line line, Traffic traffic, Route route, LaneHost host, int piggybackLimit) {
         this.port = port;
         this.line = line;
         this.traffic = traffic;
+        this.route = route;
+        this.host = host;
         this.piggybackLimit = piggybackLimit;
         batcher = new Batcher(traffic, host, route.messageBytes(), Frames.longest(piggybackLimit));
-        traffic.start(host);
-        line.start(host, batcher::heard);
+        fetcher = new Fetcher(host);
+        fetches = new FetchServer(host);
+        heartbeat = new Heartbeat(route.patience());
+    }
+
+    void start() {
+        traffic.start(host, this::fail);
+        line.start(host, batcher::heard, this::fail);
     }
 
     @Override
     public int piggybackLimit() {
         return piggybackLimit;
+    }
+
+    @Override
+    public Optional<String> device() {
+        return port.isShm()
+                ? Optional.empty()
+                : Optional.of(port.endpoint().traits().device());
     }
 
     @Override
@@ -65,19 +97,62 @@ final class OfiLane implements Lane {
 
     @Override
     public Exposure register(Segment segment) throws IOException {
-        return SlabExposure.of(port, segment);
+        Exposure registered = SlabExposure.of(port, segment);
+        return registered != null ? registered : fetches.expose(segment, UNREGISTERED, 0);
     }
 
     @Override
     public void read(Read read) {
-        traffic.read(read);
-        port.completeReads();
+        if ((read.address() & UNREGISTERED) != 0) {
+            fetcher.fetch(read);
+        } else {
+            traffic.read(read);
+            port.completeReads();
+        }
+    }
+
+    @Override
+    public Guard guard() {
+        return traffic.guard();
+    }
+
+    @Override
+    public boolean accept(int type, ByteBuffer payload) throws IOException {
+        switch (type) {
+            case Fetch.TYPE -> fetches.serve(payload);
+            case Fetch.DATA_TYPE -> fetcher.accept(payload);
+            default -> {
+                return type == Ping.TYPE;
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public void beat(long nanos) {
+        // On a slow link the peer's messages may queue behind what is being read from it.
+        if (heartbeat.findsSilence(line.delivered() + traffic.readsCompleted(), nanos)) {
+            fail(port.label() + ": nothing has come over the fabric for "
+                    + Units.formatDuration(Duration.ofNanos(route.patience())) + ", though the peer is alive"
+                    + port.lastStrayError() + "; " + port.profile().advice());
+        } else if (heartbeat.needsPing(traffic.lastPost())) {
+            host.send(Ping.TYPE, ByteBuffer.allocate(0));
+        }
     }
 
     @Override
     public void close() {
         line.close();
+        fetcher.close();
         traffic.close(batcher.takeOpenMessage());
         port.completeReads();
+    }
+
+    private void fail(String reason) {
+        if (!failed) {
+            failed = true;
+            port.failedPeers().note(route.address(), reason, System.nanoTime());
+        }
+        host.fail(reason);
     }
 }

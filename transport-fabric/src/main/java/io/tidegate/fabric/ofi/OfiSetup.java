@@ -5,6 +5,7 @@ import io.tidegate.attr.Key;
 import io.tidegate.fabric.ffi.Endpoint;
 import io.tidegate.fabric.ffi.FabricException;
 import io.tidegate.fabric.ffi.Traits;
+import io.tidegate.fabric.provider.Guard;
 import io.tidegate.fabric.provider.Lane;
 import io.tidegate.fabric.provider.LaneHost;
 import io.tidegate.fabric.provider.LaneSetup;
@@ -16,9 +17,10 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Writes one end's offer, and checks and attaches to the other's. One thread at a time uses it. */
+/** Writes one end's offer, and checks, attaches to and probes the other's. One thread at a time uses it. */
 final class OfiSetup implements LaneSetup {
     private static final int DEFAULT_PIGGYBACK = 32 << 10;
     private static final int LARGEST_PIGGYBACK = 8 << 20;
@@ -31,19 +33,29 @@ final class OfiSetup implements LaneSetup {
     private static final Key<Long> LANE = Key.integer("lane", 0, Integer.MAX_VALUE);
     private static final Key<Long> MESSAGE = Key.integer("message", Port.SMALLEST_MESSAGE, Integer.MAX_VALUE);
     private static final Key<Boolean> DOORBELL = Key.bool("doorbell");
+    private static final Key<Boolean> CARD_READS = Key.bool("card-reads");
+    private static final Key<String> NETWORK = Key.text("network");
+    private static final Key<Long> GUARD_ADDRESS = Key.integer("guard-address", Long.MIN_VALUE, Long.MAX_VALUE);
+    private static final Key<Long> GUARD_KEY = Key.integer("guard-key", Long.MIN_VALUE, Long.MAX_VALUE);
+    private static final Key<Long> GUARD_VALUE = Key.integer("guard-value", Long.MIN_VALUE, Long.MAX_VALUE);
     private static final Key<Duration> PEER_TIMEOUT = Key.duration("peer-timeout");
 
     private final Port port;
     private final Traits traits;
+    private final Terms terms;
     private final long sendTag;
     private final int piggybackLimit;
     private final long patience;
+    private final Guards.Word word;
+    private final Guard guard;
     private final Switchboard.Line line;
     private @Nullable Route route;
     private @Nullable Traffic traffic;
+    private @Nullable Probe probe;
 
     OfiSetup(Port port, Terms terms) throws UnavailableException {
         this.port = port;
+        this.terms = terms;
         traits = port.endpoint().traits();
         piggybackLimit = terms.piggybackLimit().orElse(DEFAULT_PIGGYBACK);
         if (piggybackLimit > LARGEST_PIGGYBACK) {
@@ -58,6 +70,8 @@ final class OfiSetup implements LaneSetup {
         patience = 3 * Math.min(timeout, Long.MAX_VALUE / 3);
         sendTag = Envelope.tag(terms.secret(), terms.dialler());
         var inbox = new Inbox(Envelope.tag(terms.secret(), !terms.dialler()), Frames.longest(piggybackLimit));
+        word = port.newGuard();
+        guard = word.guard();
         line = port.switchboard().add(inbox, patience);
     }
 
@@ -71,7 +85,12 @@ final class OfiSetup implements LaneSetup {
                 .with(FORMAT, (long) traits.addressFormat())
                 .with(LANE, (long) line.index())
                 .with(MESSAGE, (long) port.messageBytes())
-                .with(DOORBELL, port.endpoint().descriptor().isEmpty());
+                .with(DOORBELL, port.endpoint().descriptor().isEmpty())
+                .with(CARD_READS, port.cardServesReads())
+                .with(NETWORK, port.network())
+                .with(GUARD_ADDRESS, guard.address())
+                .with(GUARD_KEY, guard.key())
+                .with(GUARD_VALUE, guard.value());
     }
 
     @Override
@@ -80,10 +99,13 @@ final class OfiSetup implements LaneSetup {
             checkProtocol(offer);
             byte[] name = Base64.getDecoder().decode(offer.get(ADDRESS));
             checkAddress(name, offer.get(FORMAT));
-            int messageBytes = (int) Math.min(offer.get(MESSAGE), port.messageBytes()) & -Long.BYTES;
-            connect(name, offer.get(LANE).intValue(), messageBytes, offer.get(DOORBELL));
+            var peers = new Guard(offer.get(GUARD_ADDRESS), offer.get(GUARD_KEY), offer.get(GUARD_VALUE));
+            checkNetwork(offer.get(NETWORK));
+            checkPast(offer.get(ADDRESS));
+            probe = new Probe(connect(name, offer), line, terms.dialler(), peers);
         } catch (IllegalArgumentException e) {
-            throw new UnavailableException("the peer's libfabric offer is malformed: " + e.getMessage(), e);
+            throw new UnavailableException(
+                    "the peer's libfabric offer is malformed, or of another version of Tidegate: " + e.getMessage(), e);
         } catch (IOException e) {
             throw new UnavailableException(port.label() + " cannot reach the peer: " + e.getMessage(), e);
         }
@@ -114,20 +136,56 @@ final class OfiSetup implements LaneSetup {
         }
     }
 
-    private void connect(byte[] name, int lane, int messageBytes, boolean doorbell) throws IOException {
+    private void checkNetwork(String peers) throws UnavailableException {
+        if (!peers.isEmpty() && !port.network().isEmpty() && !peers.equals(port.network())) {
+            throw new UnavailableException("this end is on " + port.network() + " and the peer on " + peers + "; "
+                    + port.profile().advice());
+        }
+    }
+
+    private void checkPast(String address) throws UnavailableException {
+        Optional<String> failure = port.failedPeers().repeated(address, System.nanoTime());
+        if (failure.isPresent() && terms.hasFallback()) {
+            throw new UnavailableException("it has failed twice with this peer, lately with: " + failure.get());
+        }
+    }
+
+    private Traffic connect(byte[] name, AttrList offer) throws IOException {
+        int lane = offer.get(LANE).intValue();
+        int messageBytes = (int) Math.min(offer.get(MESSAGE), port.messageBytes()) & -Long.BYTES;
+        boolean doorbell = offer.get(DOORBELL);
+        boolean cardReads = offer.get(CARD_READS) && port.cardServesReads();
         port.enterOpen();
         try {
             long peer = port.addresses().acquire(name);
-            route = new Route(peer, lane, sendTag, messageBytes, doorbell);
+            route = new Route(offer.get(ADDRESS), peer, lane, sendTag, messageBytes, doorbell, cardReads, patience);
             try {
-                traffic = new Traffic(port, route, patience);
+                traffic = new Traffic(port, route, word);
             } catch (FabricException e) {
                 port.addresses().release(peer);
                 throw e;
             }
+            port.registrations().trim();
+            return traffic;
         } finally {
             port.gate().leave();
         }
+    }
+
+    @Override
+    public Optional<String> awaited() throws UnavailableException {
+        // No doorbell can be rung yet, so each check stands in for one.
+        port.wakeLoop();
+        try {
+            return Objects.requireNonNull(probe).awaited().map(this::explain);
+        } catch (UnavailableException e) {
+            throw new UnavailableException(e.getMessage() + port.memoryRemark(), e);
+        }
+    }
+
+    private String explain(String awaited) {
+        return awaited + " over " + traits.device() + port.lastStrayError() + port.memoryRemark()
+                + (terms.dialler() ? " (" + port.profile().advice() + ")" : "");
     }
 
     private String version() {
@@ -138,6 +196,8 @@ final class OfiSetup implements LaneSetup {
     public Lane start(LaneHost host) {
         var lane = new OfiLane(
                 port, line, Objects.requireNonNull(traffic), Objects.requireNonNull(route), host, piggybackLimit);
+        Objects.requireNonNull(probe).end();
+        lane.start();
         port.wakeLoop();
         return lane;
     }
@@ -145,8 +205,18 @@ final class OfiSetup implements LaneSetup {
     @Override
     public void abandon() {
         line.close();
+        if (probe != null) {
+            probe.end();
+        }
         if (traffic != null) {
             traffic.close(0);
+            return;
+        }
+        port.gate().enter();
+        try {
+            word.revoke();
+        } finally {
+            port.gate().leave();
         }
     }
 }

@@ -6,6 +6,7 @@ import io.tidegate.fabric.ffi.FabricException;
 import io.tidegate.fabric.ffi.Traits;
 import io.tidegate.fabric.ffi.Transfers;
 import io.tidegate.fabric.provider.Read;
+import io.tidegate.spi.UnavailableException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,13 +30,20 @@ final class Port implements Completions.Sink {
     private final Gate gate = new Gate();
     private final Contexts contexts = new Contexts();
     private final Endpoint endpoint;
+    private final Profile profile;
     private final boolean shm;
+    private final boolean resendsWhenPolled;
+    private final boolean cardServesReads;
+    private final String network;
     private final Runnable wakeLoop;
     private final byte[] name;
     private final int messageBytes;
     private final Transfers transfers;
     private final Completions completions;
     private final Registrations registrations;
+    private final Guards guards;
+    private final FailedPeers failedPeers = new FailedPeers();
+    private final StrayErrors strayErrors;
     private final AddressBook addresses;
     private final ReceivePool pool;
     private final Switchboard switchboard;
@@ -49,6 +57,7 @@ final class Port implements Completions.Sink {
     private final List<Traffic> tended = new ArrayList<>();
     private @Nullable String orphanError;
     private long operationsEnded;
+    private boolean claiming;
     private int readsInFlight;
     private long readEndedAt = System.nanoTime() - Sleeper.LINGER;
     private boolean closed;
@@ -59,18 +68,24 @@ final class Port implements Completions.Sink {
     /** Whether the pull thread is posting a read, which on shm is the whole copy. */
     private volatile boolean copying;
 
-    private Port(Endpoint endpoint, boolean shm, Runnable wakeLoop) throws FabricException {
+    private Port(Endpoint endpoint, Profile profile, String network, Runnable wakeLoop) throws FabricException {
         this.endpoint = endpoint;
-        this.shm = shm;
+        this.profile = profile;
+        this.network = network;
+        shm = profile.has(Profile.Trait.SHM);
+        resendsWhenPolled = profile.has(Profile.Trait.RESENDS_WHEN_POLLED);
+        cardServesReads = endpoint.cardServesReads();
+        strayErrors = new StrayErrors(label());
         this.wakeLoop = wakeLoop;
         name = endpoint.name();
         messageBytes = messageBytes(endpoint.traits());
         transfers = endpoint.transfers();
         completions = endpoint.completions();
-        registrations = new Registrations(endpoint, gate, shm);
-        addresses = new AddressBook(endpoint);
-        pool = new ReceivePool(endpoint, transfers, contexts, messageBytes);
-        switchboard = new Switchboard("libfabric " + endpoint.traits().provider(), pool);
+        registrations = new Registrations(endpoint, gate, this::lockedMemory);
+        guards = new Guards(registrations);
+        addresses = new AddressBook(endpoint, profile.has(Profile.Trait.KEEP_ADDRESSES));
+        pool = new ReceivePool(endpoint, registrations, transfers, contexts, messageBytes);
+        switchboard = new Switchboard(label(), pool);
         int status = pool.repost();
         if (status != 0) {
             throw new FabricException("fi_recv failed: " + endpoint.library().describe(status));
@@ -78,11 +93,11 @@ final class Port implements Completions.Sink {
         sleeper = new Sleeper(endpoint, completions, wakeLoop);
     }
 
-    /** Takes an endpoint over. The shm provider has ways of its own, so it is told apart. */
-    static Port open(Endpoint endpoint, boolean shm, Runnable wakeLoop) throws FabricException {
+    /** Takes an endpoint over. The {@code network} names the part of the fabric that it is confined to, if any. */
+    static Port open(Endpoint endpoint, Profile profile, String network, Runnable wakeLoop) throws FabricException {
         Port port;
         try {
-            port = new Port(endpoint, shm, wakeLoop);
+            port = new Port(endpoint, profile, network, wakeLoop);
         } catch (FabricException | RuntimeException | Error e) {
             endpoint.close();
             throw e;
@@ -294,8 +309,11 @@ final class Port implements Completions.Sink {
         if (operation != null) {
             operation.failed(cause);
         } else {
-            // Unless a read claims it, this was an injected message, whose lane learns of it by its lifeline or a gap.
+            // Unless a read claims it, this was an injected message, whose lane learns of it by a gap or by silence.
             orphanError = cause;
+            if (!claiming) {
+                strayErrors.note(cause, System.nanoTime());
+            }
         }
     }
 
@@ -309,17 +327,54 @@ final class Port implements Completions.Sink {
     String afterRead() {
         copying = false;
         orphanError = null;
+        claiming = true;
         boolean more = shm;
         while (more) {
             // This ends, as no receive is posted meanwhile.
             more = progressForLoop() && end == null;
         }
+        claiming = false;
         return orphanError;
     }
 
     /** Counts the reads that the provider holds. Inside the gate. */
     void countReads(int change) {
         readsInFlight += change;
+    }
+
+    /** Inside the gate. */
+    void sawSend() {
+        if (resendsWhenPolled) {
+            sleeper.sawSend();
+        }
+    }
+
+    Guards.Word newGuard() throws UnavailableException {
+        try {
+            enterOpen();
+            try {
+                return guards.acquire();
+            } finally {
+                gate.leave();
+            }
+        } catch (IOException e) {
+            throw new UnavailableException(String.valueOf(e.getMessage()), e);
+        }
+    }
+
+    /** Names the locked-memory limit if it is nearly used up, to follow the words of a failure. */
+    String memoryRemark() {
+        LockedMemory now = lockedMemory();
+        return now.isTight() ? now.remark() : "";
+    }
+
+    /** Names a recent error that belonged to no operation, to follow the words of a failure. */
+    String lastStrayError() {
+        return strayErrors.remark(System.nanoTime());
+    }
+
+    private LockedMemory lockedMemory() {
+        return profile.has(Profile.Trait.LOCKS_MEMORY) ? LockedMemory.now() : LockedMemory.UNLIMITED;
     }
 
     void readEnded() {
@@ -366,6 +421,29 @@ final class Port implements Completions.Sink {
 
     boolean isOpen() {
         return end == null;
+    }
+
+    /** Returns why the port can no longer be used, or null. */
+    @Nullable
+    String end() {
+        String reason = end;
+        return reason == null ? null : label() + ": " + reason;
+    }
+
+    Profile profile() {
+        return profile;
+    }
+
+    String network() {
+        return network;
+    }
+
+    boolean cardServesReads() {
+        return cardServesReads;
+    }
+
+    FailedPeers failedPeers() {
+        return failedPeers;
     }
 
     String label() {

@@ -5,6 +5,7 @@ import io.tidegate.fabric.ffi.Region;
 import io.tidegate.fabric.ffi.Transfers;
 import io.tidegate.fabric.provider.Read;
 import io.tidegate.spi.Segment;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -14,30 +15,40 @@ final class ReadQueue {
     /** A chunk may be cut into hundreds of reads, and the provider's queue is shared with other peers. */
     private static final int IN_FLIGHT_LIMIT = 16;
 
+    private static final int LANDING_BYTES = 128 << 10;
+
     private final Port port;
     private final long peer;
     private final long longest;
     private final Runnable onEnded;
     private final Consumer<String> onError;
     private final ArrayDeque<Job> waiting = new ArrayDeque<>();
+
+    /**
+     * Where reads land, one at a time, whose target cannot be registered. It is made with the lane, as it is needed just
+     * when nothing more can be; but only for a provider that needs targets registered.
+     */
+    private final ByteBuffer landing;
+
+    private final Region landingRegion;
+    private boolean landingInUse;
     private int inFlight;
+    private long completed;
     private long moves;
     private boolean broken;
 
-    ReadQueue(Port port, long peer, long longest, Runnable onEnded, Consumer<String> onError) {
+    ReadQueue(Port port, long peer, long longest, Runnable onEnded, Consumer<String> onError) throws FabricException {
         this.port = port;
         this.peer = peer;
         this.longest = longest;
         this.onEnded = onEnded;
         this.onError = onError;
+        landing = ByteBuffer.allocateDirect(port.endpoint().traits().memory().local() ? LANDING_BYTES : 0);
+        landingRegion = port.registrations().registerOwn(landing, Region.Use.TARGET);
     }
 
     void add(Read read) {
-        try {
-            waiting.add(new Job(read, port.registrations().acquire(read.target().slab(), Region.Use.TARGET)));
-        } catch (FabricException e) {
-            port.finish(read, String.valueOf(e.getMessage()));
-        }
+        waiting.add(new Job(read, port.registrations().acquire(read.target().slab(), Region.Use.TARGET)));
     }
 
     /** Posts what the provider will take. */
@@ -64,6 +75,16 @@ final class ReadQueue {
         return moves;
     }
 
+    /** Returns the number of pieces that have arrived. */
+    long completed() {
+        return completed;
+    }
+
+    /** No read is in flight, and none follows. */
+    void release() {
+        port.endpoint().release(landingRegion);
+    }
+
     /** Fails the reads that the provider does not hold, so that their targets can be used again. */
     void dropUnposted(String reason) {
         for (Job job = waiting.poll(); job != null; job = waiting.poll()) {
@@ -71,34 +92,36 @@ final class ReadQueue {
         }
     }
 
-    private void count(int change) {
-        inFlight += change;
-        port.countReads(change);
-    }
-
     /** A read, posted one piece after another where it is longer than the provider allows. */
     private final class Job implements Operation {
         private final Read read;
-        private final Registrations.Lease lease;
+
+        /** Null where the bytes go by way of the landing buffer. */
+        private final Registrations.@Nullable Lease lease;
+
         private int copied;
         private int piece;
 
-        Job(Read read, Registrations.Lease lease) {
+        Job(Read read, Registrations.@Nullable Lease lease) {
             this.read = read;
             this.lease = lease;
         }
 
-        /** Returns false if the provider wants it again later. */
+        /** Returns false if it must be posted again later. */
         boolean post() {
+            if (lease == null && landingInUse) {
+                return false;
+            }
             Segment target = read.target();
-            piece = (int) Math.min(target.length() - copied, longest);
+            piece = (int)
+                    Math.min(target.length() - copied, lease == null ? Math.min(longest, LANDING_BYTES) : longest);
             long context = port.contexts().acquire(this);
-            count(1);
+            hold(true);
             port.beforeRead();
             int status = port.transfers()
                     .read(
-                            lease.region(),
-                            target.offset() + copied,
+                            lease == null ? landingRegion : lease.region(),
+                            lease == null ? 0 : target.offset() + copied,
                             piece,
                             peer,
                             read.address() + copied,
@@ -110,7 +133,7 @@ final class ReadQueue {
             }
             port.contexts().release(context);
             if (failure == null && status == Transfers.AGAIN) {
-                count(-1);
+                hold(false);
                 return false;
             }
             failed(failure == null ? port.describe(status) : failure);
@@ -119,8 +142,12 @@ final class ReadQueue {
 
         @Override
         public void completed(long unused) {
-            count(-1);
+            hold(false);
             moves++;
+            completed++;
+            if (lease == null) {
+                read.target().slab().buffer().put(read.target().offset() + copied, landing, 0, piece);
+            }
             copied += piece;
             if (copied == read.target().length()) {
                 end(null);
@@ -132,7 +159,7 @@ final class ReadQueue {
 
         @Override
         public void failed(String cause) {
-            count(-1);
+            hold(false);
             moves++;
             // Most providers drop their connection when a read fails, and messages may have gone with it. So the whole
             // lane ends, and this read with it: by then the lifeline may have shown that the peer has died.
@@ -143,8 +170,19 @@ final class ReadQueue {
         }
 
         void end(@Nullable String failure) {
-            lease.giveBack();
+            if (lease != null) {
+                lease.giveBack();
+            }
             port.finish(read, failure);
+        }
+
+        /** Notes whether the provider holds this read. */
+        private void hold(boolean held) {
+            inFlight += held ? 1 : -1;
+            port.countReads(held ? 1 : -1);
+            if (lease == null) {
+                landingInUse = held;
+            }
         }
     }
 }

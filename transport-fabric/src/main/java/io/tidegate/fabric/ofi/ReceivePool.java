@@ -43,14 +43,15 @@ final class ReceivePool {
         void message(ByteBuffer buffer, int at, int length, long post);
     }
 
-    ReceivePool(Endpoint endpoint, Transfers transfers, Contexts contexts, int size) throws FabricException {
+    ReceivePool(Endpoint endpoint, Registrations registrations, Transfers transfers, Contexts contexts, int size)
+            throws FabricException {
         this.transfers = transfers;
         this.contexts = contexts;
         this.size = size;
         slots = new Slot
                 [(int) Math.min(POOL_BYTES / (size + STAGGER), endpoint.traits().receiveQueue())];
         memory = ByteBuffer.allocateDirect(POOL_BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        region = Registrations.register(endpoint, memory, Region.Use.MESSAGES);
+        region = registrations.registerOwn(memory, Region.Use.MESSAGES);
         arrived = new ArrayDeque<>(slots.length);
         taken = new ArrayDeque<>(slots.length);
         spent = new ArrayDeque<>(slots.length);

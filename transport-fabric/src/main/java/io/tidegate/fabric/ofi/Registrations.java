@@ -1,8 +1,8 @@
 package io.tidegate.fabric.ofi;
 
+import io.tidegate.attr.Units;
 import io.tidegate.fabric.ffi.Endpoint;
 import io.tidegate.fabric.ffi.FabricException;
-import io.tidegate.fabric.ffi.Libc;
 import io.tidegate.fabric.ffi.Region;
 import io.tidegate.spi.Slab;
 import java.nio.ByteBuffer;
@@ -12,25 +12,22 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Keeps slabs registered between events, as registering pins pages and is slow on hardware. A registration that is not
- * in use ends when its slab is retired, when the cache is full, or when another cannot be made. Guarded by the gate.
+ * in use ends when its slab is retired, when the cache is full, or when its locked memory is needed for another.
+ * Guarded by the gate.
  */
 final class Registrations {
     static final int LIMIT = 256;
 
-    private static final int TINY = 64;
-
     private final Endpoint endpoint;
     private final Gate gate;
 
-    /**
-     * Whether tiny slabs stay registered after they retire, until they age out. shm 2.x answers a read of a closed
-     * region with success, and with what an earlier read left in its buffers. The word by which the protocol confirms
-     * an offer would then pass for unchanged.
-     */
-    private final boolean keepsTiny;
+    private final Supplier<LockedMemory> locked;
 
     /** Least recently used first. */
     private final Map<Purpose, Lease> cache = new LinkedHashMap<>(16, 0.75f, true);
@@ -38,57 +35,111 @@ final class Registrations {
     /** The slabs that will say when they retire; one that is registered again must not be asked again. */
     private final Set<Slab> watched = Collections.newSetFromMap(new WeakHashMap<>());
 
+    private boolean warned;
+
     private record Purpose(Slab slab, Region.Use use) {}
 
-    Registrations(Endpoint endpoint, Gate gate, boolean keepsTiny) {
-        this.keepsTiny = keepsTiny;
+    Registrations(Endpoint endpoint, Gate gate, Supplier<LockedMemory> locked) {
         this.endpoint = endpoint;
         this.gate = gate;
+        this.locked = locked;
     }
 
-    /** Registers memory outside any cache. A failure names the size and the limit that usually causes it. */
-    static Region register(Endpoint endpoint, ByteBuffer memory, Region.Use use) throws FabricException {
+    /** Registers a port's or a lane's own memory, outside the cache. A failure names the size and the likely limit. */
+    Region registerOwn(ByteBuffer memory, Region.Use use) throws FabricException {
         try {
-            return endpoint.register(memory, use);
+            return registerMakingRoom(memory, use);
         } catch (FabricException e) {
-            long limit = Libc.lockedMemoryLimit();
             throw new FabricException(endpoint.traits().provider() + " could not register " + memory.capacity()
-                    + " bytes (" + e.getMessage() + "); the locked-memory limit is "
-                    + (limit == Long.MAX_VALUE ? "unlimited" : limit + " bytes: raise it with ulimit -l"));
+                    + " bytes (" + e.getMessage() + ")" + locked.get().remark());
         }
     }
 
-    /** Returns the slab's registration, which lasts at least until it is given back. */
-    Lease acquire(Slab slab, Region.Use use) throws FabricException {
+    /** Returns the slab's registration, which lasts at least until it is given back; or null if it cannot have one. */
+    @Nullable
+    Lease acquire(Slab slab, Region.Use use) {
         var purpose = new Purpose(slab, use);
         Lease lease = cache.get(purpose);
         if (lease == null) {
-            shrinkTo(LIMIT - 1);
-            lease = new Lease(registerMakingRoom(slab, use));
+            Region region = register(slab.buffer(), use);
+            if (region == null) {
+                return null;
+            }
+            lease = new Lease(region, slab.buffer().capacity());
             cache.put(purpose, lease);
         }
         lease.users++;
-        boolean kept = keepsTiny && use == Region.Use.EXPOSED && slab.buffer().capacity() < TINY;
-        if (!kept && watched.add(slab)) {
+        if (watched.add(slab)) {
             slab.whenRetired(() -> retire(slab));
         }
         return lease;
     }
 
-    private Region registerMakingRoom(Slab slab, Region.Use use) throws FabricException {
+    /** Gives the provider its reserve of locked memory back, as far as idle registrations hold it. */
+    void trim() {
+        free(-locked.get().room());
+    }
+
+    private @Nullable Region register(ByteBuffer memory, Region.Use use) {
+        shrinkTo(LIMIT - 1);
+        String obstacle;
+        long lacking = memory.capacity() - Math.min(locked.get().room(), memory.capacity());
         try {
-            return endpoint.register(slab.buffer(), use);
+            if (lacking == 0 || lacking <= idleBytes()) {
+                free(lacking);
+                return registerMakingRoom(memory, use);
+            }
+            obstacle = "too little memory may be locked";
+        } catch (FabricException e) {
+            obstacle = String.valueOf(e.getMessage());
+        }
+        if (!warned) {
+            warned = true;
+            LoggerFactory.getLogger(Registrations.class)
+                    .warn(
+                            "libfabric {} cannot register {} ({}), so such bodies are copied on their way, which is"
+                                    + " slower{}",
+                            endpoint.traits().provider(),
+                            Units.formatSize(memory.capacity()),
+                            obstacle,
+                            locked.get().remark());
+        }
+        return null;
+    }
+
+    private Region registerMakingRoom(ByteBuffer memory, Region.Use use) throws FabricException {
+        try {
+            return endpoint.register(memory, use);
         } catch (FabricException e) {
             shrinkTo(0);
-            return register(endpoint, slab.buffer(), use);
+            return endpoint.register(memory, use);
         }
     }
 
+    private long idleBytes() {
+        return cache.values().stream()
+                .filter(lease -> lease.users == 0)
+                .mapToLong(lease -> lease.bytes)
+                .sum();
+    }
+
+    private void free(long bytes) {
+        evict(0, bytes);
+    }
+
     private void shrinkTo(int size) {
-        for (Iterator<Lease> leases = cache.values().iterator(); cache.size() > size && leases.hasNext(); ) {
+        evict(size, Long.MAX_VALUE);
+    }
+
+    /** Ends idle registrations, oldest first, until only so many are left or so many bytes are free. */
+    private void evict(int size, long bytes) {
+        long freed = 0;
+        for (Iterator<Lease> leases = cache.values().iterator();
+                cache.size() > size && freed < bytes && leases.hasNext(); ) {
             Lease lease = leases.next();
             if (lease.users == 0) {
                 leases.remove();
+                freed += lease.bytes;
                 endpoint.release(lease.region);
             }
         }
@@ -118,10 +169,12 @@ final class Registrations {
     /** A registration and the count of its users. */
     final class Lease {
         private final Region region;
+        private final int bytes;
         private int users;
         private boolean retired;
 
-        private Lease(Region region) {
+        private Lease(Region region, int bytes) {
+            this.bytes = bytes;
             this.region = region;
         }
 

@@ -43,7 +43,7 @@ final class SendQueue {
         slots = new Slot[Integer.highestOneBit(RING_BYTES / size)];
         memory = ByteBuffer.allocateDirect(slots.length * (size + ReceivePool.STAGGER))
                 .order(ByteOrder.LITTLE_ENDIAN);
-        region = Registrations.register(port.endpoint(), memory, Region.Use.MESSAGES);
+        region = port.registrations().registerOwn(memory, Region.Use.MESSAGES);
         for (int i = 0; i < slots.length; i++) {
             slots[i] = new Slot(i * (size + ReceivePool.STAGGER));
         }
@@ -65,6 +65,12 @@ final class SendQueue {
     /** Queues the next message, whose length includes the room left for its envelope. */
     void seal(int length) {
         seal(length, false);
+    }
+
+    /** Queues a message of the full size that holds only a ping, before there is a writer. */
+    void sealPing() {
+        memory.putLong(next() + Envelope.BYTES, Ping.header(size - Envelope.BYTES));
+        seal(size);
     }
 
     /** Queues a frame in as many messages as it takes, and keeps the buffer until {@link #hasRoom} again. */

@@ -4,14 +4,16 @@ import io.tidegate.fabric.ffi.Region;
 import io.tidegate.fabric.provider.Exposure;
 import io.tidegate.spi.Segment;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** A segment that peers can read through its slab's registration. It belongs to the loop. */
-record SlabExposure(Gate gate, Registrations.Lease lease, int offset) implements Exposure {
-    static Exposure of(Port port, Segment segment) throws IOException {
+record SlabExposure(Port port, Registrations.Lease lease, int offset) implements Exposure {
+    /** Returns null if the slab cannot be registered. */
+    static @Nullable Exposure of(Port port, Segment segment) throws IOException {
         port.enterOpen();
         try {
             Registrations.Lease lease = port.registrations().acquire(segment.slab(), Region.Use.EXPOSED);
-            return new SlabExposure(port.gate(), lease, segment.offset());
+            return lease == null ? null : new SlabExposure(port, lease, segment.offset());
         } finally {
             port.gate().leave();
         }
@@ -29,11 +31,19 @@ record SlabExposure(Gate gate, Registrations.Lease lease, int offset) implements
 
     @Override
     public void release() {
-        gate.enter();
+        port.gate().enter();
         try {
             lease.giveBack();
         } finally {
-            gate.leave();
+            port.gate().leave();
+        }
+    }
+
+    /** A peer that was stopped may resume at any time, and read before it sees that the connection has ended. */
+    @Override
+    public void abandon() {
+        if (!port.profile().has(Profile.Trait.KEEP_REGIONS)) {
+            release();
         }
     }
 }

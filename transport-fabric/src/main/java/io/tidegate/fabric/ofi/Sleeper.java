@@ -23,6 +23,12 @@ final class Sleeper {
 
     private final Completions completions;
     private final @Nullable Waiter waiter;
+
+    // Guarded by the gate.
+    private boolean sent;
+    private boolean wakesForSends;
+
+    private final Runnable wakeLoop;
     private boolean traffic;
     private long lingerUntil = System.nanoTime();
     private boolean deep;
@@ -30,6 +36,7 @@ final class Sleeper {
 
     Sleeper(Endpoint endpoint, Completions completions, Runnable wakeLoop) throws FabricException {
         this.completions = completions;
+        this.wakeLoop = wakeLoop;
         waiter = endpoint.descriptor().isEmpty()
                 ? null
                 : Waiter.start(endpoint.descriptor().getAsInt(), wakeLoop);
@@ -37,6 +44,15 @@ final class Sleeper {
 
     void sawTraffic() {
         traffic = true;
+    }
+
+    /** A message has been posted that the provider may have to repeat. Inside the gate, on any thread. */
+    void sawSend() {
+        sent = true;
+        if (wakesForSends) {
+            wakesForSends = false;
+            wakeLoop.run();
+        }
     }
 
     /**
@@ -47,11 +63,13 @@ final class Sleeper {
      */
     long limit(long now, boolean pulling) {
         if (waiter == null) {
-            if (traffic) {
+            if (traffic || sent) {
                 traffic = false;
+                sent = false;
                 lingerUntil = now + LINGER;
             }
             deep = now - lingerUntil > 0;
+            wakesForSends = deep;
             asleepAt = now;
             return deep ? LONGEST : PARK;
         }

@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,6 +84,8 @@ final class Switchboard implements ReceivePool.Reader {
         private final long patience;
         private volatile @Nullable LaneHost host;
         private Runnable onMessage = () -> {};
+        private Consumer<String> onFault = reason -> {};
+        private volatile boolean heard;
         private boolean listed;
         private long waitingSince;
 
@@ -100,7 +103,13 @@ final class Switchboard implements ReceivePool.Reader {
             return inbox.delivered();
         }
 
-        void start(LaneHost started, Runnable beforeEachMessage) {
+        /** Tells whether any message has come from the peer. From any thread. */
+        boolean hasHeard() {
+            return heard;
+        }
+
+        void start(LaneHost started, Runnable beforeEachMessage, Consumer<String> fault) {
+            onFault = fault;
             host = started;
             onMessage = beforeEachMessage;
             inbox.start(started);
@@ -115,7 +124,11 @@ final class Switchboard implements ReceivePool.Reader {
         private void take(ByteBuffer buffer, int at, int length, long post) {
             onMessage.run();
             long before = inbox.delivered();
-            if (inbox.accept(buffer, at, length, post) && host != null) {
+            boolean genuine = inbox.accept(buffer, at, length, post);
+            if (genuine && !heard) {
+                heard = true;
+            }
+            if (genuine && host != null) {
                 if (inbox.isHolding() || inbox.fault() != null) {
                     list();
                 }
@@ -134,8 +147,7 @@ final class Switchboard implements ReceivePool.Reader {
         }
 
         private boolean settle() {
-            LaneHost current = host;
-            if (current == null) {
+            if (host == null) {
                 listed = false;
                 return false;
             }
@@ -145,7 +157,7 @@ final class Switchboard implements ReceivePool.Reader {
             boolean overdue = inbox.isHolding() && System.nanoTime() - waitingSince > patience;
             String fault = overdue ? inbox.gap() : inbox.fault();
             if (fault != null) {
-                current.fail(label + ": " + fault);
+                onFault.accept(label + ": " + fault);
             }
             listed = fault == null && inbox.isHolding();
             return inbox.delivered() != before;

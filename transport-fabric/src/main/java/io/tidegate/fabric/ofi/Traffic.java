@@ -1,10 +1,12 @@
 package io.tidegate.fabric.ofi;
 
 import io.tidegate.fabric.ffi.FabricException;
+import io.tidegate.fabric.provider.Guard;
 import io.tidegate.fabric.provider.LaneHost;
 import io.tidegate.fabric.provider.Read;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,10 +27,12 @@ final class Traffic {
     private final Port port;
     private final Gate gate;
     private final Route route;
-    private final long patience;
+    private final Guards.Word word;
+    private final Guard guard;
     private final SendQueue sends;
     private final ReadQueue reads;
     private @Nullable LaneHost host;
+    private Consumer<String> onFailure = reason -> {};
     private @Nullable String fault;
     private long faultAt;
     private boolean starved;
@@ -45,22 +49,61 @@ final class Traffic {
     /** Whether the port has this among those that it tends. */
     private boolean listed;
 
-    /** Makes one, inside the gate. {@code patience} is how long operations may stand still. */
-    Traffic(Port port, Route route, long patience) throws FabricException {
+    /** Makes one, inside the gate. It revokes the word when it closes. */
+    Traffic(Port port, Route route, Guards.Word word) throws FabricException {
         this.port = port;
         this.route = route;
-        this.patience = patience;
+        this.word = word;
+        guard = word.guard();
         gate = port.gate();
         sends = new SendQueue(port, route, this::sendEnded, this::fault);
-        reads = new ReadQueue(port, route.peer(), port.longestRead(), this::readEnded, this::fault);
+        try {
+            reads = new ReadQueue(port, route.peer(), port.longestRead(), this::readEnded, this::fault);
+        } catch (FabricException e) {
+            sends.release();
+            throw e;
+        }
         rungAt = System.nanoTime() - LINGER;
         postBeforeLast = rungAt;
         lastPost = rungAt;
     }
 
-    /** Called once, before anything is sent or read. */
-    void start(LaneHost started) {
-        host = started;
+    /** Called once, in the loop. Until then only the probe sends and reads, and asks for faults itself. */
+    void start(LaneHost started, Consumer<String> failure) {
+        gate.enter();
+        try {
+            host = started;
+            onFailure = failure;
+            movedAt = System.nanoTime();
+        } finally {
+            gate.leave();
+        }
+    }
+
+    /** From any thread. */
+    Guard guard() {
+        return guard;
+    }
+
+    /** Returns why the lane is broken, once its peer has had time to show on the socket that it has gone. */
+    @Nullable
+    String settledFault() {
+        gate.enter();
+        try {
+            String end = port.end();
+            return end != null ? end : fault != null && System.nanoTime() - faultAt >= FAULT_GRACE ? fault : null;
+        } finally {
+            gate.leave();
+        }
+    }
+
+    long readsCompleted() {
+        gate.enter();
+        try {
+            return reads.completed();
+        } finally {
+            gate.leave();
+        }
     }
 
     SendQueue sends() {
@@ -80,6 +123,17 @@ final class Traffic {
             sendQueued();
         } finally {
             leaveAndRing();
+        }
+    }
+
+    /** Sends the probe's message. */
+    void sendPing() throws IOException {
+        port.enterOpen();
+        try {
+            sends.sealPing();
+            sendQueued();
+        } finally {
+            gate.leave();
         }
     }
 
@@ -132,6 +186,7 @@ final class Traffic {
     void close(int lastLength) {
         gate.enter();
         try {
+            word.revoke();
             closed = true;
             closedAt = System.nanoTime();
             starved = false;
@@ -139,8 +194,7 @@ final class Traffic {
                 return;
             }
             if (host == null) {
-                release();
-                return;
+                sends.dropUnposted();
             }
             if (lastLength != 0) {
                 sends.seal(lastLength);
@@ -170,7 +224,7 @@ final class Traffic {
             retryAt = now + Math.min((now - movedAt) / 4, LONGEST_RETRY);
         }
         // Taking a first message, making room for more and serving some reads all need the peer to poll.
-        if (due && route.needsDoorbell() && hasWork() && now - rungAt > Sleeper.LINGER / 2) {
+        if (due && needsPeerAwake() && now - rungAt > Sleeper.LINGER / 2) {
             ringDue = true;
             rungAt = now;
         }
@@ -185,16 +239,16 @@ final class Traffic {
         gate.enter();
         try {
             moved = retry(now);
-            if (hasWork() && now - movedAt > patience) {
-                fault("the peer has taken no message and served no read for " + patience / MILLI
-                        + " ms; check that the fabric connects the two hosts");
+            if (host != null && hasWork() && now - movedAt > route.patience()) {
+                fault("the peer has taken no message and served no read for " + route.patience() / MILLI + " ms"
+                        + port.lastStrayError() + "; " + port.profile().advice());
             }
             writable = starved && sends.hasRoom();
             starved &= !writable;
             if (closed) {
                 windDown(now);
             } else if (fault != null) {
-                if (now - faultAt >= FAULT_GRACE) {
+                if (host != null && now - faultAt >= FAULT_GRACE) {
                     reads.dropUnposted(fault);
                     failure = fault;
                     unlist();
@@ -205,8 +259,8 @@ final class Traffic {
         } finally {
             leaveAndRing();
         }
-        if (host != null && failure != null) {
-            host.fail(failure);
+        if (failure != null) {
+            onFailure.accept(failure);
         } else if (host != null && writable) {
             host.writable();
         }
@@ -218,7 +272,7 @@ final class Traffic {
         if (sends.moves() + reads.moves() != moves || ringDue || (starved && sends.hasRoom())) {
             return 0;
         }
-        boolean retries = sends.hasUnposted() || reads.hasUnposted() || (route.needsDoorbell() && hasWork());
+        boolean retries = sends.hasUnposted() || reads.hasUnposted() || needsPeerAwake();
         return retries && fault == null ? Math.max(retryAt - now, SHORTEST_RETRY) : LONGEST_RETRY;
     }
 
@@ -234,6 +288,14 @@ final class Traffic {
 
     private boolean hasWork() {
         return starved || sends.hasUnposted() || reads.hasUnposted() || reads.hasInFlight();
+    }
+
+    private boolean needsPeerAwake() {
+        return route.needsDoorbell()
+                && (starved
+                        || sends.hasUnposted()
+                        || reads.hasUnposted()
+                        || (reads.hasInFlight() && !route.cardServesReads()));
     }
 
     private void sendQueued() {
@@ -256,6 +318,7 @@ final class Traffic {
             ringDue = true;
             rungAt = now;
         }
+        port.sawSend();
         postBeforeLast = lastPost;
         lastPost = now;
     }
@@ -276,6 +339,7 @@ final class Traffic {
 
     private void release() {
         sends.release();
+        reads.release();
         port.addresses().release(route.peer());
     }
 

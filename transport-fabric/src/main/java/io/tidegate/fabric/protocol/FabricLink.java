@@ -12,6 +12,7 @@ import io.tidegate.spi.Offer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +44,11 @@ final class FabricLink implements Link, LaneHost {
     }
 
     @Override
+    public Optional<String> device() {
+        return lane.device();
+    }
+
+    @Override
     public @Nullable ByteBuffer claim(int bytes) throws IOException {
         return outbox.claim(bytes);
     }
@@ -58,7 +64,7 @@ final class FabricLink implements Link, LaneHost {
     }
 
     @Override
-    public void offer(Offer offer) {
+    public void offer(Offer offer) throws IOException {
         sender.offer(offer);
     }
 
@@ -70,6 +76,11 @@ final class FabricLink implements Link, LaneHost {
     @Override
     public boolean poll() {
         return lane.drain();
+    }
+
+    @Override
+    public void beat(long nanos) {
+        lane.beat(nanos);
     }
 
     @Override

@@ -1,7 +1,7 @@
 package io.tidegate.fabric.protocol;
 
-import io.tidegate.fabric.protocol.Request.Guard;
 import io.tidegate.fabric.protocol.Request.Span;
+import io.tidegate.fabric.provider.Guard;
 import io.tidegate.spi.LinkHost;
 import io.tidegate.spi.Pull;
 import io.tidegate.spi.PullSource;
@@ -40,7 +40,6 @@ final class Inbound implements PullSource {
         this.length = request.length();
         this.guard = request.guard();
         this.spans = request.spans();
-        this.failure = request.refusal();
         this.receiver = receiver;
         this.reader = reader;
         this.chunkSize = chunkSize;

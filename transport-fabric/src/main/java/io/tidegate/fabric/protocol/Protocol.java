@@ -11,6 +11,7 @@ import io.tidegate.spi.LinkSetup;
 import io.tidegate.spi.Terms;
 import io.tidegate.spi.UnavailableException;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -21,13 +22,15 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Protocol {
     private final FinishedPulls finished = new FinishedPulls();
     private final Set<FabricLink> links = ConcurrentHashMap.newKeySet();
+    private final CarrierHost host;
     private final PullThread pulls;
 
-    /** The providers that have had a lane. It belongs to the loop. */
-    private Provider[] active = {};
+    /** The providers that the loop polls. Copied on each change, under this object's lock. */
+    private volatile Provider[] active = {};
 
     /** Starts no thread before the first pull. */
     public Protocol(CarrierHost host) {
+        this.host = host;
         pulls = new PullThread(host, finished, reason -> links.forEach(link -> link.fail(reason)));
     }
 
@@ -46,9 +49,18 @@ public final class Protocol {
             }
 
             @Override
-            public Link start(LinkHost host) {
+            public Optional<String> awaited() throws UnavailableException {
+                Optional<String> awaited = setup.awaited();
+                if (awaited.isPresent() && activate(provider)) {
+                    host.startPolling();
+                }
+                return awaited;
+            }
+
+            @Override
+            public Link start(LinkHost linkHost) {
                 activate(provider);
-                FabricLink link = new FabricLink(host, provider, setup, pulls, links::remove);
+                FabricLink link = new FabricLink(linkHost, provider, setup, pulls, links::remove);
                 links.add(link);
                 return link;
             }
@@ -96,10 +108,14 @@ public final class Protocol {
         return pulls.stop();
     }
 
-    private void activate(Provider provider) {
-        if (!Arrays.asList(active).contains(provider)) {
-            active = Arrays.copyOf(active, active.length + 1);
-            active[active.length - 1] = provider;
+    /** Returns whether the provider is new to the loop. */
+    private synchronized boolean activate(Provider provider) {
+        if (Arrays.asList(active).contains(provider)) {
+            return false;
         }
+        Provider[] more = Arrays.copyOf(active, active.length + 1);
+        more[active.length] = provider;
+        active = more;
+        return true;
     }
 }

@@ -1,6 +1,7 @@
 package io.tidegate.fabric.protocol;
 
 import io.tidegate.fabric.protocol.Request.Span;
+import io.tidegate.fabric.provider.Guard;
 import io.tidegate.fabric.provider.Lane;
 import io.tidegate.fabric.provider.Provider;
 import io.tidegate.fabric.provider.Read;
@@ -118,7 +119,7 @@ final class Reader {
         flights.remove(flight);
         inbound.arrived += flight.chunk.length();
         flight.chunk.done();
-        if (inbound.arrived == inbound.length && !lane.readsProveLife() && inbound.failure() == null) {
+        if (inbound.arrived == inbound.length && !lane.guard().equals(Guard.NONE) && inbound.failure() == null) {
             unconfirmed.add(inbound);
             if (unconfirmed.size() == 1) {
                 confirm(inbound);

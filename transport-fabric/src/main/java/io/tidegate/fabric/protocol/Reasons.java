@@ -17,11 +17,6 @@ final class Reasons {
         return tidy(StandardCharsets.UTF_8.decode(rest).toString());
     }
 
-    static String of(Throwable failure) {
-        String message = failure.getMessage();
-        return message == null ? failure.toString() : message;
-    }
-
     private static String tidy(String reason) {
         return reason.isEmpty()
                 ? "no reason was given"

@@ -31,9 +31,6 @@ final class Receiver {
         Inbound inbound = new Inbound(request, this, reader, lane.chunkSize(), lane.depth());
         if (inbound.announce(host, request.head())) {
             open.put(request.id(), inbound);
-            if (request.refusal() != null) {
-                abort(inbound, request.refusal());
-            }
         }
     }
 

@@ -1,28 +1,21 @@
 package io.tidegate.fabric.protocol;
 
+import io.tidegate.fabric.provider.Guard;
 import io.tidegate.spi.Frames;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The payload of a REQUEST frame.
  *
  * @param length the length of the body
- * @param spans where the body lies at the sender; empty if there is a refusal
+ * @param spans where the body lies at the sender
  * @param head the event's head, between its position and limit
- * @param refusal why the sender could not expose the body, so that the receiver reports the loss in its place
  */
-record Request(
-        long id,
-        long length,
-        Guard guard,
-        List<Span> spans,
-        ByteBuffer head,
-        @Nullable String refusal) {
+record Request(long id, long length, Guard guard, List<Span> spans, ByteBuffer head) {
     static final int TYPE = Frames.FIRST_TRANSPORT_TYPE;
 
     private static final int FIXED = 48;
@@ -31,14 +24,8 @@ record Request(
     /** One exposed segment. */
     record Span(long address, long key, int length) {}
 
-    /** A word at the sender that holds {@code value} for as long as its link is open. */
-    record Guard(long address, long key, long value) {
-        static final Guard NONE = new Guard(0, 0, 0);
-    }
-
     ByteBuffer encode() {
-        byte[] text = refusal == null ? new byte[0] : Reasons.encode(refusal);
-        ByteBuffer out = ByteBuffer.allocate(FIXED + SPAN * spans.size() + head.remaining() + text.length)
+        ByteBuffer out = ByteBuffer.allocate(FIXED + SPAN * spans.size() + head.remaining())
                 .order(ByteOrder.LITTLE_ENDIAN);
         out.putLong(id).putLong(length);
         out.putLong(guard.address()).putLong(guard.key()).putLong(guard.value());
@@ -46,7 +33,7 @@ record Request(
         for (Span span : spans) {
             out.putLong(span.address()).putLong(span.key()).putInt(span.length());
         }
-        return out.put(head.duplicate()).put(text).flip();
+        return out.put(head.duplicate()).flip();
     }
 
     /** Reads and checks a payload. The head is a view of it. */
@@ -70,8 +57,7 @@ record Request(
         }
         List<Span> spans = decodeSpans(in, count, length);
         ByteBuffer head = in.slice(in.position(), headLength).order(ByteOrder.LITTLE_ENDIAN);
-        in.position(in.position() + headLength);
-        return new Request(id, length, guard, spans, head, count == 0 ? Reasons.decode(in) : null);
+        return new Request(id, length, guard, spans, head);
     }
 
     private static List<Span> decodeSpans(ByteBuffer in, int count, long length) throws IOException {
@@ -85,7 +71,7 @@ record Request(
             spans.add(span);
             total += span.length();
         }
-        if (count > 0 && total != length) {
+        if (total != length) {
             throw new IOException("a REQUEST for " + length + " bytes whose segments hold " + total);
         }
         return spans;

@@ -8,6 +8,11 @@ public interface Exposure {
     /** {@return the key that goes with the address} */
     long key();
 
-    /** The request has been answered, or the lane is about to close. Called exactly once. */
+    /** The request has been answered. Either this or {@link #abandon} is called, once. */
     void release();
+
+    /** The lane is about to close with the request unanswered, so the peer may yet try to read. */
+    default void abandon() {
+        release();
+    }
 }

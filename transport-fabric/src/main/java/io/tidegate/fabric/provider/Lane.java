@@ -3,6 +3,7 @@ package io.tidegate.fabric.provider;
 import io.tidegate.spi.Segment;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Optional;
 
 /**
  * A provider's path to one peer: frames, whole and in order, and reads of the peer's memory. A method belongs to the
@@ -36,8 +37,7 @@ public interface Lane {
     /**
      * Lets the peer read a segment. Cache what is costly by {@link Segment#slab()}, until that is retired.
      *
-     * @throws IOException if it cannot: the message reaches both ends, fails that one event, and so should give the
-     *     size and the limit that was met
+     * @throws IOException if the lane is broken, which ends the connection
      */
     Exposure register(Segment segment) throws IOException;
 
@@ -48,12 +48,20 @@ public interface Lane {
     void read(Read read);
 
     /**
-     * Tells whether a read that succeeds proves that the peer's lane was still open. If not, as where keys go unchecked
-     * or registrations outlive a lane, the protocol proves it with one more small read after each event's last chunk.
+     * Returns the word that {@link #close} changes. Keys may go unchecked and registrations outlive a lane, so the peer
+     * reads it after each event's last chunk, to prove that the offer still stood. From any thread.
      */
-    default boolean readsProveLife() {
-        return false;
+    default Guard guard() {
+        return Guard.NONE;
     }
+
+    /** As {@link io.tidegate.spi.Link#device}. */
+    default Optional<String> device() {
+        return Optional.empty();
+    }
+
+    /** As {@link io.tidegate.spi.Link#beat}. */
+    default void beat(long nanos) {}
 
     /**
      * Takes a frame that the peer's lane sent with {@link LaneHost#send}.
@@ -67,7 +75,7 @@ public interface Lane {
     }
 
     /**
-     * Frees the lane. Its exposures have been released, and no call to its outbox is running or follows. Frames that
+     * Frees the lane. Its exposures have ended, and no call to its outbox is running or follows. Frames that
      * were committed should still reach the peer. Reads in flight need never complete: the protocol gives them up and
      * their targets are never reused, but the provider must keep those reachable while a read may land.
      */

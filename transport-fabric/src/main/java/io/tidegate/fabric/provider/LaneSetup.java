@@ -2,6 +2,7 @@ package io.tidegate.fabric.provider;
 
 import io.tidegate.attr.AttrList;
 import io.tidegate.spi.UnavailableException;
+import java.util.Optional;
 
 /**
  * One end of a lane while it is negotiated, in the order that {@link io.tidegate.spi.LinkSetup} describes. One thread
@@ -14,8 +15,13 @@ public interface LaneSetup {
     /** Reaches the other end through its offer, which is authentic but must still be checked. */
     void attach(AttrList peerOffer) throws UnavailableException;
 
+    /** As {@link io.tidegate.spi.LinkSetup#awaited}. Once something is, the loop polls the provider. */
+    default Optional<String> awaited() throws UnavailableException {
+        return Optional.empty();
+    }
+
     /**
-     * Both ends have attached: hands everything over to the lane. The peer may already have begun to send; keep that
+     * Both ends are satisfied: hands everything over to the lane. The peer may already have begun to send; keep that
      * for a later {@link Provider#poll}, as the host takes no frames until this has returned.
      */
     Lane start(LaneHost host);

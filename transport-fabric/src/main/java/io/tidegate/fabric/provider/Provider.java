@@ -7,12 +7,12 @@ import io.tidegate.spi.UnavailableException;
  * One provider's part of one manager: it makes lanes, and holds what they share, such as an endpoint. Making one must
  * be quick; native code and threads wait for {@link #check} or {@link #prepare}.
  *
- * <p>The loop calls {@link #poll}, {@link #prepareToSleep} and {@link #awake} from the start of the first lane until
- * {@link #close}. An {@link Exposure} may be read at any time until it is released, so a provider whose reads need
+ * <p>The loop calls {@link #poll}, {@link #prepareToSleep} and {@link #awake} from the proof or start of the first lane
+ * until {@link #close}. An {@link Exposure} may be read at any time until it is released, so a provider whose reads need
  * progress at their target must make it meanwhile: by not sleeping, or by having a thread wake the loop.
  */
 public interface Provider {
-    /** Checks that this provider could work on this host. From any thread but the loop; it may take a moment. */
+    /** Checks that this provider opens on this host. From any thread but the loop; it may take a moment. */
     void check() throws UnavailableException;
 
     /** Begins one end of a lane. From any thread but the loop, and from several at once; it may take a moment. */

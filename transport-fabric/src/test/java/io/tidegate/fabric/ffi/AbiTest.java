@@ -17,8 +17,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 @NeedsLibfabric(headers = true)
 class AbiTest {
-    private static final String HEADERS = "poll signal stddef stdio sys/eventfd sys/resource rdma/fabric rdma/fi_cm"
-            + " rdma/fi_domain rdma/fi_endpoint rdma/fi_errno rdma/fi_rma";
+    private static final String HEADERS =
+            "netinet/in poll signal stddef stdio sys/eventfd sys/resource rdma/fabric rdma/fi_cm"
+                    + " rdma/fi_domain rdma/fi_endpoint rdma/fi_errno rdma/fi_rma";
 
     @TempDir
     Path folder;
@@ -51,9 +52,11 @@ class AbiTest {
                 "sizeof(struct sigaction)",
                 "sizeof(struct fi_av_attr)",
                 "sizeof(struct fi_cq_attr)",
+                "sizeof(struct fi_eq_attr)",
+                "sizeof(struct fi_eq_err_entry)",
                 "sizeof(struct fi_cq_err_entry)");
 
-        assertThat(evaluate(sizes).values()).hasSize(4).allMatch(bytes -> bytes <= 256);
+        assertThat(evaluate(sizes).values()).hasSize(6).allMatch(bytes -> bytes <= 256);
     }
 
     private Map<String, Long> evaluate(Iterable<String> expressions) throws Exception {

@@ -133,8 +133,8 @@ class ExposedMemoryTest implements Completions.Sink {
 
     private static Endpoint endpoint() throws FabricException {
         Libfabric library = Libfabric.load(LibfabricCondition.library());
-        try (Info info = library.find("tcp", "127.0.0.1", null).orElseThrow()) {
-            return Endpoint.open(info);
+        try (Answers answers = library.find("tcp", "127.0.0.1", null)) {
+            return Endpoint.open(answers.all().get(0), Set.of());
         }
     }
 }

@@ -3,6 +3,8 @@ package io.tidegate.fabric.ffi;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import com.kenai.jffi.Library;
+import io.tidegate.fabric.testing.NeedsLibfabric;
 import java.nio.ByteBuffer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -13,16 +15,22 @@ class LibcTest {
     private static final int PID = (int) ProcessHandle.current().pid();
 
     @Test
-    void aCallGivesItsResultOrMinusErrno() {
+    void aCallGivesItsResultAndKeepsErrno() {
         assertThat(Libc.unavailable()).isEmpty();
-        assertThat((int) Libc.call("getpid")).isEqualTo(PID);
-        assertThat(Libc.call("close", -1)).isEqualTo(-9);
-        assertThat(Libc.call("no_such_function")).isEqualTo(-38);
+        assertThat(Libc.functions().close(-1)).isEqualTo(-1);
+        assertThat(Native.errno()).isEqualTo(9);
+    }
+
+    /** Were they global, a second libfabric in this process would call the first one's functions. */
+    @Test
+    @NeedsLibfabric
+    void aLoadedLibfabricKeepsItsSymbolsToItself() {
+        assertThat(Library.getDefault().getSymbolAddress("fi_getinfo")).isZero();
     }
 
     @Test
     void aProcessReadCopiesBytesAndReportsABadAddress() {
-        ByteBuffer source = Libc.string("tide");
+        ByteBuffer source = ByteBuffer.allocateDirect(5).put(0, new byte[] {1, 2, 3, 4, 5});
         ByteBuffer target = ByteBuffer.allocateDirect(5);
 
         assertThat(Libc.processVmRead(PID, Libc.addressOf(target), Libc.addressOf(source), 5))

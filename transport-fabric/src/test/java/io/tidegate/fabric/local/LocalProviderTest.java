@@ -10,6 +10,7 @@ import io.tidegate.fabric.fakes.Bodies;
 import io.tidegate.fabric.fakes.FakeEnd;
 import io.tidegate.fabric.fakes.FakeOffer;
 import io.tidegate.fabric.fakes.FakePair;
+import io.tidegate.fabric.fetch.Fetch;
 import io.tidegate.fabric.ffi.Libc;
 import io.tidegate.fabric.provider.LaneSetup;
 import io.tidegate.fabric.shm.SharedFile;
@@ -149,7 +150,7 @@ class LocalProviderTest {
         try (FakePair pair = connect(false, false)) {
             pair.receiver.allowChunks(0);
             pair.offer(Bodies.random(100, 100));
-            pair.receiver.send(Fetch.TYPE, Frames.CRITICAL, new Fetch(0, Keys.of(Keys.RING_ONLY, 1), 10).encode());
+            pair.receiver.send(Fetch.TYPE, Frames.CRITICAL, new Fetch(0, 1, 10).encode());
             pair.runUntil(() -> !pair.sender.failures.isEmpty());
             assertThat(pair.sender.failures.get(0)).contains("FETCH of 10 bytes at -3");
             assertThat(pair.sender.sentByType.get(Fetch.DATA_TYPE)).isZero();

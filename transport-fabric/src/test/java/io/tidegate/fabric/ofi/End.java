@@ -73,7 +73,9 @@ final class End implements LaneHost {
 
     @Override
     public void send(int type, ByteBuffer payload) {
-        throw new AssertionError("libfabric lanes have no frames of their own");
+        if (type != Ping.TYPE) {
+            throw new AssertionError("a frame of the lane's own, of type " + type);
+        }
     }
 
     @Override

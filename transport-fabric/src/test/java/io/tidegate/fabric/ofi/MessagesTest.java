@@ -197,8 +197,8 @@ class MessagesTest {
             rig.deliver(pair.near(), pair.far());
             rig.close(pair.far());
 
-            AddressBook nearBook = Rig.port(near, name).addresses();
-            AddressBook farBook = Rig.port(far, name).addresses();
+            AddressBook nearBook = Rig.port(near).addresses();
+            AddressBook farBook = Rig.port(far).addresses();
             rig.until(() -> nearBook.size() + farBook.size() == 0);
             assertThat(pair.far().frames).isEqualTo(501);
         }
@@ -211,7 +211,7 @@ class MessagesTest {
         Pair first = rig.connect(near, far);
         roundTrips(first, 2);
         rig.close(first.near());
-        AddressBook book = Rig.port(near, name).addresses();
+        AddressBook book = Rig.port(near).addresses();
         rig.until(() -> book.size() == 0);
         roundTrips(rig.connect(near, rig.provider(name)), 2);
 
@@ -235,7 +235,7 @@ class MessagesTest {
     void anEndpointThatClosesUnderALaneFailsIt(String name) throws Exception {
         OfiProvider near = rig.provider(name);
         Pair pair = rig.connect(near, rig.provider(name));
-        Rig.port(near, name).close("the JVM is exiting");
+        Rig.port(near).close("the JVM is exiting");
 
         assertThat(pair.near().failure).contains("the JVM is exiting");
         assertThat(near.poll()).isFalse();

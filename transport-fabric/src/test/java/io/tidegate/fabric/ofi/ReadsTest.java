@@ -8,11 +8,13 @@ import io.tidegate.fabric.ffi.MemoryRules;
 import io.tidegate.fabric.ofi.Rig.Fetch;
 import io.tidegate.fabric.ofi.Rig.Pair;
 import io.tidegate.fabric.provider.Exposure;
+import io.tidegate.fabric.provider.Guard;
 import io.tidegate.fabric.testing.NeedsLibfabric;
 import io.tidegate.spi.Segment;
 import io.tidegate.spi.Slab;
 import io.tidegate.spi.UnavailableException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -46,19 +48,19 @@ class ReadsTest {
         rig.deliver(pair.near(), pair.far());
 
         assertCopies(pair, 1 << 20);
-        assertThat(Rig.port(reader, name).endpoint().registrations())
-                .as("the receive pool, the send ring and the target")
-                .isEqualTo(3);
+        assertThat(Rig.port(reader).endpoint().registrations())
+                .as("the guards, the receive pool, the send ring, the landing buffer and the target")
+                .isEqualTo(5);
     }
 
     /** tcp cannot bind regions, so its refusal shows both that one is bound and how a failure is worded. */
     @Test
-    void aFailedRegistrationNamesTheSizeAndTheLimit() {
+    void aFailedRegistrationNamesTheCallAndTheSize() {
         rig.imposed = new MemoryRules(true, false, false, true);
 
         assertThatThrownBy(() -> rig.connect("tcp"))
                 .isInstanceOf(UnavailableException.class)
-                .hasMessageContainingAll("fi_mr_bind", "2097152 bytes", "locked-memory limit is");
+                .hasMessageContainingAll("fi_mr_bind", "4096 bytes");
     }
 
     private void assertCopies(Pair pair, int length) throws Exception {
@@ -94,23 +96,24 @@ class ReadsTest {
     }
 
     @OnEachProvider
-    void aWordThatWasChangedAndRetiredNeverReadsAsBefore(String name) throws Exception {
-        Pair pair = rig.connect(name);
-        var word = new Segment(rig.slab(8), 0, 8);
-        Exposure exposure = pair.far().lane.register(word);
-        var first = new Fetch(exposure.address(), exposure.key(), new Segment(rig.slab(8), 0, 8));
-        pair.near().lane.read(first);
-        rig.until(first.outcome()::isDone);
-        assertThat(first.target().view()).isEqualTo(word.view());
-        word.view().putLong(0, 0);
-        exposure.release();
-        word.slab().retire();
+    void theGuardOfALaneThatHasClosedNeverReadsAsBefore(String name) throws Exception {
+        OfiProvider owner = rig.provider(name);
+        Pair pair = rig.connect(rig.provider(name), owner);
+        Pair other = rig.connect(rig.provider(name), owner);
+        Guard guard = pair.far().lane.guard();
+        assertThat(read(pair.near(), guard)).isEqualTo(guard.value());
 
-        var second = new Fetch(exposure.address(), exposure.key(), new Segment(rig.slab(8), 0, 8));
-        pair.near().lane.read(second);
-        rig.until(second.outcome()::isDone);
-        assertThat(second.outcome().get() != null || second.target().view().getLong(0) == 0)
-                .isTrue();
+        rig.close(pair.far());
+
+        assertThat(read(other.near(), guard)).isNotEqualTo(guard.value());
+    }
+
+    private long read(End reader, Guard guard) throws Exception {
+        var read = new Fetch(guard.address(), guard.key(), new Segment(rig.slab(8), 0, 8));
+        reader.lane.read(read);
+        rig.until(read.outcome()::isDone);
+        assertThat(read.outcome().get()).isNull();
+        return read.target().view().order(ByteOrder.LITTLE_ENDIAN).getLong(0);
     }
 
     /** Not on shm, which does not report a wrong key. */
@@ -153,7 +156,7 @@ class ReadsTest {
     void closingInTheMiddleOfAReadFromALivePeerFreesTheEndpoint() throws Exception {
         OfiProvider reader = rig.provider("tcp");
         Pair pair = rig.connect(reader, rig.provider("tcp"));
-        Endpoint endpoint = Rig.port(reader, "tcp").endpoint();
+        Endpoint endpoint = Rig.port(reader).endpoint();
         pair.near().lane.register(new Segment(rig.slab(64), 0, 64));
         halfAnsweredRead(pair);
         rig.running.remove(reader);
@@ -180,7 +183,8 @@ class ReadsTest {
     void registrationsAreSharedBoundedAndEndWithTheirSlab(String name) throws Exception {
         OfiProvider owner = rig.provider(name);
         End end = rig.connect(owner, rig.provider(name)).near();
-        Endpoint endpoint = Rig.port(owner, name).endpoint();
+        Endpoint endpoint = Rig.port(owner).endpoint();
+        int own = endpoint.registrations();
         Slab inUse = rig.slab(64);
         Exposure held = end.lane.register(new Segment(inUse, 0, 8));
         List<Slab> slabs = new ArrayList<>();
@@ -190,7 +194,7 @@ class ReadsTest {
             assertThat(Math.abs(other.key() - held.key())).isGreaterThan(1 << 20);
             other.release();
         }
-        assertThat(endpoint.registrations()).isEqualTo(Registrations.LIMIT);
+        assertThat(endpoint.registrations()).isEqualTo(own + Registrations.LIMIT);
 
         Exposure again = end.lane.register(new Segment(inUse, 16, 8));
         assertThat(again.key()).isEqualTo(held.key());
@@ -198,8 +202,8 @@ class ReadsTest {
         again.release();
         slabs.forEach(Slab::retire);
         inUse.retire();
-        assertThat(endpoint.registrations()).isEqualTo(1);
+        assertThat(endpoint.registrations()).isEqualTo(own + 1);
         held.release();
-        assertThat(endpoint.registrations()).isZero();
+        assertThat(endpoint.registrations()).isEqualTo(own);
     }
 }

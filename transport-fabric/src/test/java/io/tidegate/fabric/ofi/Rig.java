@@ -12,6 +12,7 @@ import io.tidegate.spi.UnavailableException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -23,6 +24,8 @@ final class Rig implements AutoCloseable {
     /** The providers that are polled; take one out to stop it. */
     final List<OfiProvider> running = new ArrayList<>();
 
+    String library = LibfabricCondition.library();
+    Map<String, String> environment = Map.of();
     MemoryRules imposed = MemoryRules.NONE;
     AttrList settings = AttrList.empty();
     OptionalInt piggybackLimit = OptionalInt.empty();
@@ -54,14 +57,14 @@ final class Rig implements AutoCloseable {
     }
 
     OfiProvider provider(String name, Runnable wakeLoop) {
-        var provider = new OfiProvider(name, LibfabricCondition.library(), imposed, wakeLoop);
+        var provider = new OfiProvider(new PortOpener(name, library, environment, imposed, wakeLoop), settings);
         made.add(provider);
         running.add(provider);
         return provider;
     }
 
-    static Port port(OfiProvider provider, String name) throws UnavailableException {
-        return provider.port(name.equals("tcp") ? "127.0.0.1" : "");
+    static Port port(OfiProvider provider) throws UnavailableException {
+        return provider.port("127.0.0.1", "");
     }
 
     byte[] secret() {

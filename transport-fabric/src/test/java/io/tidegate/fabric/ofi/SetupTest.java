@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidegate.attr.AttrList;
-import io.tidegate.fabric.ffi.MemoryRules;
 import io.tidegate.fabric.provider.LaneSetup;
 import io.tidegate.fabric.testing.NeedsLibfabric;
 import io.tidegate.spi.UnavailableException;
@@ -33,7 +32,8 @@ class SetupTest {
     @EnabledOnOs(OS.LINUX)
     void aLibraryThatCannotBeUsedIsNamedWithTheRemedy() {
         for (String library : List.of(folder.resolve("libfabric.so.1").toString(), "libm.so.6")) {
-            assertThatThrownBy(new OfiProvider("tcp", library, MemoryRules.NONE, () -> {})::check)
+            rig.library = library;
+            assertThatThrownBy(rig.provider("tcp")::check)
                     .isInstanceOf(UnavailableException.class)
                     .hasMessageContainingAll(library, "fabric.library", "TIDEGATE_LIBFABRIC");
         }
@@ -42,13 +42,13 @@ class SetupTest {
     @Test
     @NeedsLibfabric
     void aProviderThatTheLibraryLacksIsUnavailable() {
-        assertThatThrownBy(rig.provider("absent")::check).hasMessageContaining("offers no absent endpoint");
+        assertThatThrownBy(rig.provider("gni")::check).hasMessageContaining("offers no gni endpoint");
     }
 
     @Test
     @NeedsLibfabric
     void aLoopbackPeerIsMetOnLoopback() throws Exception {
-        byte[] socketAddress = Rig.port(rig.provider("tcp"), "tcp").name();
+        byte[] socketAddress = Rig.port(rig.provider("tcp")).name();
 
         assertThat(Arrays.copyOfRange(socketAddress, 4, 8)).containsExactly(127, 0, 0, 1);
     }
@@ -92,23 +92,5 @@ class SetupTest {
         ShmFiles.sweep(folder);
         assertThat(stale).doesNotExist();
         assertThat(List.of(live, foreign, otherNamespace)).allMatch(Files::exists);
-    }
-
-    @Test
-    @EnabledOnOs(OS.LINUX)
-    void devicesAreToldApartByTheirDriver() throws Exception {
-        assertThat(Devices.providers(folder)).isEmpty();
-
-        device("rdmap0s6", "efa");
-        assertThat(Devices.providers(folder)).containsExactly("efa");
-
-        device("ibp1s0", "mlx5_core");
-        Files.createDirectories(folder.resolve("cxi/cxi0"));
-        assertThat(Devices.providers(folder)).containsExactly("cxi", "efa", "verbs");
-    }
-
-    private void device(String name, String driver) throws Exception {
-        Path device = Files.createDirectories(folder.resolve("infiniband/" + name + "/device"));
-        Files.createSymbolicLink(device.resolve("driver"), Files.createDirectory(folder.resolve(driver)));
     }
 }

@@ -2,6 +2,7 @@ package io.tidegate.fabric.protocol;
 
 import io.tidegate.attr.AttrList;
 import io.tidegate.fabric.provider.Exposure;
+import io.tidegate.fabric.provider.Guard;
 import io.tidegate.fabric.provider.Lane;
 import io.tidegate.fabric.provider.LaneHost;
 import io.tidegate.fabric.provider.LaneSetup;
@@ -10,8 +11,8 @@ import io.tidegate.fabric.provider.Provider;
 import io.tidegate.fabric.provider.Read;
 import io.tidegate.spi.Frames;
 import io.tidegate.spi.Segment;
+import io.tidegate.spi.Slab;
 import io.tidegate.spi.Terms;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
@@ -26,11 +27,11 @@ final class ManualLane implements Provider, LaneSetup, Lane, Outbox {
     final Queue<Read> posted = new ConcurrentLinkedQueue<>();
     ManualLane peer;
     volatile boolean completesReads = true;
-    int registrationLimit = Integer.MAX_VALUE;
     int registrations;
 
     private final Queue<ByteBuffer> inbox = new ConcurrentLinkedQueue<>();
-    private final List<Segment> everExposed = new CopyOnWriteArrayList<>();
+    private final Slab word = new Slab(ByteBuffer.allocateDirect(Long.BYTES).putLong(0, -1));
+    private final List<Segment> everExposed = new CopyOnWriteArrayList<>(List.of(new Segment(word, 0, Long.BYTES)));
     private LaneHost host;
     private ByteBuffer claimed;
 
@@ -57,10 +58,12 @@ final class ManualLane implements Provider, LaneSetup, Lane, Outbox {
     }
 
     @Override
-    public Exposure register(Segment segment) throws IOException {
-        if (registrations == registrationLimit) {
-            throw new IOException("cannot lock " + segment.length() + " bytes");
-        }
+    public Guard guard() {
+        return new Guard(0, 0, -1);
+    }
+
+    @Override
+    public Exposure register(Segment segment) {
         registrations++;
         everExposed.add(segment);
         long key = everExposed.size() - 1;
@@ -161,5 +164,7 @@ final class ManualLane implements Provider, LaneSetup, Lane, Outbox {
     public void awake() {}
 
     @Override
-    public void close() {}
+    public void close() {
+        word.buffer().putLong(0, 0);
+    }
 }

@@ -7,8 +7,8 @@ import io.tidegate.attr.AttrList;
 import io.tidegate.fabric.fakes.Bodies;
 import io.tidegate.fabric.fakes.FakeOffer;
 import io.tidegate.fabric.fakes.FakePair;
-import io.tidegate.fabric.protocol.Request.Guard;
 import io.tidegate.fabric.protocol.Request.Span;
+import io.tidegate.fabric.provider.Guard;
 import io.tidegate.fabric.provider.Read;
 import io.tidegate.spi.Frames;
 import java.nio.ByteBuffer;
@@ -145,15 +145,6 @@ class ProtocolTest {
     }
 
     @Test
-    void aFailedRegistrationReachesBothEnds() throws Exception {
-        out.registrationLimit = 2;
-        FakeOffer offer = pair.offer(Bodies.random(300, 100));
-        assertThat(out.registrations).isZero();
-        pair.runUntil(() -> offer.outcome != null);
-        assertThat(offer.outcome).isEqualTo("cannot lock 100 bytes").isEqualTo(pair.lastPull().outcome);
-    }
-
-    @Test
     void theCoresAbortReachesTheSender() throws Exception {
         pair.receiver.allowChunks(0);
         FakeOffer offer = pair.offer(Bodies.random(10, 10));
@@ -195,6 +186,7 @@ class ProtocolTest {
                 Arguments.of(Request.TYPE, ByteBuffer.allocate(47), "only 47 bytes"),
                 Arguments.of(Request.TYPE, request(0, 1), "claims 0 bytes"),
                 Arguments.of(Request.TYPE, request(5, 4), "segments hold 4"),
+                Arguments.of(Request.TYPE, request(5, 5).putInt(40, 0), "segments hold 0"),
                 Arguments.of(Request.TYPE, request(5, -5), "segment of -5"),
                 Arguments.of(Request.TYPE, request(5, 5).putInt(40, 2), "2 segments"),
                 Arguments.of(Request.TYPE, request(5, 5).putInt(44, -1), "head of -1"),
@@ -205,7 +197,6 @@ class ProtocolTest {
     }
 
     private static ByteBuffer request(long length, int spanLength) {
-        return new Request(1, length, Guard.NONE, List.of(new Span(0, 0, spanLength)), ByteBuffer.allocate(0), null)
-                .encode();
+        return new Request(1, length, Guard.NONE, List.of(new Span(0, 0, spanLength)), ByteBuffer.allocate(0)).encode();
     }
 }

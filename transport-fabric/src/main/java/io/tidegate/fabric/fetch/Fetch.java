@@ -1,4 +1,4 @@
-package io.tidegate.fabric.local;
+package io.tidegate.fabric.fetch;
 
 import io.tidegate.fabric.provider.LaneHost;
 import java.io.IOException;
@@ -6,14 +6,14 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /** The payload of a FETCH frame, which asks for exposed bytes. DATA frames bring them, in order and with nothing else. */
-record Fetch(long address, long key, int length) {
-    static final int TYPE = LaneHost.FIRST_PROVIDER_TYPE;
-    static final int DATA_TYPE = TYPE + 1;
-    static final int MOST = 128 * 1024;
+public record Fetch(long address, long key, int length) {
+    public static final int TYPE = LaneHost.FIRST_PROVIDER_TYPE;
+    public static final int DATA_TYPE = TYPE + 1;
+    public static final int MOST = 128 * 1024;
 
     private static final int BYTES = 20;
 
-    ByteBuffer encode() {
+    public ByteBuffer encode() {
         return ByteBuffer.allocate(BYTES)
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .putLong(address)

@@ -1,4 +1,4 @@
-package io.tidegate.fabric.local;
+package io.tidegate.fabric.fetch;
 
 import io.tidegate.fabric.provider.LaneHost;
 import io.tidegate.fabric.provider.Read;
@@ -8,11 +8,11 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 
 /**
- * Reads through the ring, by asking the sender for the bytes. The pull thread begins a read and the loop fills it, under
+ * Reads through the lane, by asking the sender for the bytes. The pull thread begins a read and the loop fills it, under
  * this object's lock.
  */
-final class Fetcher {
-    /** Half a ring, so that the sender has room for what is asked, and small events still pass. */
+public final class Fetcher {
+    /** Small enough for the sender to queue, and for small events still to pass. */
     private static final int WINDOW = 4 * Fetch.MOST;
 
     private final LaneHost host;
@@ -26,11 +26,13 @@ final class Fetcher {
     private int awaited;
     private boolean closed;
 
-    Fetcher(LaneHost host) {
+    /** Makes one that asks through this host. */
+    public Fetcher(LaneHost host) {
         this.host = host;
     }
 
-    synchronized void fetch(Read read) {
+    /** Begins a read, which is completed once its bytes have come. */
+    public synchronized void fetch(Read read) {
         if (!closed) {
             toAsk.add(read);
             toFill.add(read);
@@ -38,7 +40,8 @@ final class Fetcher {
         }
     }
 
-    synchronized void accept(ByteBuffer data) throws IOException {
+    /** Takes the payload of a DATA frame. */
+    public synchronized void accept(ByteBuffer data) throws IOException {
         int count = data.remaining();
         Read read = toFill.peek();
         if (read == null || count > awaited || count > read.target().length() - filled) {
@@ -55,7 +58,8 @@ final class Fetcher {
         askForMore();
     }
 
-    synchronized void close() {
+    /** Drops the unfinished reads. */
+    public synchronized void close() {
         closed = true;
         toAsk.clear();
         toFill.clear();

@@ -1,0 +1,53 @@
+package io.tidegate.internal.open;
+
+import io.tidegate.attr.AttrList;
+import io.tidegate.attr.Units;
+import io.tidegate.spi.UnavailableException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The dialler's patience with a link that has yet to prove itself. It belongs to its {@link Negotiation}.
+ *
+ * <p>Only the pauses between checks are counted, and the listener answers each check on the socket. So an end that is
+ * stopped, slow or dead never gets the link blamed.
+ */
+final class ProofWait {
+    private static final long SHORTEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final long LONGEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long SHORTEST = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final long LONGEST = TimeUnit.SECONDS.toNanos(10);
+
+    /** The part of {@code connect-timeout} that one candidate may use, which leaves time for those after it. */
+    private static final int SHARES = 6;
+
+    private long limit;
+    private long waited;
+
+    ProofWait(AttrList settings) {
+        long share = Reactor.nanos(settings.get(OpenKeys.CONNECT_TIMEOUT)) / SHARES;
+        limit = Math.max(SHORTEST, Math.min(share, LONGEST));
+    }
+
+    long limit() {
+        return limit;
+    }
+
+    /** The listener's limit holds too, as it would drop a handshake that outlasted its own timeout. */
+    void limitTo(long nanos) {
+        limit = Math.min(limit, nanos);
+    }
+
+    /** Returns the nanoseconds until the next check, or gives up with what the two ends still await. */
+    long nextPause(Optional<String> dialler, Optional<String> listener) throws UnavailableException {
+        if (waited >= limit) {
+            throw new UnavailableException("after " + Units.formatDuration(Duration.ofNanos(limit))
+                    + dialler.map(", "::concat).orElse("")
+                    + listener.map("; at the listener, "::concat).orElse(""));
+        }
+        long pause = Math.max(SHORTEST_PAUSE, Math.min(waited / 4, LONGEST_PAUSE));
+        waited += pause;
+        return pause;
+    }
+}
