@@ -23,6 +23,7 @@
       <includes>
         <include>LICENSE</include>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>CONTRIBUTING.md</include>
         <include>docs/**</include>
         <include>examples/README.md</include>

@@ -8,6 +8,7 @@ import io.tidegate.spi.UnavailableException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -30,6 +31,7 @@ final class Ballot {
     private final Hello dialler;
     private final Hello listener;
     private final List<Candidate> ranked;
+    private final Set<String> disproved = new HashSet<>();
     private final Deque<Candidate> untried = new ArrayDeque<>();
     /** In order of rank. A candidate that is still in the running has no reason yet. */
     private final Map<String, Optional<String>> reasons = new LinkedHashMap<>();
@@ -68,6 +70,11 @@ final class Ballot {
 
     void reject(Candidate candidate, boolean atDialler, String why) {
         reasons.put(candidate.name(), Optional.of("at the " + Handshake.role(atDialler) + ": " + why));
+    }
+
+    /** The candidate attached at both ends and then did not work, which is worth a warning even if nobody named it. */
+    void disprove(Candidate candidate) {
+        disproved.add(candidate.name());
     }
 
     void elect(Candidate winner) {
@@ -114,14 +121,15 @@ final class Ballot {
         return text.toString();
     }
 
-    /** Returns the rejected candidates that one end's settings named and preferred to the winner. */
+    /** Returns the rejected candidates that one end's settings named and preferred to the winner, or that broke. */
     List<TransportStatus> fallbacks(Candidate winner, AttrList settings, Hello own) {
         List<TransportStatus> passedOver = new ArrayList<>();
         for (TransportStatus status : rejections()) {
             String reason = status.reason().orElseThrow();
             if (!reason.equals(NOT_ASKED)
                     && !reason.startsWith(RANKED_BELOW)
-                    && preferred(Candidate.named(status.name()), winner, settings, own)) {
+                    && (disproved.contains(status.name())
+                            || preferred(Candidate.named(status.name()), winner, settings, own))) {
                 passedOver.add(status);
             }
         }

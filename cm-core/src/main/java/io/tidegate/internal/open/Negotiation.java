@@ -148,6 +148,9 @@ final class Negotiation {
             }
             default -> throw unexpected(type);
         }
+        if (current.proof().hasBegun()) {
+            ballot.disprove(current.candidate());
+        }
         return proposeNext(ballot);
     }
 

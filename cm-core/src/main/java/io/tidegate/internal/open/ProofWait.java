@@ -30,6 +30,10 @@ final class ProofWait {
         limit = Math.max(SHORTEST, Math.min(share, LONGEST));
     }
 
+    boolean hasBegun() {
+        return waited > 0;
+    }
+
     long limit() {
         return limit;
     }

@@ -87,6 +87,11 @@ class NegotiationTest extends OpenerFixture {
                         "fast/far: at the listener: wrong bytes");
         assertThat(dialler.fast.live).hasValue(0);
         assertThat(listener.fast.live).hasValue(0);
+        assertThat(logged("fell back to plain"))
+                .singleElement()
+                .asString()
+                .contains("fast/near")
+                .doesNotContain("far");
         assertThat(((ScriptedCarrier.Setup) opened.setup()).terms.hasFallback()).isFalse();
     }
 

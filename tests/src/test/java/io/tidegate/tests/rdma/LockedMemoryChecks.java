@@ -42,6 +42,7 @@ class LockedMemoryChecks {
         assertThat(connection.transport()).isEqualTo("socket");
         assertThat(connection.rejected().toString())
                 .contains("fabric/verbs: at the listener", "locked-memory limit is 8 MiB", "ulimit -l");
+        assertThat(limited.process().err()).contains("Connections do without rxe0");
     }
 
     @Test

@@ -146,6 +146,7 @@ class VerbsChecks implements WindowChecks, PolicyChecks {
         Contact contact = receiver.listen(AttrList.parse("address=10.78.0.1:0"));
         ConnectionManager sender = rig.manager("fabric.device=rxe2");
         var parcels = sender.publish("parcels", Parcel.class);
+        Counters first = Counters.of("rxe0");
         Counters second = Counters.of("rxe1");
 
         Connection connection = parcels.connect(contact);
@@ -155,7 +156,7 @@ class VerbsChecks implements WindowChecks, PolicyChecks {
         assertThat(connection.device()).hasValue("rxe2");
         assertThat(receiver.connections().get(0).device()).hasValue("rxe1");
         second.assertRead(8 * MIB);
-        assertThat(card.since().packets()).as("packets on the first card").isZero();
+        assertThat(first.since().packets()).as("packets on the first card").isZero();
     }
 
     @Test

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
 
 /**
  * One libfabric provider in one manager. It has a {@link Port} for each device on which it meets peers, opened when the
@@ -26,6 +27,7 @@ final class OfiProvider implements Provider {
 
     private volatile Port[] ports = {};
     private boolean closed;
+    private boolean warned;
 
     private record Wish(String host, String device) {}
 
@@ -58,7 +60,7 @@ final class OfiProvider implements Provider {
 
     @Override
     public LaneSetup prepare(Terms terms) throws UnavailableException {
-        return new OfiSetup(port(hostOf(terms.localAddress()), deviceIn(terms.settings())), terms);
+        return new OfiSetup(port(hostOf(terms.localAddress()), deviceIn(terms.settings()), terms.hasFallback()), terms);
     }
 
     /** Returns the host in a socket's address. A peer on a Unix socket is on this host. */
@@ -70,29 +72,44 @@ final class OfiProvider implements Provider {
         return address.substring(0, colon).replace("[", "").replace("]", "");
     }
 
-    synchronized Port port(String host, String device) throws UnavailableException {
+    /** With {@code warns}, a failure to open is also logged, as the connection will go on without this provider. */
+    synchronized Port port(String host, String device, boolean warns) throws UnavailableException {
         if (closed) {
             throw new UnavailableException("the manager is closed");
         }
         var wish = opener.hasDevices() ? new Wish(host, device) : new Wish(LOOPBACK, "");
         Port port = byWish.get(wish);
         if (port == null || !port.isOpen()) {
-            port = findOrOpen(wish);
+            port = findOrOpen(wish, warns);
             byWish.put(wish, port);
         }
         return port;
     }
 
-    private Port findOrOpen(Wish wish) throws UnavailableException {
+    private Port findOrOpen(Wish wish, boolean warns) throws UnavailableException {
         try (PortOpener.Search search = opener.search(wish.host, wish.device)) {
             Device best = search.devices().get(0);
             Port port = byDevice.get(best);
             if (port == null || !port.isOpen()) {
-                port = search.open(best);
+                port = open(search, best, warns);
                 byDevice.put(best, port);
                 ports = byDevice.values().toArray(Port[]::new);
             }
             return port;
+        }
+    }
+
+    /** A card that is there and does not work is rarely what the user expects, named or not. */
+    private Port open(PortOpener.Search search, Device device, boolean warns) throws UnavailableException {
+        try {
+            return search.open(device);
+        } catch (UnavailableException e) {
+            if (warns && !warned) {
+                warned = true;
+                LoggerFactory.getLogger(OfiProvider.class)
+                        .warn("Connections do without {}: {}", device.name(), e.getMessage());
+            }
+            throw e;
         }
     }
 

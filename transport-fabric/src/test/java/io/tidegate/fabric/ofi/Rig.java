@@ -64,7 +64,7 @@ final class Rig implements AutoCloseable {
     }
 
     static Port port(OfiProvider provider) throws UnavailableException {
-        return provider.port("127.0.0.1", "");
+        return provider.port("127.0.0.1", "", false);
     }
 
     byte[] secret() {
