@@ -112,6 +112,7 @@ public final class Connections {
             Contact contact,
             AttrList settings,
             Deadline deadline,
+            boolean redial,
             Consumer<Session> onConnected,
             Consumer<TidegateException> onFailed) {
         var route = new Route(contact, opener.route(settings));
@@ -123,13 +124,13 @@ public final class Connections {
         } else {
             Attempt running = dialling.get(route);
             boolean shared = running != null && running.deadline.remaining() <= deadline.remaining();
-            Attempt attempt = running != null && shared ? running : begin(route, settings, deadline);
+            Attempt attempt = running != null && shared ? running : begin(route, settings, deadline, redial);
             attempt.session.whenComplete((session, failure) -> {
                 boolean timeLeft = deadline.remaining() > LAST_MOMENT_NANOS;
                 if (failure == null && session.isOpen()) {
                     onConnected.accept(session);
                 } else if (failure == null || (shared && timeLeft && failure instanceof DeadlineException)) {
-                    loop.execute(() -> dial(contact, settings, deadline, onConnected, onFailed));
+                    loop.execute(() -> dial(contact, settings, deadline, redial, onConnected, onFailed));
                 } else {
                     onFailed.accept((TidegateException) failure);
                 }
@@ -147,10 +148,10 @@ public final class Connections {
         sessions.forEach(Session::sayGoodbye);
     }
 
-    private Attempt begin(Route route, AttrList settings, Deadline deadline) {
+    private Attempt begin(Route route, AttrList settings, Deadline deadline, boolean redial) {
         var attempt = new Attempt(deadline, new CompletableFuture<>());
         dialling.put(route, attempt);
-        opener.dial(route.contact, settings, deadline.rounded())
+        opener.dial(route.contact, settings, deadline.rounded(), redial)
                 .whenComplete((opened, failure) -> loop.execute(() -> finish(route, attempt, opened, failure)));
         return attempt;
     }

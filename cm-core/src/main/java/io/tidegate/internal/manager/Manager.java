@@ -192,7 +192,8 @@ public final class Manager implements ConnectionManager {
             answer.whenComplete((result, failure) -> timeout.cancel());
             question.accept(session, answer);
         };
-        loop.call(() -> connections.dial(peer, own, Deadline.after(patience), put, answer::completeExceptionally));
+        loop.call(
+                () -> connections.dial(peer, own, Deadline.after(patience), false, put, answer::completeExceptionally));
         for (long seen = done.epoch(); !answer.isDone(); seen = done.epoch()) {
             loop.sleep(done, seen, Long.MAX_VALUE);
         }

@@ -41,6 +41,7 @@ final class Dial {
     private final Contact contact;
     private final AttrList settings;
     private final Duration timeout;
+    private final boolean redial;
     private final CompletableFuture<Opened> result;
     private final Reactor.Timer deadline;
     private final Reactor.Timer reread;
@@ -55,6 +56,7 @@ final class Dial {
 
     private String fileTrouble = "";
     private long refreshAt;
+    private long startedAt;
 
     Dial(
             Context context,
@@ -62,18 +64,21 @@ final class Dial {
             Contact contact,
             AttrList settings,
             Duration timeout,
+            boolean redial,
             CompletableFuture<Opened> result) {
         this.context = context;
         this.reactor = reactor;
         this.contact = contact;
         this.settings = settings;
         this.timeout = timeout;
+        this.redial = redial;
         this.result = result;
         this.deadline = reactor.timer(this::expire);
         this.reread = reactor.timer(this::readFile);
     }
 
     void start() {
+        startedAt = reactor.now();
         deadline.after(Reactor.nanos(timeout));
         reactor.lookUp(() -> context.keyring().keyFor(settings), this::keyLoaded, this::failWith, unwanted -> {});
     }
@@ -193,7 +198,7 @@ final class Dial {
 
     private void missed(Target target, OpenFailure failure) {
         target.lastCause = failure.reason();
-        if (failure.kind() == Kind.FINAL) {
+        if (failure.kind() == Kind.FINAL || (failure.kind() == Kind.NO_TRANSPORT && !redial)) {
             fail(target.label() + failure.reason(), null);
             return;
         }
@@ -371,6 +376,11 @@ final class Dial {
                     other.halt();
                 }
             }
+        }
+
+        @Override
+        public long timeLeft() {
+            return Reactor.nanos(timeout) - (reactor.now() - startedAt);
         }
 
         @Override

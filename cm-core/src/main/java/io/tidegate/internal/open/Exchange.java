@@ -21,6 +21,11 @@ final class Exchange {
         /** The other end is the Tidegate that was expected, though it has proved nothing yet. */
         default void greeted(Exchange exchange) {}
 
+        /** Returns the nanoseconds until the owner gives up. */
+        default long timeLeft() {
+            return Long.MAX_VALUE;
+        }
+
         void opened(Exchange exchange, Opened opened);
 
         void failed(Exchange exchange, OpenFailure failure);
@@ -171,6 +176,7 @@ final class Exchange {
             case MESSAGE -> {
                 Negotiation current = Objects.requireNonNull(negotiation);
                 AttrList message = handshake.message();
+                current.setTimeLeft(owner.timeLeft());
                 lend(current, () -> current.receive(message));
             }
         }

@@ -46,6 +46,7 @@ final class Negotiation {
     private @Nullable OpenFailure failure;
     private boolean agreed;
     private long pause;
+    private long timeLeft = Long.MAX_VALUE;
 
     Negotiation(Carriers carriers, boolean dialler, AttrList settings, String localAddress, byte[] secret) {
         this.carriers = carriers;
@@ -53,6 +54,11 @@ final class Negotiation {
         this.settings = settings;
         this.localAddress = localAddress;
         this.secret = secret;
+    }
+
+    /** Tells a dialler how many nanoseconds are left of its whole dial. */
+    void setTimeLeft(long nanos) {
+        timeLeft = nanos;
     }
 
     /** Returns this end's first message. */
@@ -179,7 +185,7 @@ final class Negotiation {
                 ballot.reject(next, true, Faults.describe(e));
             }
         }
-        failure = new OpenFailure(Kind.FINAL, ballot.explainFailure());
+        failure = new OpenFailure(Kind.NO_TRANSPORT, ballot.explainFailure());
         return message("give-up").with(REJECTED, ballot.encodeRejections());
     }
 
@@ -231,7 +237,10 @@ final class Negotiation {
     private LinkSetup prepare(Candidate candidate, Ballot ballot) throws UnavailableException {
         var terms = new AgreedTerms(!ballot.isLast(candidate));
         LinkSetup setup = carriers.get(candidate.transport()).prepare(candidate.provider(), terms);
-        trial = new Trial(candidate, Objects.requireNonNull(setup, "prepare returned null"), new ProofWait(settings));
+        trial = new Trial(
+                candidate,
+                Objects.requireNonNull(setup, "prepare returned null"),
+                new ProofWait(settings, terms.hasFallback() ? timeLeft : Long.MAX_VALUE));
         return setup;
     }
 

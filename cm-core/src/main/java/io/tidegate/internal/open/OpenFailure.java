@@ -6,6 +6,8 @@ final class OpenFailure extends Exception {
 
     /** What trying again could achieve. */
     enum Kind {
+        /** No transport suits both ends. That is final, but for a redial: one did before, and a fabric may recover. */
+        NO_TRANSPORT,
         /** It may work next time. */
         PASSING,
         /** Someone else is at this address; another address, or a newer contact file, may work. */

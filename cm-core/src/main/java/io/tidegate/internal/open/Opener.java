@@ -105,6 +105,11 @@ public final class Opener {
      * TidegateException} if retrying cannot help. Cancelling it stops the dial.
      */
     public CompletableFuture<Opened> dial(Contact contact, AttrList settings, Duration timeout) {
+        return dial(contact, settings, timeout, false);
+    }
+
+    /** The same; but a {@code redial} also goes on while no transport works, as one did before. */
+    public CompletableFuture<Opened> dial(Contact contact, AttrList settings, Duration timeout, boolean redial) {
         AttrList merged = merge(settings);
         var result = new CompletableFuture<Opened>();
         synchronized (this) {
@@ -112,7 +117,8 @@ public final class Opener {
                 return CompletableFuture.failedFuture(closedWhileDialling());
             }
             Reactor running = reactor();
-            running.execute(() -> begin(running, new Dial(context, running, contact, merged, timeout, result), result));
+            running.execute(
+                    () -> begin(running, new Dial(context, running, contact, merged, timeout, redial, result), result));
         }
         return result;
     }

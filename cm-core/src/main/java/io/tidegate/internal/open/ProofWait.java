@@ -10,8 +10,8 @@ import java.util.concurrent.TimeUnit;
 /**
  * The dialler's patience with a link that has yet to prove itself. It belongs to its {@link Negotiation}.
  *
- * <p>Only the pauses between checks are counted, and the listener answers each check on the socket. So an end that is
- * stopped, slow or dead never gets the link blamed.
+ * <p>Only the pauses between checks are counted, and the listener answers each check on the socket. So a process that is
+ * stopped or dead never gets the link blamed. One whose loop alone is stalled for that long does.
  */
 final class ProofWait {
     private static final long SHORTEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(1);
@@ -25,8 +25,9 @@ final class ProofWait {
     private long limit;
     private long waited;
 
-    ProofWait(AttrList settings) {
-        long share = Reactor.nanos(settings.get(OpenKeys.CONNECT_TIMEOUT)) / SHARES;
+    /** Takes what is left of the dial, of which the candidates after this one need some too. */
+    ProofWait(AttrList settings, long timeLeft) {
+        long share = Math.min(Reactor.nanos(settings.get(OpenKeys.CONNECT_TIMEOUT)) / SHARES, timeLeft / 3);
         limit = Math.max(SHORTEST, Math.min(share, LONGEST));
     }
 

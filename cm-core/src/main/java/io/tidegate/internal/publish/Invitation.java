@@ -170,6 +170,7 @@ final class Invitation {
                         contact,
                         outflow.settings,
                         deadline,
+                        outflow.read(() -> reached != null),
                         session -> {
                             if (attempt == mine) {
                                 advertisedAt = (PeerSubscribers) session.outbound();

@@ -124,6 +124,7 @@ final class Request {
                         Objects.requireNonNull(contact),
                         subscriber.settings,
                         deadline,
+                        loss != null,
                         session -> send((PeerPublishers) session.inbound(), 0),
                         this::unreachable);
     }

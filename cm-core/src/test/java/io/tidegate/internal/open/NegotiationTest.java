@@ -96,6 +96,20 @@ class NegotiationTest extends OpenerFixture {
     }
 
     @Test
+    void aProofLeavesTimeForTheNextCandidateHoweverShortTheDial() throws Exception {
+        var listener = new End("connect-timeout=1h");
+        var dialler = new End("connect-timeout=1h");
+        dialler.fast.checksLeft.set(Integer.MAX_VALUE);
+
+        Opened opened = dialler.opener
+                .dial(listener.listen(), AttrList.empty(), Duration.ofSeconds(9))
+                .get();
+
+        assertThat(opened.transport()).isEqualTo("fast/far");
+        opened.discard();
+    }
+
+    @Test
     void aPluginThatCrashesIsOnlyRejected() throws Exception {
         var listener = new End();
         var dialler = new End();

@@ -84,10 +84,14 @@ class FailingFabricTest {
     }
 
     @Test
-    void aFabricThatCannotSendIsPassedOverWithoutAWait() {
-        fabric.set(BROKEN, 1);
+    void aFabricThatCannotSendIsPassedOverAndNotTriedForEachDialler() {
+        fabric.set(BROKEN, 2);
 
         Connection connection = connect(open("verbs", OR_SOCKETS, ""));
+        long tries = fabric.get(StrictFabric.Value.DOMAINS);
+        connect(rig.listen(rig.manager(AttrList.parse("fabric.provider=local|verbs"))));
+
+        assertThat(fabric.get(StrictFabric.Value.DOMAINS)).isEqualTo(tries);
 
         assertThat(reason(connection, "verbs")).contains("a send was refused: Cannot allocate memory");
     }
@@ -105,7 +109,7 @@ class FailingFabricTest {
 
     @Test
     void aFabricThatGoesDeafIsNoticedThoughIdleAndTheRedialLosesNothing() {
-        Publication<Parcel> parcels = publish(open("verbs", OR_SOCKETS + ", peer-timeout=1s", BRIEF));
+        Publication<Parcel> parcels = publish(open("verbs", OR_SOCKETS + ", peer-timeout=1s", ""));
         Connection first = sender.connections().get(0);
         parcels.awaitHandled(Parcel.submit(sender, parcels, Shape.LARGE), PATIENCE);
 
@@ -117,6 +121,23 @@ class FailingFabricTest {
         assertThat(sender.connections()).extracting(Connection::transport).containsExactly("socket");
     }
 
+    @Test
+    void aRedialGoesOnUntilARequiredFabricIsBack() {
+        Publication<Parcel> parcels = publish(open("verbs", "peer-timeout=1s, redial-timeout=forever", BRIEF));
+        Connection first = sender.connections().get(0);
+
+        fabric.set(DEAF, 1);
+        long last = Parcel.submit(sender, parcels, Shape.SMALL);
+        patiently().until(() -> !first.isOpen());
+        // Each proof sends one message, which is lost.
+        long lost = fabric.get(StrictFabric.Value.LOST);
+        patiently().until(() -> fabric.get(StrictFabric.Value.LOST) > lost + 2);
+        fabric.set(DEAF, 0);
+
+        parcels.awaitHandled(last, PATIENCE);
+        inbox.assertHolds(List.of(Shape.SMALL));
+    }
+
     @ParameterizedTest
     @CsvSource({OR_SOCKETS + ", socket", "transport=fabric, fabric/verbs"})
     void aFabricThatPassesItsProofAndThenFailsTwiceIsPassedOverUnlessRequired(String transport, String last) {
@@ -126,7 +147,7 @@ class FailingFabricTest {
         int failures = 0;
         for (; failures < 3 && connection.transport().equals("fabric/verbs"); failures++) {
             Connection doomed = connection;
-            fabric.set(BROKEN, 1);
+            fabric.set(BROKEN, 2);
             patiently().until(() -> !doomed.isOpen() && receiver.connections().isEmpty());
             fabric.set(BROKEN, 0);
             connection = connect(contact);

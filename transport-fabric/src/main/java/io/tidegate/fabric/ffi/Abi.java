@@ -20,6 +20,7 @@ final class Abi {
     static final long FI_CONTEXT2 = 1L << 52;
 
     static final long FI_ASYNC_IOV = 1L << 57;
+    static final int FI_MR_SCALABLE = 2;
     static final int FI_MR_LOCAL = 1 << 2;
     static final int FI_MR_VIRT_ADDR = 1 << 4;
     static final int FI_MR_ALLOCATED = 1 << 5;

@@ -30,5 +30,7 @@ public interface CFunctions {
 
     String strerror(int errno);
 
+    long syscall(long number, long argument);
+
     long write(int descriptor, long bytes, long count);
 }

@@ -43,6 +43,7 @@ final class ErrorEntry {
         // The last byte stays zero, as not every provider ends a text that it has cut short.
         String words =
                 Libc.stringAt(Native.call(strerror, queue, own, word(dataField), text.address, TEXT_BYTES - 1, 0));
-        return library.describe(code) + " (" + (words.isBlank() ? "provider code " + own : words.strip()) + ")";
+        return library.describe(code) + " (" + "provider code " + own + (words.isBlank() ? "" : ": " + words.strip())
+                + ")";
     }
 }

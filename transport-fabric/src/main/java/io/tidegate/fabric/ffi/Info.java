@@ -66,7 +66,10 @@ public final class Info {
      */
     public Optional<String> departure(boolean lenient) {
         long modes = MEMORY.getLong(address + FiInfo.MODE) & ~Libfabric.MODES & ~(lenient ? Abi.FI_ASYNC_IOV : 0);
-        int memoryModes = MEMORY.getInt(part(FiInfo.DOMAIN_ATTR) + FiDomainAttr.MR_MODE) & ~Libfabric.MR_MODES;
+        // FI_MR_SCALABLE is the old name for asking nothing, which opx 1.17 still answers with.
+        int memoryModes = MEMORY.getInt(part(FiInfo.DOMAIN_ATTR) + FiDomainAttr.MR_MODE)
+                & ~Libfabric.MR_MODES
+                & ~Abi.FI_MR_SCALABLE;
         long order = MEMORY.getLong(part(FiInfo.TX_ATTR) + FiTxAttr.MSG_ORDER);
         if (modes != 0) {
             return Optional.of("it needs the mode 0x" + Long.toHexString(modes));

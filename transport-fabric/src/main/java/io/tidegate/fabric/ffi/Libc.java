@@ -39,6 +39,17 @@ public final class Libc {
         return soft < 0 ? Long.MAX_VALUE : soft;
     }
 
+    /** Tells whether the kernel lets this process call {@code userfaultfd}. */
+    public static boolean allowsUserfaultfd() {
+        int number = switch (System.getProperty("os.arch")) {
+            case "aarch64" -> 282;
+            case "ppc64le" -> 364;
+            default -> 323;
+        };
+        int descriptor = (int) functions().syscall(number, 0);
+        return descriptor >= 0 && functions().close(descriptor) == 0;
+    }
+
     /** Sets a variable in the environment that native code sees. One that is set already is replaced only if asked. */
     public static void setVariable(String name, String value, boolean replace) {
         functions().setenv(name, value, replace ? 1 : 0);

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Loads libfabric with the variables that make this host's cards safe: it has no other way to take them. Thread-safe. */
 final class Environment {
@@ -23,7 +24,7 @@ final class Environment {
     static synchronized Libfabric load(String library) throws UnavailableException {
         if (!prepared && Libc.unavailable().isEmpty()) {
             prepared = true;
-            for (Variable variable : variables(Card.here(), Files.exists(Path.of("/dev/kdreg2")))) {
+            for (Variable variable : variables(Card.here(), Environment::monitorForCxi)) {
                 Libc.setVariable(variable.name, variable.value, variable.forced);
             }
         }
@@ -37,11 +38,11 @@ final class Environment {
         }
     }
 
-    static List<Variable> variables(List<Card> cards, boolean hasKdreg2) {
+    static List<Variable> variables(List<Card> cards, Supplier<String> monitorForCxi) {
         List<Variable> variables = new ArrayList<>();
         if (cards.stream().anyMatch(card -> card.provider().equals("cxi"))) {
             // cxi needs its cache to be fast, but the usual monitor patches the C library under the JVM's threads.
-            variables.add(new Variable(MONITOR, hasKdreg2 ? "kdreg2" : "userfaultfd", false));
+            variables.add(new Variable(MONITOR, monitorForCxi.get(), false));
             // A cached key opens the whole address space to reads and writes, and cannot be revoked.
             variables.add(new Variable("FI_CXI_PROV_KEY_CACHE", "0", true));
         } else if (!cards.isEmpty()) {
@@ -49,7 +50,7 @@ final class Environment {
             variables.add(new Variable(MONITOR, "disabled", true));
         }
         if (cards.stream().anyMatch(card -> card.provider().equals("efa"))) {
-            // Its inner shm would have none of our safeguards, and rules out a descriptor. One host has `local`.
+            // Its inner shm would have none of our safeguards, and one host has `local`.
             variables.add(new Variable("FI_EFA_ENABLE_SHM_TRANSFER", "0", false));
         }
         if (!cards.isEmpty() && cards.stream().allMatch(Card::software)) {
@@ -57,5 +58,13 @@ final class Environment {
             variables.add(new Variable("FI_UNIVERSE_SIZE", "127", false));
         }
         return variables;
+    }
+
+    /** cxi does not open if a monitor that was asked for by name cannot start. */
+    private static String monitorForCxi() {
+        if (Files.isWritable(Path.of("/dev/kdreg2"))) {
+            return "kdreg2";
+        }
+        return Libc.allowsUserfaultfd() ? "userfaultfd" : "disabled";
     }
 }

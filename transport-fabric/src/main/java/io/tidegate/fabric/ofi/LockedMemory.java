@@ -28,15 +28,16 @@ record LockedMemory(long limit, long pinned) {
             return UNLIMITED;
         }
         try {
-            return of(limit, Files.readAllLines(Path.of("/proc/self/status"), StandardCharsets.ISO_8859_1));
+            return of(limit, Files.readAllLines(Path.of("/proc/self/status"), StandardCharsets.ISO_8859_1), ownsHost());
         } catch (IOException e) {
             return new LockedMemory(limit, 0);
         }
     }
 
-    /** Reads the lines of {@code /proc/self/status}. A privileged process is not held to its limit. */
-    static LockedMemory of(long limit, List<String> status) {
-        return (field(status, "CapEff:", 16) & CAP_IPC_LOCK) != 0
+    /** Reads the lines of {@code /proc/self/status}. A privileged process is not held to its limit, unless its
+     * privilege is only that of a user namespace. */
+    static LockedMemory of(long limit, List<String> status, boolean ownsHost) {
+        return ownsHost && (field(status, "CapEff:", 16) & CAP_IPC_LOCK) != 0
                 ? UNLIMITED
                 : new LockedMemory(limit, 1024 * field(status, "VmPin:", 10));
     }
@@ -56,6 +57,11 @@ record LockedMemory(long limit, long pinned) {
         return limit == Long.MAX_VALUE
                 ? ""
                 : "; the locked-memory limit is " + Units.formatSize(limit) + ": raise it with ulimit -l";
+    }
+
+    /** Only the first user namespace has this number. */
+    private static boolean ownsHost() throws IOException {
+        return Files.readSymbolicLink(Path.of("/proc/self/ns/user")).toString().equals("user:[4026531837]");
     }
 
     private static long field(List<String> status, String name, int radix) {

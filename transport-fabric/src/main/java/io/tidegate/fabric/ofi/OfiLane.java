@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** A started lane: it joins the parts that do the work. Its threads are those of {@link Lane}. */
 final class OfiLane implements Lane {
@@ -38,7 +39,7 @@ final class OfiLane implements Lane {
     private final FetchServer fetches;
     private final Heartbeat heartbeat;
     private final int piggybackLimit;
-    private boolean failed;
+    private final AtomicBoolean failed = new AtomicBoolean();
 
     OfiLane(Port port, Switchboard.Line line, Traffic traffic, Route route, LaneHost host, int piggybackLimit) {
         this.port = port;
@@ -149,8 +150,7 @@ final class OfiLane implements Lane {
     }
 
     private void fail(String reason) {
-        if (!failed) {
-            failed = true;
+        if (failed.compareAndSet(false, true)) {
             port.failedPeers().note(route.address(), reason, System.nanoTime());
         }
         host.fail(reason);

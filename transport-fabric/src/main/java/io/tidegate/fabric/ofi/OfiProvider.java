@@ -8,6 +8,7 @@ import io.tidegate.spi.UnavailableException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
@@ -16,6 +17,7 @@ import org.slf4j.LoggerFactory;
  * first lane needs it. Opening and closing hold this object's lock.
  */
 final class OfiProvider implements Provider {
+    private static final long FAILURE_MEMORY = TimeUnit.MINUTES.toNanos(1);
     private static final String LOOPBACK = "127.0.0.1";
 
     private final PortOpener opener;
@@ -25,9 +27,13 @@ final class OfiProvider implements Provider {
     /** Spares later lanes the search, which on shm would also want room for a second endpoint. */
     private final Map<Wish, Port> byWish = new HashMap<>();
 
+    /** Why a card did not open. A crowd of diallers must not each wait for the same failure, one after another. */
+    private final Map<String, Failure> failures = new HashMap<>();
+
     private volatile Port[] ports = {};
     private boolean closed;
-    private boolean warned;
+
+    private record Failure(UnavailableException cause, long at) {}
 
     private record Wish(String host, String device) {}
 
@@ -43,18 +49,7 @@ final class OfiProvider implements Provider {
             return;
         }
         try (PortOpener.Search search = opener.search(LOOPBACK, deviceIn(settings))) {
-            Map<String, UnavailableException> failures = new LinkedHashMap<>();
-            for (Device device : search.devices()) {
-                try {
-                    if (!failures.containsKey(device.name())) {
-                        search.open(device).close("it was only being checked");
-                        return;
-                    }
-                } catch (UnavailableException e) {
-                    failures.put(device.name(), e);
-                }
-            }
-            throw failures.values().iterator().next();
+            openFirst(search, false).close("it was only being checked");
         }
     }
 
@@ -72,40 +67,54 @@ final class OfiProvider implements Provider {
         return address.substring(0, colon).replace("[", "").replace("]", "");
     }
 
-    /** With {@code warns}, a failure to open is also logged, as the connection will go on without this provider. */
-    synchronized Port port(String host, String device, boolean warns) throws UnavailableException {
+    /** With {@code optional}, the connection can go on without this provider. */
+    synchronized Port port(String host, String device, boolean optional) throws UnavailableException {
         if (closed) {
             throw new UnavailableException("the manager is closed");
         }
         var wish = opener.hasDevices() ? new Wish(host, device) : new Wish(LOOPBACK, "");
         Port port = byWish.get(wish);
         if (port == null || !port.isOpen()) {
-            port = findOrOpen(wish, warns);
+            try (PortOpener.Search search = opener.search(wish.host, wish.device)) {
+                port = openFirst(search, optional);
+            }
+            ports = byDevice.values().toArray(Port[]::new);
             byWish.put(wish, port);
         }
         return port;
     }
 
-    private Port findOrOpen(Wish wish, boolean warns) throws UnavailableException {
-        try (PortOpener.Search search = opener.search(wish.host, wish.device)) {
-            Device best = search.devices().get(0);
-            Port port = byDevice.get(best);
-            if (port == null || !port.isOpen()) {
-                port = open(search, best, warns);
-                byDevice.put(best, port);
-                ports = byDevice.values().toArray(Port[]::new);
+    /** Returns the port on the best card that works, or throws why the best of all does not. */
+    private Port openFirst(PortOpener.Search search, boolean optional) throws UnavailableException {
+        Map<String, UnavailableException> causes = new LinkedHashMap<>();
+        for (Device device : search.devices()) {
+            try {
+                if (!causes.containsKey(device.name())) {
+                    return open(search, device, optional);
+                }
+            } catch (UnavailableException e) {
+                causes.put(device.name(), e);
             }
-            return port;
         }
+        throw causes.values().iterator().next();
     }
 
-    /** A card that is there and does not work is rarely what the user expects, named or not. */
-    private Port open(PortOpener.Search search, Device device, boolean warns) throws UnavailableException {
+    private Port open(PortOpener.Search search, Device device, boolean optional) throws UnavailableException {
+        Port port = byDevice.get(device);
+        if (port != null && port.isOpen()) {
+            return port;
+        }
+        Failure last = failures.get(device.name());
+        if (optional && last != null && System.nanoTime() - last.at < FAILURE_MEMORY) {
+            throw last.cause;
+        }
         try {
-            return search.open(device);
+            port = search.open(device);
+            byDevice.put(device, port);
+            return port;
         } catch (UnavailableException e) {
-            if (warns && !warned) {
-                warned = true;
+            // A card that is there and does not work is rarely what the user expects, named or not.
+            if (optional && failures.put(device.name(), new Failure(e, System.nanoTime())) == null) {
                 LoggerFactory.getLogger(OfiProvider.class)
                         .warn("Connections do without {}: {}", device.name(), e.getMessage());
             }

@@ -42,7 +42,7 @@ final class Port implements Completions.Sink {
     private final Completions completions;
     private final Registrations registrations;
     private final Guards guards;
-    private final FailedPeers failedPeers = new FailedPeers();
+    private final FailedPeers failedPeers;
     private final StrayErrors strayErrors;
     private final AddressBook addresses;
     private final ReceivePool pool;
@@ -68,7 +68,9 @@ final class Port implements Completions.Sink {
     /** Whether the pull thread is posting a read, which on shm is the whole copy. */
     private volatile boolean copying;
 
-    private Port(Endpoint endpoint, Profile profile, String network, Runnable wakeLoop) throws FabricException {
+    private Port(Endpoint endpoint, Profile profile, String network, FailedPeers failedPeers, Runnable wakeLoop)
+            throws FabricException {
+        this.failedPeers = failedPeers;
         this.endpoint = endpoint;
         this.profile = profile;
         this.network = network;
@@ -94,10 +96,11 @@ final class Port implements Completions.Sink {
     }
 
     /** Takes an endpoint over. The {@code network} names the part of the fabric that it is confined to, if any. */
-    static Port open(Endpoint endpoint, Profile profile, String network, Runnable wakeLoop) throws FabricException {
+    static Port open(Endpoint endpoint, Profile profile, String network, FailedPeers failedPeers, Runnable wakeLoop)
+            throws FabricException {
         Port port;
         try {
-            port = new Port(endpoint, profile, network, wakeLoop);
+            port = new Port(endpoint, profile, network, failedPeers, wakeLoop);
         } catch (FabricException | RuntimeException | Error e) {
             endpoint.close();
             throw e;

@@ -31,6 +31,9 @@ final class PortOpener {
     private final MemoryRules imposed;
     private final Runnable wakeLoop;
 
+    /** Shared by the ports, so that it outlasts one that fails as a whole. */
+    private final FailedPeers failedPeers = new FailedPeers();
+
     PortOpener(String name, String library, Map<String, String> environment, MemoryRules imposed, Runnable wakeLoop) {
         this.environment = environment;
         this.name = name;
@@ -111,7 +114,7 @@ final class PortOpener {
                 Endpoint endpoint = Endpoint.open(info, profile.endpointOptions());
                 reserveFile(endpoint);
                 String vni = network.map(given -> "VNI " + given.vni()).orElse("");
-                return tested(Port.open(endpoint, profile, vni, wakeLoop));
+                return tested(Port.open(endpoint, profile, vni, failedPeers, wakeLoop));
             } catch (FabricException e) {
                 throw new UnavailableException(
                         "libfabric could not open a " + name + " endpoint on " + device.name() + ": " + e.getMessage(),

@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 /** What is known of each libfabric provider, beyond what it declares. */
 enum Profile {
     VERBS(HARDWARE, LOCKS_MEMORY, DESCRIPTOR_WAKES, CACHE_GRANTS_WRITES),
-    EFA(HARDWARE, LOCKS_MEMORY, DESCRIPTOR_WAKES, NEEDS_EVENT_QUEUE, KEEP_ADDRESSES, RESENDS_WHEN_POLLED),
+    EFA(HARDWARE, LOCKS_MEMORY, NEEDS_EVENT_QUEUE, KEEP_ADDRESSES, RESENDS_WHEN_POLLED),
     CXI(HARDWARE, DESCRIPTOR_WAKES, PINS_AS_ASKED),
     OPX(HARDWARE, IGNORES_HINTS, KEEP_REGIONS, RESENDS_WHEN_POLLED),
     PSM2(HARDWARE, KEEP_REGIONS, RESENDS_WHEN_POLLED),
@@ -48,7 +48,10 @@ enum Profile {
         SHM,
         /** Registered memory counts against the locked-memory limit. */
         LOCKS_MEMORY,
-        /** Its descriptor becomes readable when work arrives. That of psm3, for one, does so only once it is polled. */
+        /**
+         * Its descriptor is readable just while there is work. That of psm3 becomes so only once it is polled, and
+         * that of efa stays so for good unless it is waited for with {@code fi_cq_sread}.
+         */
         DESCRIPTOR_WAKES,
         /** Its registration cache lets peers write to every region, whatever access was asked for. */
         CACHE_GRANTS_WRITES,

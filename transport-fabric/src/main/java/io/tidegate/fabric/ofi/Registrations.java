@@ -83,7 +83,8 @@ final class Registrations {
     private @Nullable Region register(ByteBuffer memory, Region.Use use) {
         shrinkTo(LIMIT - 1);
         String obstacle;
-        long lacking = memory.capacity() - Math.min(locked.get().room(), memory.capacity());
+        boolean pins = use == Region.Use.EXPOSED || endpoint.traits().memory().local();
+        long lacking = pins ? memory.capacity() - Math.min(locked.get().room(), memory.capacity()) : 0;
         try {
             if (lacking == 0 || lacking <= idleBytes()) {
                 free(lacking);

@@ -20,8 +20,8 @@ import java.util.concurrent.locks.LockSupport;
 final class SelfTest {
     private static final long PAUSE_NANOS = 200_000;
 
-    /** About ten seconds of pauses. They are counted, so that a process that is stopped meanwhile does not fail. */
-    private static final int MOST_PAUSES = 40_000;
+    /** About three seconds of pauses. They are counted, so that a process that is stopped meanwhile does not fail. */
+    private static final int MOST_PAUSES = 12_000;
 
     private record OwnTerms(
             boolean dialler,

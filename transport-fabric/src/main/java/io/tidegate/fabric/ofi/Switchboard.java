@@ -70,9 +70,8 @@ final class Switchboard implements ReceivePool.Reader {
     /** Ends every started lane. From any thread. */
     void failAll(String reason) {
         for (Line line : lines) {
-            LaneHost host = line == null ? null : line.host;
-            if (host != null) {
-                host.fail(reason);
+            if (line != null && line.host != null) {
+                line.onFault.accept(reason);
             }
         }
     }

@@ -185,9 +185,16 @@ class HardwareRulesTest {
 
     @Test
     void anEndpointThatOpensButCannotSendIsUnavailable() {
-        fabric.set(BROKEN, 1);
+        fabric.set(BROKEN, 2);
 
         assertThatThrownBy(rig.provider("verbs")::check).hasMessageContaining("a send was refused");
+    }
+
+    @Test
+    void aCardThatDoesNotWorkGivesWayToTheNext() throws Exception {
+        fabric.set(BROKEN, 1);
+
+        assertThat(rig.connect("verbs").near().lane.device()).hasValue("card1");
     }
 
     @Test

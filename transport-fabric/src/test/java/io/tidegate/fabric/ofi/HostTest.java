@@ -36,14 +36,14 @@ class HostTest {
 
     @Test
     void theCacheIsOffUnlessCxiNeedsIt() throws Exception {
-        assertThat(Environment.variables(Card.under(sys), false)).isEmpty();
+        assertThat(Environment.variables(Card.under(sys), () -> "kdreg2")).isEmpty();
         card("rdmap0s6", "efa", "4: ACTIVE");
-        assertThat(Environment.variables(Card.under(sys), false))
+        assertThat(Environment.variables(Card.under(sys), () -> "kdreg2"))
                 .containsExactly(
                         new Variable("FI_MR_CACHE_MONITOR", "disabled", true),
                         new Variable("FI_EFA_ENABLE_SHM_TRANSFER", "0", false));
         Files.createDirectories(sys.resolve("cxi/cxi0"));
-        assertThat(Environment.variables(Card.under(sys), true))
+        assertThat(Environment.variables(Card.under(sys), () -> "kdreg2"))
                 .startsWith(
                         new Variable("FI_MR_CACHE_MONITOR", "kdreg2", false),
                         new Variable("FI_CXI_PROV_KEY_CACHE", "0", true));
@@ -75,10 +75,14 @@ class HostTest {
     void slabsLeaveTheProviderRoomForAnotherPool() {
         List<String> user = List.of("CapEff:\t0000000000000000", "VmPin:\t   36864 kB");
 
-        assertThat(LockedMemory.of(64 * MIB, user).room()).isEqualTo(10 * MIB);
-        assertThat(LockedMemory.of(8 * MIB, user).remark()).contains("8 MiB", "ulimit -l");
-        assertThat(LockedMemory.of(8 * MIB, List.of("CapEff:\t000001ffffffffff")))
+        assertThat(LockedMemory.of(64 * MIB, user, true).room()).isEqualTo(10 * MIB);
+        assertThat(LockedMemory.of(8 * MIB, user, true).remark()).contains("8 MiB", "ulimit -l");
+        assertThat(LockedMemory.of(8 * MIB, List.of("CapEff:\t000001ffffffffff"), true))
                 .isEqualTo(LockedMemory.UNLIMITED);
+        assertThat(LockedMemory.of(8 * MIB, List.of("CapEff:\t000001ffffffffff"), false)
+                        .limit())
+                .as("in a user namespace")
+                .isEqualTo(8 * MIB);
     }
 
     @Test

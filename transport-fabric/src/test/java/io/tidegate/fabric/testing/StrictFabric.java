@@ -34,14 +34,18 @@ public final class StrictFabric implements BeforeEachCallback, AfterEachCallback
         CACHES,
         /** Mode bits that the answers demand. */
         EXTRA_MODE,
-        /** Endpoints open, but refuse every send. */
+        /** So many cards, from the first, open but refuse every send. */
         BROKEN,
         /** The bytes that are registered. */
         PINNED,
         /** The bytes that reads have copied. */
         READ_BYTES,
         /** The VNI in the last domain's key. */
-        VNI
+        VNI,
+        /** How many domains have been opened. */
+        DOMAINS,
+        /** How many messages have vanished. */
+        LOST
     }
 
     /** What the library exports for tests. */

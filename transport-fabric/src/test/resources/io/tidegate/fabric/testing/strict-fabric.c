@@ -21,7 +21,8 @@
 #define LOCKED __attribute__((cleanup(unlock))) int locked = pthread_mutex_lock(&lock)
 #define OWN_ERROR 4242
 
-enum { DEAF, HOLDS_READS, LONGEST_MESSAGE, PIN_LIMIT, CACHES, EXTRA_MODE, BROKEN, PINNED, READ_BYTES, VNI, VALUES };
+enum { DEAF, HOLDS_READS, LONGEST_MESSAGE, PIN_LIMIT, CACHES, EXTRA_MODE, BROKEN, PINNED, READ_BYTES, VNI, DOMAINS, LOST,
+       VALUES };
 
 struct item {
     struct item *next;
@@ -34,7 +35,7 @@ struct item {
 struct list { struct item *first, *last; };
 struct queue { struct fid_cq cq; struct list done; };
 struct events { struct fid_eq eq; int errors; };
-struct domain { struct fid_domain domain; char provider[32]; };
+struct domain { struct fid_domain domain; char provider[32]; int card; };
 
 struct endpoint {
     struct fid_ep ep;
@@ -187,8 +188,9 @@ static ssize_t post_receive(struct fid_ep *ep, void *buffer, size_t length, void
 static ssize_t inject(struct fid_ep *ep, const void *buffer, size_t length, fi_addr_t to) {
     LOCKED;
     struct endpoint *self = (struct endpoint *) ep, *peer = (struct endpoint *) to;
-    if (values[BROKEN]) return -FI_ENOMEM;
+    if (values[BROKEN] > self->domain->card) return -FI_ENOMEM;
     if (peer != self && (values[DEAF] || (values[LONGEST_MESSAGE] && length > values[LONGEST_MESSAGE]))) {
+        values[LOST]++;
         if (is(self->domain, "efa")) complete(self, NULL, 0, FI_EHOSTUNREACH);
     } else if (peer->open) {
         push(&peer->unexpected, (struct item) {.buffer = memcpy(malloc(length), buffer, length), .length = length});
@@ -283,9 +285,9 @@ static ssize_t read_event_error(struct fid_eq *eq, struct fi_eq_err_entry *entry
     return sizeof *entry;
 }
 
-/* psm3's descriptor never wakes a sleeper. The others have none. */
+/* psm3's descriptor never wakes a sleeper, and efa's never lets it sleep again. The others have none. */
 static int give_descriptor(struct fid *fid, int command, void *descriptor) {
-    violate("psm3's descriptor was trusted");
+    violate("a descriptor that does not work was trusted");
     *(int *) descriptor = eventfd(0, EFD_CLOEXEC);
     return 0;
 }
@@ -295,7 +297,8 @@ static struct fi_ops_cq queue_ops = {.read = read_completions, .readerr = read_e
 static struct fi_ops_eq event_ops = {.read = read_events, .readerr = read_event_error, .strerror = (void *) word_error};
 
 static int open_queue(struct fid_domain *domain, struct fi_cq_attr *wish, struct fid_cq **result, void *context) {
-    if (wish->wait_obj != FI_WAIT_NONE && !is((struct domain *) domain, "psm3")) return -FI_ENOSYS;
+    int has_descriptor = is((struct domain *) domain, "psm3") || is((struct domain *) domain, "efa");
+    if (wish->wait_obj != FI_WAIT_NONE && !has_descriptor) return -FI_ENOSYS;
     *(*result = &NEW(struct queue)->cq) = (struct fid_cq) {.fid = {FI_CLASS_CQ, NULL, &plain_fid}, .ops = &queue_ops};
     return 0;
 }
@@ -385,6 +388,8 @@ static int open_domain(struct fid_fabric *fabric, struct fi_info *info, struct f
     require_signals_back();
     if (key && info->domain_attr->auth_key_size == sizeof *key) values[VNI] = key->vni;
     snprintf(domain->provider, sizeof domain->provider, "%s", info->fabric_attr->prov_name);
+    domain->card = info->domain_attr->name[4] - '0';
+    values[DOMAINS]++;
     domain->domain = (struct fid_domain) {.fid.ops = &plain_fid, .ops = &domain_ops, .mr = &region_ops};
     *result = &domain->domain;
     return 0;
