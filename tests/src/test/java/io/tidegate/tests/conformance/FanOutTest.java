@@ -33,8 +33,8 @@ class FanOutTest {
     @Test
     @NeedsLibfabric
     void onePublicationFeedsEveryRoute() {
-        // TLS is not for a subscriber alone to choose.
-        fanOut(List.copyOf(EnumSet.complementOf(EnumSet.of(Route.SOCKET_TLS))));
+        // TLS is not for a subscriber alone to choose, and verbs needs the guest.
+        fanOut(List.copyOf(EnumSet.complementOf(EnumSet.of(Route.SOCKET_TLS, Route.FABRIC_VERBS))));
     }
 
     private void fanOut(List<Route> routes) {

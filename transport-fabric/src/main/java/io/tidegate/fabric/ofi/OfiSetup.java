@@ -157,7 +157,7 @@ final class OfiSetup implements LaneSetup {
         boolean cardReads = offer.get(CARD_READS) && port.cardServesReads();
         port.enterOpen();
         try {
-            long peer = port.addresses().acquire(name);
+            long peer = port.addresses().acquire(port.isShm() ? ShmFiles.asAnotherProcess(name) : name);
             route = new Route(offer.get(ADDRESS), peer, lane, sendTag, messageBytes, doorbell, cardReads, patience);
             try {
                 traffic = new Traffic(port, route, word);

@@ -4,6 +4,7 @@ import io.tidegate.spi.UnavailableException;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.ThreadLocalRandom;
@@ -69,6 +70,18 @@ final class ShmFiles {
     static boolean isNeighbour(String address) {
         Matcher name = OURS.matcher(address);
         return name.find() && Files.isWritable(FOLDER.resolve(name.group()));
+    }
+
+    /**
+     * Returns the address to insert for a peer. shm 2.6 knows the endpoints of its own process by name, and skips a step
+     * for them, after which it crashes when the end that did not connect first reads. With a slash before the name it
+     * opens the same file, and takes the peer for another process.
+     */
+    static byte[] asAnotherProcess(byte[] address) {
+        String own = PREFIX + ProcessHandle.current().pid() + "-";
+        return new String(address, StandardCharsets.US_ASCII)
+                .replace(own, "/" + own)
+                .getBytes(StandardCharsets.US_ASCII);
     }
 
     /** Removes the files of dead processes, as far as this user may. */

@@ -39,6 +39,15 @@ class ReadsTest {
     }
 
     @OnEachProvider
+    void theEndThatHeardFirstCanRead(String name) throws Exception {
+        Pair pair = rig.connect(name);
+        rig.send(pair.far(), 16);
+        rig.deliver(pair.far(), pair.near());
+
+        assertCopies(pair, 8);
+    }
+
+    @OnEachProvider
     void readsAndMessagesWorkWithLocalRegistrationAndProviderKeys(String name) throws Exception {
         // Virtual addresses cannot be imposed through ofi_rxm, and shm has them of its own accord.
         rig.imposed = new MemoryRules(true, false, true, false);
