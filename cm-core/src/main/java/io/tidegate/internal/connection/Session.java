@@ -50,6 +50,8 @@ public final class Session implements Connection, LinkHost, Watcher {
     /** A link that keeps yielding after its lifeline has ended is not followed for ever. */
     private static final int DRAIN_LIMIT = 100_000;
 
+    private static final String CLOSED_BY_PEER = "it closed the connection: ";
+
     private final Loop loop;
     private final Opened opened;
     private final Outlet outlet;
@@ -252,6 +254,7 @@ public final class Session implements Connection, LinkHost, Watcher {
                 LOG.warn("closing the connection to {}: {}", who(), reason);
                 outlet.send(0, new Messages.Goodbye(reason));
                 outlet.flush();
+                sayLastWords(reason);
                 takeDown();
             });
         }
@@ -344,10 +347,9 @@ public final class Session implements Connection, LinkHost, Watcher {
         } catch (java.net.ProtocolException | SSLException e) {
             fail(describe(e));
         } catch (IOException | RuntimeException e) {
-            lose(
-                    inOrder
-                            ? "this manager was closed"
-                            : describe(e)); // after a goodbye, the peer's closing is the answer
+            // After a goodbye, the peer's closing is the answer.
+            String words = Text.printable(lifeline.lastWords());
+            lose(inOrder ? "this manager was closed" : words.isEmpty() ? describe(e) : CLOSED_BY_PEER + words);
         }
         return false;
     }
@@ -399,7 +401,7 @@ public final class Session implements Connection, LinkHost, Watcher {
             outbound.windowChanged();
         } else if (type == FrameType.GOODBYE) {
             String reason = Messages.Goodbye.read(received.attributes()).reason();
-            String told = reason.isEmpty() ? "it closed its manager" : "it closed the connection: " + reason;
+            String told = reason.isEmpty() ? "it closed its manager" : CLOSED_BY_PEER + reason;
             deaf = true;
             inOrder |= reason.isEmpty();
             lose(told);
@@ -412,7 +414,9 @@ public final class Session implements Connection, LinkHost, Watcher {
     private void beat() {
         if (lifeline.beatFindsSilence()) {
             Duration timeout = opened.settings().get(OpenKeys.PEER_TIMEOUT);
-            lose("it was silent for " + Units.formatDuration(timeout) + " (peer-timeout)");
+            String silence = " was silent for " + Units.formatDuration(timeout) + " (peer-timeout)";
+            sayLastWords("this end" + silence);
+            lose("it" + silence);
             return;
         }
         if (wireTaken) {
@@ -422,6 +426,12 @@ public final class Session implements Connection, LinkHost, Watcher {
             beatLink();
         }
         beat.set(lifeline.beatNanos());
+    }
+
+    private void sayLastWords(String reason) {
+        if (!wireTaken) {
+            lifeline.sayLastWords(reason);
+        }
     }
 
     private void beatLink() {

@@ -29,6 +29,7 @@ import io.tidegate.tests.support.Route;
 import io.tidegate.tests.support.Shape;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -119,6 +120,22 @@ class FailingFabricTest {
         inbox.assertHolds(List.of(Shape.LARGE, Shape.SMALL));
         assertThat(first.transport()).isEqualTo("fabric/verbs");
         assertThat(sender.connections()).extracting(Connection::transport).containsExactly("socket");
+    }
+
+    @Test
+    void aCardThatIsRemovedIsLetGoAndThePeerHearsWhy() {
+        Contact contact = open("verbs", "", "fabric.device=card1");
+        var notices = new CopyOnWriteArrayList<String>();
+        sender.onNotice(notice -> notices.add(notice.toString()));
+        connect(contact);
+        long pinned = fabric.get(PINNED);
+
+        fabric.set(StrictFabric.Value.REMOVED, 2);
+
+        patiently()
+                .until(() ->
+                        notices.toString().matches(".*it closed the connection: .* on card1: the card has gone.*"));
+        patiently().until(() -> fabric.get(PINNED) <= pinned / 2);
     }
 
     @Test

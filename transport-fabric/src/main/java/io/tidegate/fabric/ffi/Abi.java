@@ -40,6 +40,7 @@ final class Abi {
     static final int FI_SOCKADDR_IN6 = 3;
     static final int FI_ADDR_STR = 9;
     static final int FI_EAGAIN = 11;
+    static final int FI_ENODEV = 19;
     static final int FI_ENODATA = 61;
     static final int FI_EAVAIL = 259;
     static final int FI_ENOKEY = 266;

@@ -18,6 +18,9 @@ public final class Transfers {
     /** The provider cannot take the operation now. */
     public static final int AGAIN = -Abi.FI_EAGAIN;
 
+    /** The card has been removed. */
+    public static final int NO_DEVICE = -Abi.FI_ENODEV;
+
     /** Enough for both FI_CONTEXT and FI_CONTEXT2. */
     public static final int CONTEXT_BYTES = FiContext2.BYTES;
 

@@ -75,13 +75,25 @@ final class OfiProvider implements Provider {
         var wish = opener.hasDevices() ? new Wish(host, device) : new Wish(LOOPBACK, "");
         Port port = byWish.get(wish);
         if (port == null || !port.isOpen()) {
-            try (PortOpener.Search search = opener.search(wish.host, wish.device)) {
+            try (PortOpener.Search search = search(wish, optional)) {
                 port = openFirst(search, optional);
             }
             ports = byDevice.values().toArray(Port[]::new);
             byWish.put(wish, port);
         }
         return port;
+    }
+
+    /** A provider that is absent is usual. One that lacks the device that the user named is not. */
+    private PortOpener.Search search(Wish wish, boolean optional) throws UnavailableException {
+        try {
+            return opener.search(wish.host, wish.device);
+        } catch (UnavailableException e) {
+            if (optional && !wish.device.isEmpty()) {
+                note(wish.device, e);
+            }
+            throw e;
+        }
     }
 
     /** Returns the port on the best card that works, or throws why the best of all does not. */
@@ -114,11 +126,17 @@ final class OfiProvider implements Provider {
             return port;
         } catch (UnavailableException e) {
             // A card that is there and does not work is rarely what the user expects, named or not.
-            if (optional && failures.put(device.name(), new Failure(e, System.nanoTime())) == null) {
-                LoggerFactory.getLogger(OfiProvider.class)
-                        .warn("Connections do without {}: {}", device.name(), e.getMessage());
+            if (optional) {
+                note(device.name(), e);
             }
             throw e;
+        }
+    }
+
+    private void note(String device, UnavailableException cause) {
+        if (failures.put(device, new Failure(cause, System.nanoTime())) == null) {
+            LoggerFactory.getLogger(OfiProvider.class)
+                    .warn("Connections do without {}: {}", device, cause.getMessage());
         }
     }
 

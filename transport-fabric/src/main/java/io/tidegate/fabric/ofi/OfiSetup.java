@@ -34,6 +34,7 @@ final class OfiSetup implements LaneSetup {
     private static final Key<Long> MESSAGE = Key.integer("message", Port.SMALLEST_MESSAGE, Integer.MAX_VALUE);
     private static final Key<Boolean> DOORBELL = Key.bool("doorbell");
     private static final Key<Boolean> CARD_READS = Key.bool("card-reads");
+    private static final Key<Boolean> SHORT_OF_MEMORY = Key.bool("short-of-memory");
     private static final Key<String> NETWORK = Key.text("network");
     private static final Key<Long> GUARD_ADDRESS = Key.integer("guard-address", Long.MIN_VALUE, Long.MAX_VALUE);
     private static final Key<Long> GUARD_KEY = Key.integer("guard-key", Long.MIN_VALUE, Long.MAX_VALUE);
@@ -52,6 +53,9 @@ final class OfiSetup implements LaneSetup {
     private @Nullable Route route;
     private @Nullable Traffic traffic;
     private @Nullable Probe probe;
+
+    /** Whether to give the usual advice if the proof fails: once, and only if locked memory is not the likelier cause. */
+    private boolean suspectsCabling;
 
     OfiSetup(Port port, Terms terms) throws UnavailableException {
         this.port = port;
@@ -87,6 +91,7 @@ final class OfiSetup implements LaneSetup {
                 .with(MESSAGE, (long) port.messageBytes())
                 .with(DOORBELL, port.endpoint().descriptor().isEmpty())
                 .with(CARD_READS, port.cardServesReads())
+                .with(SHORT_OF_MEMORY, !port.memoryRemark().isEmpty())
                 .with(NETWORK, port.network())
                 .with(GUARD_ADDRESS, guard.address())
                 .with(GUARD_KEY, guard.key())
@@ -101,6 +106,9 @@ final class OfiSetup implements LaneSetup {
             checkAddress(name, offer.get(FORMAT));
             var peers = new Guard(offer.get(GUARD_ADDRESS), offer.get(GUARD_KEY), offer.get(GUARD_VALUE));
             checkNetwork(offer.get(NETWORK));
+            suspectsCabling = terms.dialler()
+                    && !offer.get(SHORT_OF_MEMORY)
+                    && port.memoryRemark().isEmpty();
             checkPast(offer.get(ADDRESS));
             probe = new Probe(connect(name, offer), line, terms.dialler(), peers);
         } catch (IllegalArgumentException e) {
@@ -185,7 +193,7 @@ final class OfiSetup implements LaneSetup {
 
     private String explain(String awaited) {
         return awaited + " over " + traits.device() + port.lastStrayError() + port.memoryRemark()
-                + (terms.dialler() ? " (" + port.profile().advice() + ")" : "");
+                + (suspectsCabling ? " (" + port.profile().advice() + ")" : "");
     }
 
     private String version() {

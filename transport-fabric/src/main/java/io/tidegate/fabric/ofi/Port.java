@@ -450,10 +450,20 @@ final class Port implements Completions.Sink {
     }
 
     String label() {
-        return "libfabric " + endpoint.traits().provider();
+        Traits traits = endpoint.traits();
+        return "libfabric " + traits.provider() + (shm ? "" : " on " + traits.device());
     }
 
-    String describe(int status) {
+    /** Words a post's failure. If the card has gone, the port closes too, which lets the kernel free it. Inside the gate. */
+    String refusal(int status) {
+        if (status == Transfers.NO_DEVICE && end == null) {
+            end = "the card has gone";
+            wakeLoop.run();
+        }
+        return describe(status);
+    }
+
+    private String describe(int status) {
         return endpoint.library().describe(status);
     }
 

@@ -136,7 +136,7 @@ final class ReadQueue {
                 hold(false);
                 return false;
             }
-            failed(failure == null ? port.describe(status) : failure);
+            failed(failure == null ? port.refusal(status) : failure);
             return true;
         }
 
@@ -165,7 +165,8 @@ final class ReadQueue {
             // lane ends, and this read with it: by then the lifeline may have shown that the peer has died.
             broken = true;
             waiting.add(this);
-            onError.accept("a read of " + piece + " bytes from the peer failed: " + cause);
+            onError.accept("a read of " + piece + " bytes from the peer failed: " + cause + "; "
+                    + port.profile().advice());
             onEnded.run();
         }
 

@@ -94,7 +94,8 @@ final class Registrations {
         } catch (FabricException e) {
             obstacle = String.valueOf(e.getMessage());
         }
-        if (!warned) {
+        // The word that a guard is read into is no body, and costs nothing to copy.
+        if (!warned && memory.capacity() > Long.BYTES) {
             warned = true;
             LoggerFactory.getLogger(Registrations.class)
                     .warn(

@@ -136,7 +136,7 @@ final class SendQueue {
         int status = inject ? port.transfers().inject(region, slot.offset, slot.length, route.peer()) : send(slot);
         if (status != 0) {
             if (status != Transfers.AGAIN) {
-                onError.accept("a send was refused: " + port.describe(status));
+                onError.accept("a send was refused: " + port.refusal(status));
             }
             return false;
         }
@@ -187,7 +187,7 @@ final class SendQueue {
 
         @Override
         public void failed(String cause) {
-            onError.accept("a send failed: " + cause);
+            onError.accept("a send failed: " + cause + "; " + port.profile().advice());
             completed(0);
         }
     }

@@ -45,7 +45,9 @@ public final class StrictFabric implements BeforeEachCallback, AfterEachCallback
         /** How many domains have been opened. */
         DOMAINS,
         /** How many messages have vanished. */
-        LOST
+        LOST,
+        /** The card with this number, from 1, has been removed. */
+        REMOVED
     }
 
     /** What the library exports for tests. */

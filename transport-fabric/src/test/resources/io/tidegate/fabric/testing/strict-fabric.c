@@ -22,6 +22,7 @@
 #define OWN_ERROR 4242
 
 enum { DEAF, HOLDS_READS, LONGEST_MESSAGE, PIN_LIMIT, CACHES, EXTRA_MODE, BROKEN, PINNED, READ_BYTES, VNI, DOMAINS, LOST,
+       REMOVED,
        VALUES };
 
 struct item {
@@ -188,6 +189,7 @@ static ssize_t post_receive(struct fid_ep *ep, void *buffer, size_t length, void
 static ssize_t inject(struct fid_ep *ep, const void *buffer, size_t length, fi_addr_t to) {
     LOCKED;
     struct endpoint *self = (struct endpoint *) ep, *peer = (struct endpoint *) to;
+    if (values[REMOVED] == self->domain->card + 1) return -FI_ENODEV;
     if (values[BROKEN] > self->domain->card) return -FI_ENOMEM;
     if (peer != self && (values[DEAF] || (values[LONGEST_MESSAGE] && length > values[LONGEST_MESSAGE]))) {
         values[LOST]++;
