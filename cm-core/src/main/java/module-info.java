@@ -16,6 +16,8 @@ module io.tidegate {
             io.tidegate.evpath;
     exports io.tidegate.internal.failure to
             io.tidegate.evpath;
+    exports io.tidegate.internal.file to
+            io.tidegate.evpath;
     exports io.tidegate.internal.loop to
             io.tidegate.evpath;
     exports io.tidegate.internal.text to

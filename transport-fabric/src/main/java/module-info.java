@@ -15,7 +15,7 @@ module io.tidegate.fabric {
     opens io.tidegate.fabric.ffi;
 
     provides io.tidegate.spi.MemorySupplier with
-            io.tidegate.fabric.local.SharedMemory;
+            io.tidegate.fabric.FabricMemory;
     provides io.tidegate.spi.Transport with
             io.tidegate.fabric.FabricTransport;
 }

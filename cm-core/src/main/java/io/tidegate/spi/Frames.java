@@ -5,7 +5,7 @@ package io.tidegate.spi;
  * header included), its type (8), flags (8) and channel (24). A frame is padded to a multiple of 8 bytes, which its
  * length does not count. No header is zero.
  *
- * <p>The constants belong to protocol version 1, and never change. Any thread may call the methods.
+ * <p>The constants belong to the wire protocol, and change only with its version. Any thread may call the methods.
  */
 public final class Frames {
     /** The header's size in bytes. */

@@ -46,6 +46,29 @@ public interface Wire extends Closeable {
         return true;
     }
 
+    /** {@return whether the bytes leave this host in the clear} If so, the handshake {@linkplain #encrypt encrypts}. */
+    default boolean isExposed() {
+        return false;
+    }
+
+    /**
+     * Returns a wire that encrypts on the same channel, and takes this one over; or this one, if it encrypts already. Its
+     * {@link #finishConnect} follows. It need not know who the peer is: the proof of the key settles that.
+     *
+     * @param dialler whether this end dialled
+     */
+    default Wire encrypt(boolean dialler) throws IOException {
+        throw new javax.net.ssl.SSLException("this kind of connection cannot be encrypted");
+    }
+
+    /**
+     * {@return what the proofs of the key must cover, once an {@link #encrypt encrypted} wire is open} It is the same at
+     * both ends only if nobody stands between them.
+     */
+    default byte[] binding() throws IOException {
+        return new byte[0];
+    }
+
     /** {@return the address of this end, in the form that is dialled} */
     String localAddress();
 

@@ -3,6 +3,7 @@ package io.tidegate.fabric;
 import io.tidegate.attr.Key;
 import io.tidegate.spi.Carrier;
 import io.tidegate.spi.CarrierHost;
+import io.tidegate.spi.Plugin;
 import io.tidegate.spi.Transport;
 import java.util.List;
 import java.util.stream.Stream;
@@ -26,6 +27,11 @@ public final class FabricTransport implements Transport {
     public List<Key<?>> keys() {
         return Stream.concat(Stream.of(ProviderChoice.PROVIDER), Providers.keys().stream())
                 .toList();
+    }
+
+    @Override
+    public List<Plugin> companions() {
+        return List.of(new FabricMemory());
     }
 
     @Override

@@ -19,6 +19,7 @@ final class Providers {
 
     Providers(CarrierHost host) {
         this.host = host;
+        LocalProvider.sweep(host.settings());
     }
 
     /** Returns the settings that providers read. */
@@ -55,6 +56,8 @@ final class Providers {
         closed = true;
         made.values().forEach(Provider::close);
         made.clear();
+        // Blocks are shared files on any transport, so any peer that was killed may have left some.
+        LocalProvider.sweep(host.settings());
     }
 
     private Provider make(String name) throws UnavailableException {

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Turns the host part of an address into IP addresses, and a wildcard into those that peers can dial. */
@@ -19,6 +20,7 @@ final class Hosts {
     /** Bridges for containers and virtual machines have the same address on many hosts. */
     private static final Pattern LOCAL_BRIDGE = Pattern.compile("(docker|virbr|br-|veth|cni|podman|lxcbr|lxdbr).*");
 
+    private static final Pattern SCOPED = Pattern.compile("(.*:.*)%(\\D.*)");
     private static final Pattern LOOPBACK_V4 = Pattern.compile("127(\\.\\d{1,3}){3}");
 
     private final NameService names;
@@ -56,6 +58,49 @@ final class Hosts {
         }
     }
 
+    /** {@return where to dial a host, best first} A link-local address is tried on each link that it could be on. */
+    List<InetAddress> targets(String host) throws IOException {
+        // The interface in a contact may be the listener's, which means nothing here.
+        Matcher scoped = SCOPED.matcher(host);
+        boolean foreign = scoped.matches() && NetworkInterface.getByName(scoped.group(2)) == null;
+        List<InetAddress> targets = new ArrayList<>();
+        for (InetAddress address : resolve(foreign ? scoped.group(1) : host)) {
+            if (address instanceof Inet6Address v6 && v6.isLinkLocalAddress() && v6.getScopeId() == 0) {
+                targets.addAll(onEachLink(v6));
+            } else {
+                targets.add(address);
+            }
+        }
+        return targets;
+    }
+
+    private static List<InetAddress> onEachLink(Inet6Address address) throws IOException {
+        List<InetAddress> scoped = new ArrayList<>();
+        for (NetworkInterface device : interfaces()) {
+            List<InetAddress> own = addressesOf(device);
+            if (own.stream().anyMatch(each -> each instanceof Inet6Address && each.isLinkLocalAddress())) {
+                InetAddress there = Inet6Address.getByAddress(null, address.getAddress(), device.getIndex());
+                scoped.add(own.contains(address) ? 0 : scoped.size(), there);
+            }
+        }
+        if (scoped.isEmpty()) {
+            throw new IOException(
+                    address.getHostAddress() + " is link-local, and no interface here has such an address");
+        }
+        return scoped;
+    }
+
+    /** Tells whether traffic to this address stays on this host. In doubt it does not. */
+    static boolean isOwn(InetAddress address) {
+        try {
+            // Each link has link-local addresses of its own, so one of ours may be a neighbour's too.
+            return address.isLoopbackAddress()
+                    || (!address.isLinkLocalAddress() && NetworkInterface.getByInetAddress(address) != null);
+        } catch (SocketException e) {
+            return false;
+        }
+    }
+
     /** Asks no name server, so it never waits. */
     static boolean isLoopback(String host) throws IOException {
         if (host.isEmpty()
@@ -85,6 +130,7 @@ final class Hosts {
         }
         return found.stream()
                 .map(address -> TcpAddress.format(new InetSocketAddress(address, port)))
+                .map(address -> address.replaceFirst("%[^]]*", "")) // an interface's name is good only here
                 .distinct()
                 .toList();
     }

@@ -5,19 +5,21 @@ import io.tidegate.attr.Key;
 import io.tidegate.socket.tls.Tls;
 import io.tidegate.spi.Acceptor;
 import io.tidegate.spi.Connector;
+import io.tidegate.spi.Plugin;
 import io.tidegate.spi.Wire;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** Opens TCP and Unix-domain sockets, plain or with TLS. Thread-safe. */
 public final class SocketConnector implements Connector {
+    private static final Key<String> ENCRYPT = Key.text("encrypt");
+
     private final TcpSockets tcp;
 
     /** Creates one that uses the system's name service. */
     public SocketConnector() {
-        this(InetAddress::getAllByName);
+        this(new FreshNames());
     }
 
     SocketConnector(Hosts.NameService names) {
@@ -43,13 +45,13 @@ public final class SocketConnector implements Connector {
     @Override
     public Acceptor listen(String address, AttrList settings) throws IOException {
         UnaryOperator<Acceptor> secure =
-                encryption(settings).isEmpty() ? UnaryOperator.identity() : Tls.forListener(settings);
+                Tls.askedBy(settings).isEmpty() ? UnaryOperator.identity() : Tls.forListener(settings);
         return secure.apply(UnixSockets.isUnix(address) ? UnixSockets.listen(address) : tcp.listen(address));
     }
 
     @Override
     public Wire dial(String address, AttrList settings) throws IOException {
-        if (encryption(settings).isEmpty()) {
+        if (Tls.askedBy(settings).isEmpty()) {
             return dialPlain(address);
         }
         Tls tls = Tls.load(settings);
@@ -66,7 +68,15 @@ public final class SocketConnector implements Connector {
 
     @Override
     public AttrList encryption(AttrList settings) {
-        return Tls.askedBy(settings);
+        AttrList asked = Tls.askedBy(settings);
+        return settings.find(ENCRYPT).filter("always"::equalsIgnoreCase).isPresent()
+                ? asked.with(ENCRYPT, "always")
+                : asked;
+    }
+
+    @Override
+    public List<Plugin> companions() {
+        return List.of(new SocketTransport());
     }
 
     @Override

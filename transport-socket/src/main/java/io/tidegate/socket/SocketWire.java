@@ -1,5 +1,6 @@
 package io.tidegate.socket;
 
+import io.tidegate.socket.tls.KeyedTls;
 import io.tidegate.spi.Wire;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -97,6 +98,16 @@ final class SocketWire implements Wire {
     @Override
     public long write(ByteBuffer[] sources, int count) throws IOException {
         return channel.write(sources, 0, count);
+    }
+
+    @Override
+    public boolean isExposed() {
+        return peer instanceof InetSocketAddress tcp && !Hosts.isOwn(tcp.getAddress());
+    }
+
+    @Override
+    public Wire encrypt(boolean dialler) throws IOException {
+        return KeyedTls.encrypt(this, dialler);
     }
 
     @Override

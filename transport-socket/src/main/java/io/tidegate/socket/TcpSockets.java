@@ -45,7 +45,7 @@ final class TcpSockets {
         if (address.firstPort() == 0 || address.firstPort() != address.lastPort()) {
             throw new IOException("'" + text + "' cannot be dialled: give the one port that the peer listens on");
         }
-        List<InetAddress> candidates = hosts.resolve(address.host());
+        List<InetAddress> candidates = hosts.targets(address.host());
         int count = candidates.size();
         int first = nextTry.getOrDefault(text, 0);
         for (int tried = 1; ; tried++) {

@@ -2,8 +2,8 @@ package io.tidegate.benchmarks.windows;
 
 /** The transports that cross the link. Each is required, since the two hosts could also share memory. */
 enum Transport {
-    SOCKET("socket", "transport=socket"),
-    FABRIC("fabric/tcp", "transport=fabric, fabric.provider=tcp");
+    SOCKET("socket", "transport=socket, encrypt=never"),
+    FABRIC("fabric/tcp", "transport=fabric, fabric.provider=tcp, encrypt=never");
 
     /** As {@link io.tidegate.Connection#transport()} gives it. */
     final String label;

@@ -6,15 +6,28 @@ import io.tidegate.spi.MemorySupplier;
 import io.tidegate.spi.Plugin;
 import io.tidegate.spi.Transport;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.stream.Stream;
 
 /** One manager's instances of the installed plugins, each role ranked by priority. */
 record Plugins(List<Connector> connectors, List<Transport> transports, List<MemorySupplier> suppliers) {
     static Plugins load() {
-        var plugins = new Plugins(load(Connector.class), load(Transport.class), load(MemorySupplier.class));
+        Map<Class<?>, Plugin> found = new LinkedHashMap<>();
+        Stream.of(load(Connector.class), load(Transport.class), load(MemorySupplier.class))
+                .<Plugin>flatMap(List::stream)
+                .forEach(plugin -> found.putIfAbsent(plugin.getClass(), plugin));
+        for (Plugin plugin : List.copyOf(found.values())) {
+            plugin.companions().forEach(companion -> found.putIfAbsent(companion.getClass(), companion));
+        }
+        var plugins = new Plugins(
+                ranked(found.values(), Connector.class),
+                ranked(found.values(), Transport.class),
+                ranked(found.values(), MemorySupplier.class));
         if (plugins.connectors.isEmpty() || plugins.transports.isEmpty()) {
             throw new TidegateException(
                     "no transport is installed; put one on the class path or the module path, and if"
@@ -38,7 +51,14 @@ record Plugins(List<Connector> connectors, List<Transport> transports, List<Memo
     private static <P extends Plugin> List<P> load(ServiceLoader<P> loader) {
         List<P> found = new ArrayList<>();
         loader.forEach(found::add);
-        found.sort(Comparator.comparingInt(Plugin::priority).reversed());
         return found;
+    }
+
+    private static <P extends Plugin> List<P> ranked(Collection<Plugin> found, Class<P> role) {
+        return found.stream()
+                .filter(role::isInstance)
+                .map(role::cast)
+                .sorted(Comparator.comparingInt(Plugin::priority).reversed())
+                .toList();
     }
 }

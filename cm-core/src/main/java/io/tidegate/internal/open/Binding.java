@@ -4,6 +4,7 @@ import io.tidegate.Contact;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrException;
 import io.tidegate.attr.AttrList;
+import io.tidegate.internal.file.OwnedFile;
 import io.tidegate.spi.Acceptor;
 import io.tidegate.spi.Connector;
 import java.io.IOException;
@@ -12,7 +13,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** A bound socket, the contact that reaches it, and the file that holds the contact if one was asked for. */
-record Binding(Acceptor acceptor, Contact contact, Optional<ContactFile> file) {
+record Binding(Acceptor acceptor, Contact contact, Optional<OwnedFile> file) {
     private static final Pattern BARE_HOST = Pattern.compile("[^:]+|\\[[^\\]]+]");
     private static final int MAX_ADDRESSES = 64;
 
@@ -44,7 +45,7 @@ record Binding(Acceptor acceptor, Contact contact, Optional<ContactFile> file) {
     }
 
     void removeFile() {
-        file.ifPresent(ContactFile::remove);
+        file.ifPresent(OwnedFile::close);
     }
 
     private static Contact contactOf(Context context, List<String> bound, AttrList settings) {

@@ -11,6 +11,7 @@ import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
+import io.tidegate.internal.file.OwnedFile;
 import io.tidegate.internal.open.OpenFailure.Kind;
 import io.tidegate.internal.text.Text;
 import java.io.IOException;
@@ -20,14 +21,12 @@ import java.nio.file.DirectoryIteratorException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** The contact file's format, and one file that this run has written. Thread-safe; it may block on a disk. */
+/** The contact file's format. Thread-safe; it may block on a disk. */
 final class ContactFile {
     static final Key<List<String>> ADDRESS = Key.text("address").list();
     static final Key<String> RUN = Key.text("run");
@@ -39,56 +38,23 @@ final class ContactFile {
     private static final String LINE_START = "tidegate:";
     private static final int MAX_BYTES = 64 << 10;
 
-    private final Path path;
-    private final Contact contact;
-    private final Thread hook = new Thread(this::deleteIfOurs, "tidegate-contact-file");
+    private ContactFile() {}
 
-    private ContactFile(Path path, Contact contact) {
-        this.path = path;
-        this.contact = contact;
-    }
-
-    /** Writes the file in one step, to stay until {@link #remove} or the JVM's end. The contact names a run. */
-    static ContactFile write(Path file, Contact contact) {
+    /** Writes the file, to stay until it is closed or the JVM ends. */
+    static OwnedFile write(Path file, Contact contact) {
         Path path = file.toAbsolutePath();
         refuseToOverwriteData(path);
         String json = AttrList.empty()
                 .with(MARK.name(), VERSION)
                 .merge(contact.attributes())
                 .toJson();
-        Path draft = path.resolveSibling(".tidegate-" + contact.attributes().get(RUN) + ".tmp");
         try {
-            if (!Files.isDirectory(path.resolveSibling(""))) {
-                Files.createDirectories(path.resolveSibling(""));
-            }
-            try {
-                Files.writeString(draft, json + "\n", StandardOpenOption.CREATE_NEW);
-                Files.move(draft, path, StandardCopyOption.ATOMIC_MOVE);
-            } finally {
-                Files.deleteIfExists(draft);
-            }
+            return OwnedFile.write(path, json + "\n");
         } catch (IOException e) {
             throw new TidegateException(
                     "cannot write the contact file " + path + ": " + Faults.describe(e)
                             + "; set contact-file to a path that can be written",
                     e);
-        }
-        var written = new ContactFile(path, contact);
-        try {
-            Runtime.getRuntime().addShutdownHook(written.hook);
-        } catch (IllegalStateException e) {
-            Faults.LOG.debug("The JVM is already stopping, so only closing removes {}", path);
-        }
-        return written;
-    }
-
-    /** Deletes the file, unless a later run has replaced it. */
-    void remove() {
-        deleteIfOurs();
-        try {
-            Runtime.getRuntime().removeShutdownHook(hook);
-        } catch (IllegalStateException e) {
-            Faults.LOG.debug("The JVM is already stopping");
         }
     }
 
@@ -131,18 +97,6 @@ final class ContactFile {
             } catch (IOException | DirectoryIteratorException e) {
                 return;
             }
-        }
-    }
-
-    private void deleteIfOurs() {
-        try {
-            if (read(path).equals(contact)) {
-                Files.deleteIfExists(path);
-            }
-        } catch (OpenFailure e) {
-            Faults.LOG.debug("Nothing to remove: {}", e.reason());
-        } catch (IOException e) {
-            Faults.LOG.warn("Cannot remove the contact file {}: {}", path, Faults.describe(e));
         }
     }
 

@@ -352,7 +352,11 @@ final class Dial {
                 return;
             }
             SharedKey shared = Objects.requireNonNull(key);
-            var greeting = Greeting.of(true, shared.isSet(), context.identity().run());
+            var greeting = Greeting.of(
+                    true,
+                    shared.isSet(),
+                    Encryption.isWanted(wire, settings),
+                    context.identity().run());
             var handshake = new Handshake(greeting, shared, expectedRun());
             exchange = new Exchange(context, reactor, wire, true, settings, handshake, this);
             exchange.start(outOfReach == null ? Long.MAX_VALUE : LONG_SHOT);

@@ -4,13 +4,23 @@ import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.spi.Connector;
+import io.tidegate.spi.Wire;
 import java.util.List;
 
-/** Keeps everything on the encrypted wire, when settings ask a connector for one. */
+/** Which wires are encrypted; and keeps everything on that wire, when settings insist on it. */
 final class Encryption {
     private Encryption() {}
 
-    /** Returns the settings that ask for encryption.  */
+    /** Tells whether this end wants a new wire encrypted. */
+    static boolean isWanted(Wire wire, AttrList settings) {
+        return switch (settings.get(OpenKeys.ENCRYPT)) {
+            case AUTO -> wire.isExposed();
+            case ALWAYS -> true;
+            case NEVER -> false;
+        };
+    }
+
+    /** Returns the settings that insist on encryption. */
     static AttrList asked(Context context, AttrList settings) {
         AttrList asked = AttrList.empty();
         for (Connector connector : context.connectors()) {
@@ -25,6 +35,10 @@ final class Encryption {
             AttrList asked = connector.encryption(settings);
             if (asked.isEmpty()) {
                 continue;
+            }
+            if (settings.get(OpenKeys.ENCRYPT) == OpenKeys.Encrypt.NEVER) {
+                throw new AttrException("encrypt=never cannot be used with " + String.join(", ", asked.names())
+                        + ". Remove one or the other");
             }
             String own = connector.name();
             List<String> wanted = context.carriers().asked(settings);

@@ -36,7 +36,6 @@ final class Exchange {
 
     private final Context context;
     private final Reactor reactor;
-    private final Wire wire;
     private final boolean dialler;
     private final AttrList settings;
     private final Handshake handshake;
@@ -45,6 +44,7 @@ final class Exchange {
     private final long started;
     private Reactor.@Nullable Timer pause;
 
+    private Wire wire;
     private long limit;
     private @Nullable SelectionKey key;
     private @Nullable Negotiation negotiation;
@@ -119,6 +119,9 @@ final class Exchange {
         try {
             if (!connected) {
                 connected = wire.finishConnect();
+                if (connected && handshake.awaitsEncryption()) {
+                    handshake.encrypted(wire.binding());
+                }
             }
             if (connected) {
                 converse();
@@ -141,6 +144,12 @@ final class Exchange {
         while (!ended) {
             if (!flush()) {
                 watch(SelectionKey.OP_WRITE);
+                return;
+            }
+            if (handshake.awaitsEncryption()) {
+                wire = wire.encrypt(dialler);
+                connected = false;
+                pump();
                 return;
             }
             if (waiting) {

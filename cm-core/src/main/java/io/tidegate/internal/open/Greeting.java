@@ -11,16 +11,16 @@ import java.util.Arrays;
 import java.util.HexFormat;
 
 /** The first 64 bytes from each end. Their layout is the same in every version, so that a mismatch can be explained. */
-record Greeting(int oldestVersion, int newestVersion, boolean dialler, boolean keyed, String run) {
+record Greeting(int oldestVersion, int newestVersion, boolean dialler, boolean keyed, boolean encrypts, String run) {
     static final int BYTES = 64;
     static final int RUN_BYTES = 16;
 
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
     private static final int NONCE_BYTES = 32;
     private static final byte[] MAGIC = "TIDEGATE".getBytes(US_ASCII);
 
-    static Greeting of(boolean dialler, boolean keyed, String run) {
-        return new Greeting(VERSION, VERSION, dialler, keyed, run);
+    static Greeting of(boolean dialler, boolean keyed, boolean encrypts, String run) {
+        return new Greeting(VERSION, VERSION, dialler, keyed, encrypts, run);
     }
 
     /** Returns the bytes, with a fresh nonce. */
@@ -32,7 +32,8 @@ record Greeting(int oldestVersion, int newestVersion, boolean dialler, boolean k
                 .putShort((short) newestVersion)
                 .put((byte) (dialler ? 1 : 0))
                 .put((byte) (keyed ? 1 : 0))
-                .putShort((short) 0)
+                .put((byte) (encrypts ? 1 : 0))
+                .put((byte) 0)
                 .put(HexFormat.of().parseHex(run))
                 .put(Crypto.random(NONCE_BYTES))
                 .array();
@@ -45,6 +46,7 @@ record Greeting(int oldestVersion, int newestVersion, boolean dialler, boolean k
                 Short.toUnsignedInt(in.getShort(10)),
                 in.get(12) != 0,
                 in.get(13) != 0,
+                in.get(14) != 0,
                 HexFormat.of().formatHex(bytes, 16, 16 + RUN_BYTES));
     }
 

@@ -13,7 +13,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One end of the handshake's bytes: greetings, proofs of the key, then authenticated messages. It does no I/O, and
+ * One end of the handshake's bytes: greetings, a pause for encryption if either asks for it, proofs of the key,
+ * then authenticated messages. It does no I/O, and
  * belongs to the thread that drives it.
  *
  * <p>The driver sends {@link #output}, fills {@link #input} and calls {@link #advance}. The input has room for exactly
@@ -32,6 +33,7 @@ final class Handshake {
 
     private enum Piece {
         GREETING,
+        ENCRYPTION,
         PROOF,
         LENGTH,
         BODY
@@ -48,6 +50,7 @@ final class Handshake {
     private ByteBuffer output;
     private @Nullable Greeting peer;
     private byte[] peerBytes = new byte[0];
+    private byte[] binding = new byte[0];
     private AttrList message = AttrList.empty();
     private long sent;
     private long received;
@@ -80,10 +83,22 @@ final class Handshake {
         }
         return switch (awaited) {
             case GREETING -> takeGreeting();
+            case ENCRYPTION -> throw new IllegalStateException("the wire is not encrypted yet");
             case PROOF -> takeProof();
             case LENGTH -> takeLength();
             case BODY -> takeBody();
         };
+    }
+
+    /** Tells whether the driver must encrypt the wire once the output has gone, and then call {@link #encrypted}. */
+    boolean awaitsEncryption() {
+        return awaited == Piece.ENCRYPTION;
+    }
+
+    /** Goes on, with what the proofs must cover of the encrypted wire. */
+    void encrypted(byte[] wireBinding) {
+        binding = wireBinding;
+        beginProofs();
     }
 
     /** Returns the message that {@link #advance} last reported. */
@@ -118,6 +133,7 @@ final class Handshake {
     String step() {
         return switch (awaited) {
             case GREETING -> "waiting for the " + role(!own.dialler()) + "'s greeting";
+            case ENCRYPTION -> "setting up encryption";
             case PROOF -> "waiting for the " + role(!own.dialler()) + "'s proof of the key";
             case LENGTH, BODY -> "negotiating a transport";
         };
@@ -131,12 +147,20 @@ final class Handshake {
         peerBytes = piece;
         peer = Greeting.decode(peerBytes);
         check(Objects.requireNonNull(peer));
+        if (own.encrypts() || peer.encrypts()) {
+            await(Piece.ENCRYPTION, 0);
+        } else {
+            beginProofs();
+        }
+        return Progress.GREETED;
+    }
+
+    private void beginProofs() {
         // The dialler goes first, so that a stranger cannot collect a listener's proof and guess at the key offline.
         if (own.dialler()) {
             write(proof(true));
         }
         await(Piece.PROOF, Crypto.MAC_BYTES);
-        return Progress.GREETED;
     }
 
     private void check(Greeting other) throws OpenFailure {
@@ -175,7 +199,10 @@ final class Handshake {
             throw new OpenFailure(
                     Kind.FINAL,
                     "the " + role(!own.dialler()) + " has a different key; this end's is from " + key.source()
-                            + ". Give both ends the same key: copy ~/.tidegate/key, or set key-file or TIDEGATE_KEY");
+                            + ". Give both ends the same key: copy ~/.tidegate/key, or set key-file or TIDEGATE_KEY"
+                            + (binding.length == 0
+                                    ? ""
+                                    : ". If they have, something between them has tampered with the connection"));
         }
         await(Piece.LENGTH, Integer.BYTES);
         return Progress.PROVED;
@@ -227,7 +254,9 @@ final class Handshake {
 
     private byte[] derive(String purpose) {
         byte[] label = ("tidegate " + purpose).getBytes(US_ASCII);
-        return own.dialler() ? key.sign(label, ownBytes, peerBytes) : key.sign(label, peerBytes, ownBytes);
+        return own.dialler()
+                ? key.sign(label, ownBytes, peerBytes, binding)
+                : key.sign(label, peerBytes, ownBytes, binding);
     }
 
     private void await(Piece next, int bytes) {

@@ -122,8 +122,11 @@ final class Listener implements Exchange.Owner {
                     evicted = 0;
                     return;
                 }
-                var greeting =
-                        Greeting.of(false, key.isSet(), context.identity().run());
+                var greeting = Greeting.of(
+                        false,
+                        key.isSet(),
+                        Encryption.isWanted(wire, settings),
+                        context.identity().run());
                 var exchange =
                         new Exchange(context, reactor, wire, false, settings, new Handshake(greeting, key, null), this);
                 unfinished.put(exchange, Text.printable(wire.peerAddress()));

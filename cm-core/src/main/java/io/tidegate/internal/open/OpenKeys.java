@@ -15,6 +15,14 @@ public final class OpenKeys {
         NONE
     }
 
+    /** Which sockets this end wants encrypted. One end's wish is enough. */
+    public enum Encrypt {
+        /** Those that leave the host. */
+        AUTO,
+        ALWAYS,
+        NEVER
+    }
+
     static final int MAX_PIGGYBACK_LIMIT = 1 << 20;
 
     public static final Key<String> ADDRESS = Key.text("address").withDefault("");
@@ -22,6 +30,8 @@ public final class OpenKeys {
     public static final Key<Path> CONTACT_FILE = Key.path("contact-file");
     public static final Key<Path> KEY_FILE = Key.path("key-file");
     public static final Key<Auth> AUTH = Key.choice("auth", Auth.class).withDefault(Auth.KEY);
+    public static final Key<Encrypt> ENCRYPT =
+            Key.choice("encrypt", Encrypt.class).withDefault(Encrypt.AUTO);
     public static final Key<List<String>> TRANSPORT = Key.text("transport").list();
     public static final Key<Long> PIGGYBACK_LIMIT = Key.of("piggyback-limit", OpenKeys::parsePiggybackLimit);
     public static final Key<Duration> CONNECT_TIMEOUT =
@@ -35,6 +45,7 @@ public final class OpenKeys {
             CONTACT_FILE,
             KEY_FILE,
             AUTH,
+            ENCRYPT,
             TRANSPORT,
             PIGGYBACK_LIMIT,
             CONNECT_TIMEOUT,

@@ -46,7 +46,7 @@ public final class Keys {
 
     /** Those that mean nothing on a publication, a subscription or a listener, as does the schedule. */
     static final List<Key<?>> MANAGER_ONLY =
-            List.of(MEMORY_SEND, MEMORY_RECEIVE, IDLE, TRACE, JMX, OpenKeys.KEY_FILE, OpenKeys.AUTH);
+            List.of(MEMORY_SEND, MEMORY_RECEIVE, IDLE, TRACE, JMX, OpenKeys.KEY_FILE, OpenKeys.AUTH, OpenKeys.ENCRYPT);
 
     private Keys() {}
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidegate.Contact;
+import io.tidegate.internal.file.OwnedFile;
 import io.tidegate.internal.open.OpenFailure.Kind;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,9 +41,9 @@ class ContactFileTest {
 
     @Test
     void everyPrefixOfAFileIsWorthReadingAgain() throws Exception {
-        ContactFile written = ContactFile.write(file, CONTACT);
+        OwnedFile written = ContactFile.write(file, CONTACT);
         String json = Files.readString(file).strip();
-        written.remove();
+        written.close();
         for (int length = 0; length < json.length(); length++) {
             assertFails(json.substring(0, length), Kind.PASSING, "half-written");
         }
@@ -65,14 +66,29 @@ class ContactFileTest {
     }
 
     @Test
-    void aRunRemovesOnlyItsOwnFile() throws Exception {
+    void aLiveOwnersFileIsRefusedAndADeadOnesIsReplaced() throws Exception {
         Contact next = Contact.parse("tidegate:1+run=2+address=a:1");
-        ContactFile first = ContactFile.write(file, CONTACT);
-        ContactFile second = ContactFile.write(file, next);
-        first.remove();
-        assertThat(ContactFile.read(file)).isEqualTo(next);
-        second.remove();
-        assertThat(file).doesNotExist();
+        try (OwnedFile first = ContactFile.write(file, CONTACT)) {
+            assertThatThrownBy(() -> ContactFile.write(file, next)).hasMessageContaining("still running");
+            assertThat(ContactFile.read(file)).isEqualTo(CONTACT);
+        }
+        Files.writeString(file, CONTACT.toString());
+        Files.createFile(file.resolveSibling(".sim.contact.lock"));
+
+        try (OwnedFile second = ContactFile.write(file, next)) {
+            assertThat(ContactFile.read(file)).isEqualTo(next);
+        }
+
+        assertThat(file.getParent()).isEmptyDirectory();
+    }
+
+    @Test
+    void aRunRemovesOnlyWhatItWrote() throws Exception {
+        try (OwnedFile written = ContactFile.write(file, CONTACT)) {
+            Files.writeString(file, "results");
+        }
+
+        assertThat(file).hasContent("results");
     }
 
     @Test

@@ -28,7 +28,7 @@ class HandshakeTest {
         byte[] far = drain(listener);
         assertThat(near)
                 .hasSize(64)
-                .startsWith('T', 'I', 'D', 'E', 'G', 'A', 'T', 'E', 1, 0, 1, 0, 1, 1, 0, 0, 0, 0x11);
+                .startsWith('T', 'I', 'D', 'E', 'G', 'A', 'T', 'E', 2, 0, 2, 0, 1, 1, 0, 0, 0, 0x11);
         feed(dialler, far);
         byte[] proof = drain(dialler);
         assertThat(proof).isEqualTo(jdkMac(KEY, "tidegate dialler proof".getBytes(US_ASCII), near, far));
@@ -87,6 +87,21 @@ class HandshakeTest {
     }
 
     @Test
+    void oneEndsWishHoldsTheProofsBackUntilTheWireIsEncryptedAndTheyCoverItsBinding() throws Exception {
+        Handshake eager = end(false, true);
+        feed(dialler, drain(eager));
+        byte[] greeting = drain(dialler);
+        feed(eager, greeting);
+        assertThat(greeting).hasSize(64);
+        assertThat(dialler.awaitsEncryption() && eager.awaitsEncryption()).isTrue();
+
+        dialler.encrypted(new byte[] {1});
+        eager.encrypted(new byte[] {2});
+
+        assertThatThrownBy(() -> feed(eager, drain(dialler))).hasMessageContaining("tampered");
+    }
+
+    @Test
     void aHugeLengthAllocatesNothing() throws Exception {
         prove(dialler, listener);
         assertThatThrownBy(() -> feed(listener, new byte[] {-1, -1, -1, -1})).hasMessageContaining("4294967295");
@@ -94,9 +109,9 @@ class HandshakeTest {
 
     @Test
     void versionsMustOverlap() throws Exception {
-        assertThatThrownBy(() -> feed(dialler, new Greeting(2, 3, false, true, RUN).encode()))
-                .hasMessageContainingAll("version 1", "versions 2 to 3");
-        feed(listener, new Greeting(1, 3, true, true, RUN).encode());
+        assertThatThrownBy(() -> feed(dialler, new Greeting(1, 1, false, true, false, RUN).encode()))
+                .hasMessageContainingAll("version 2", "version 1");
+        feed(listener, new Greeting(1, 3, true, true, false, RUN).encode());
         assertThat(listener.step()).contains("proof");
     }
 
@@ -119,7 +134,11 @@ class HandshakeTest {
     }
 
     private static Handshake end(boolean dialler) {
-        return new Handshake(Greeting.of(dialler, true, RUN), new SharedKey(KEY, "a test"), null);
+        return end(dialler, false);
+    }
+
+    private static Handshake end(boolean dialler, boolean encrypts) {
+        return new Handshake(Greeting.of(dialler, true, encrypts, RUN), new SharedKey(KEY, "a test"), null);
     }
 
     private static void prove(Handshake dialler, Handshake listener) throws OpenFailure {

@@ -5,45 +5,28 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrException;
 import io.tidegate.evpath.wire.Contacts;
+import io.tidegate.internal.file.OwnedFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.util.UUID;
 
-/** A file that holds one {@code stone:contact} line, until it is removed or the JVM ends. Thread-safe. */
+/** A file that holds one {@code stone:contact} line. Thread-safe. */
 final class ContactFile {
     private static final int LIMIT = 4096;
 
-    private final Path path;
-    private final String line;
-    private final Thread hook = new Thread(this::deleteIfOurs, "tidegate-evpath-contact");
+    private ContactFile() {}
 
-    /** Writes it in one step, so that no reader finds half. */
-    ContactFile(Path file, String line) {
-        this.path = file.toAbsolutePath();
-        this.line = line;
-        Path draft = path.resolveSibling(".tidegate-" + UUID.randomUUID() + ".tmp");
+    /** Writes it, to stay until it is closed or the JVM ends. */
+    static OwnedFile write(Path file, String line) {
+        Path path = file.toAbsolutePath();
         try {
-            if (Files.exists(path) && !holdsContactOrNothing()) {
+            if (Files.exists(path) && !holdsContactOrNothing(path)) {
                 throw new AttrException("the contact file " + path + " exists, and holds something else; name another");
             }
-            if (!Files.isDirectory(path.resolveSibling(""))) {
-                Files.createDirectories(path.resolveSibling(""));
-            }
-            try {
-                Files.move(Files.writeString(draft, line + "\n"), path, StandardCopyOption.ATOMIC_MOVE);
-            } finally {
-                Files.deleteIfExists(draft);
-            }
+            return OwnedFile.write(path, line + "\n");
         } catch (IOException e) {
             throw new TidegateException("cannot write the contact file " + path + ": " + e, e);
-        }
-        try {
-            Runtime.getRuntime().addShutdownHook(hook);
-        } catch (IllegalStateException stopping) {
-            deleteIfOurs(); // nothing else would, and nobody is left to answer a sender
         }
     }
 
@@ -65,31 +48,12 @@ final class ContactFile {
         }
     }
 
-    void remove() {
-        deleteIfOurs();
-        try {
-            Runtime.getRuntime().removeShutdownHook(hook);
-        } catch (IllegalStateException e) {
-            Server.LOG.debug("The JVM is already stopping");
-        }
-    }
-
-    private boolean holdsContactOrNothing() throws IOException {
+    private static boolean holdsContactOrNothing(Path path) throws IOException {
         String held = read(path);
         try {
             return held.isEmpty() || Contacts.parse(held).has(Contacts.PORT);
         } catch (AttrException e) {
             return false;
-        }
-    }
-
-    private void deleteIfOurs() {
-        try {
-            if (read(path).equals(line)) {
-                Files.delete(path);
-            }
-        } catch (IOException e) {
-            Server.LOG.debug("The contact file {} was not removed", path, e);
         }
     }
 }

@@ -4,6 +4,7 @@ import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Units;
 import io.tidegate.evpath.wire.Contacts;
+import io.tidegate.internal.file.OwnedFile;
 import io.tidegate.internal.loop.Deadline;
 import java.io.Closeable;
 import java.io.IOException;
@@ -49,7 +50,7 @@ public final class Server {
     private final Selector selector;
     private final SelectionKey acceptor;
     private final AttrList contact;
-    private final @Nullable ContactFile file;
+    private final @Nullable OwnedFile file;
     private final long memory;
     private final Duration peerTimeout;
     private final Duration closeTimeout;
@@ -72,7 +73,7 @@ public final class Server {
                         Contacts.STONE,
                         routes.get(0).pattern().find(Contacts.STONE).orElse(0L));
         this.file = settings.find(Keys.CONTACT_FILE)
-                .map(path -> new ContactFile(path, Contacts.format(contact)))
+                .map(path -> ContactFile.write(path, Contacts.format(contact)))
                 .orElse(null);
     }
 
@@ -112,7 +113,7 @@ public final class Server {
         closed = true;
         selector.wakeup();
         if (file != null) {
-            file.remove();
+            file.close();
         }
         if (Thread.currentThread() != thread) {
             try {

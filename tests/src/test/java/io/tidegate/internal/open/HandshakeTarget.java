@@ -35,17 +35,22 @@ public final class HandshakeTarget implements Target {
     public boolean take(byte[] input) {
         for (boolean dialler : List.of(true, false)) {
             greet(dialler, input);
-            greet(dialler, Target.join(List.of(Greeting.of(!dialler, true, RUN).encode(), input)));
+            greet(
+                    dialler,
+                    Target.join(List.of(Greeting.of(!dialler, true, false, RUN).encode(), input)));
         }
         return negotiate(true, input) | negotiate(false, input);
     }
 
     private static void greet(boolean dialler, byte[] input) {
-        var end = new Handshake(Greeting.of(dialler, true, RUN), new SharedKey(new byte[] {1}, "a test"), null);
+        var end = new Handshake(Greeting.of(dialler, true, false, RUN), new SharedKey(new byte[] {1}, "a test"), null);
         try {
             for (byte next : input) {
                 end.input().put(next);
                 end.advance();
+                if (end.awaitsEncryption()) {
+                    end.encrypted(new byte[] {1});
+                }
             }
         } catch (OpenFailure refused) {
             Target.assertPrintable(refused.reason());

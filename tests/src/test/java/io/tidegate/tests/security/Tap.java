@@ -25,7 +25,19 @@ final class Tap implements AutoCloseable {
 
     private final ServerSocket server = server();
 
+    /** Says which bits of a byte to flip on its way. */
+    interface Damage {
+        int at(boolean fromDialler, long offset);
+    }
+
+    private final Damage damage;
+
     Tap(Contact listener) throws IOException {
+        this(listener, (dialler, offset) -> 0);
+    }
+
+    Tap(Contact listener, Damage damage) throws IOException {
+        this.damage = damage;
         start(() -> {
             try (Socket near = server.accept();
                     Socket far = call(listener)) {
@@ -83,11 +95,14 @@ final class Tap implements AutoCloseable {
         server.close();
     }
 
-    private static void copy(Socket from, Socket to, ByteArrayOutputStream record) {
+    private void copy(Socket from, Socket to, ByteArrayOutputStream record) {
         var buffer = new byte[4096];
         try {
             try {
                 for (int count; (count = from.getInputStream().read(buffer)) >= 0; ) {
+                    for (int i = 0; i < count; i++) {
+                        buffer[i] ^= (byte) damage.at(record == fromDialler, record.size() + i);
+                    }
                     record.write(buffer, 0, count);
                     to.getOutputStream().write(buffer, 0, count);
                 }

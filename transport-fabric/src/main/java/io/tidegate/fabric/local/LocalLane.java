@@ -115,6 +115,9 @@ final class LocalLane implements Lane {
     public void close() {
         outgoing.close();
         provider.remove(this);
+        if (!new Ring(incomingMemory).isClosed()) {
+            provider.sweepSoon();
+        }
         exposures.close();
         peer.close();
         DroppedMappings.add(outgoingMemory);

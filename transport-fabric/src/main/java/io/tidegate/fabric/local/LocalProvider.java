@@ -14,6 +14,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** One manager's lanes to peers on this host. The list of lanes belongs to the loop. */
 public final class LocalProvider implements Provider {
@@ -26,13 +30,22 @@ public final class LocalProvider implements Provider {
     /** The settings that it reads. */
     public static final List<Key<?>> KEYS = List.of(FOLDER, CROSS_MEMORY);
 
+    private static final long SWEEP_DELAY = TimeUnit.MILLISECONDS.toNanos(200);
+
     private final CarrierHost host;
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+    private final AtomicBoolean sweepDue = new AtomicBoolean();
+    private volatile @Nullable Thread sweeper;
     private LocalLane[] lanes = {};
 
     /** Touches nothing until it is used. */
     public LocalProvider(CarrierHost host) {
         this.host = host;
+    }
+
+    /** Removes what killed processes have left in a manager's folder. */
+    public static void sweep(AttrList settings) {
+        folder(settings).sweep();
     }
 
     @Override
@@ -81,6 +94,22 @@ public final class LocalProvider implements Provider {
     @Override
     public void close() {
         tasks.clear();
+        LockSupport.unpark(sweeper);
+    }
+
+    /** A peer has gone without closing its ring. Its lock may outlast its socket by a moment, and the loop cannot wait. */
+    void sweepSoon() {
+        if (sweepDue.compareAndSet(false, true)) {
+            Runnable later = () -> {
+                LockSupport.parkNanos(SWEEP_DELAY);
+                sweepDue.set(false);
+                sweep(host.settings());
+            };
+            var sweeper = new Thread(later, "tidegate-shm-sweep");
+            sweeper.setDaemon(true);
+            this.sweeper = sweeper;
+            sweeper.start();
+        }
     }
 
     void runInLoop(Runnable task) {

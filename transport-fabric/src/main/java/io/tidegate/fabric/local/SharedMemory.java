@@ -10,10 +10,10 @@ import io.tidegate.spi.Slab;
 import java.io.IOException;
 
 /** Supplies outgoing blocks from shared memory, so that a local peer reads them with one plain copy. Thread-safe. */
-public final class SharedMemory implements MemorySupplier {
+public class SharedMemory implements MemorySupplier {
     private volatile SharedFolder folder = LocalProvider.folder(AttrList.empty());
 
-    /** For {@link java.util.ServiceLoader}. */
+    /** Makes one for the default folder, until it is configured. */
     public SharedMemory() {}
 
     @Override

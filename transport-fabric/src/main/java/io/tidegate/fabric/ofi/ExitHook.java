@@ -1,5 +1,6 @@
 package io.tidegate.fabric.ofi;
 
+import io.tidegate.fabric.shm.ShutdownHook;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -13,26 +14,21 @@ final class ExitHook {
     private static final long QUIET_NANOS = 100_000_000;
     private static final int MOST_WAITS = 20;
     private static final Set<Port> OPEN = new HashSet<>();
-    private static boolean installed;
+    private static final ShutdownHook HOOK = new ShutdownHook("tidegate-fabric-exit", ExitHook::closeAll);
     private static boolean exiting;
 
     private ExitHook() {}
 
     /** Takes charge of a port, unless the JVM is already exiting. */
     static synchronized boolean add(Port port) {
-        if (!installed) {
-            installed = true;
-            try {
-                Runtime.getRuntime().addShutdownHook(new Thread(ExitHook::closeAll, "tidegate-fabric-exit"));
-            } catch (IllegalStateException e) {
-                exiting = true;
-            }
-        }
-        return !exiting && OPEN.add(port);
+        return !exiting && HOOK.register() && OPEN.add(port);
     }
 
     static synchronized void remove(Port port) {
         OPEN.remove(port);
+        if (OPEN.isEmpty()) {
+            HOOK.unregister();
+        }
     }
 
     private static synchronized List<Port> stillOpen() {

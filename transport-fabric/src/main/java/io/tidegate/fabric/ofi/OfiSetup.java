@@ -112,8 +112,7 @@ final class OfiSetup implements LaneSetup {
             checkPast(offer.get(ADDRESS));
             probe = new Probe(connect(name, offer), line, terms.dialler(), peers);
         } catch (IllegalArgumentException e) {
-            throw new UnavailableException(
-                    "the peer's libfabric offer is malformed, or of another version of Tidegate: " + e.getMessage(), e);
+            throw new UnavailableException("the peer's libfabric offer is malformed: " + e.getMessage(), e);
         } catch (IOException e) {
             throw new UnavailableException(port.label() + " cannot reach the peer: " + e.getMessage(), e);
         }

@@ -26,7 +26,7 @@ final class OwnFiles {
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
     private static final int LOCK_ATTEMPTS = 8;
     private static final Map<Path, Holding> HOLDINGS = new HashMap<>();
-    private static boolean hooked;
+    private static final ShutdownHook HOOK = new ShutdownHook("tidegate-shm-cleanup", OwnFiles::removeAll);
     private static boolean exiting;
 
     private record Holding(Path lockFile, FileChannel lock, Set<Path> files) {}
@@ -35,11 +35,17 @@ final class OwnFiles {
 
     /** Makes an empty file that only this user can open. */
     static synchronized void create(Path folder, SharedName name) throws IOException {
-        installHook();
+        if (exiting || !HOOK.register()) {
+            throw new IOException("this process is exiting");
+        }
         Holding holding = HOLDINGS.get(folder);
         if (holding == null) {
-            holding = lock(folder);
-            HOLDINGS.put(folder, holding);
+            try {
+                holding = lock(folder);
+                HOLDINGS.put(folder, holding);
+            } finally {
+                unhookIfIdle();
+            }
         }
         try {
             holding.files().add(Files.createFile(folder.resolve(name.toString()), PRIVATE));
@@ -58,17 +64,9 @@ final class OwnFiles {
         }
     }
 
-    private static void installHook() throws IOException {
-        if (!hooked) {
-            try {
-                Runtime.getRuntime().addShutdownHook(new Thread(OwnFiles::removeAll, "tidegate-shm-cleanup"));
-                hooked = true;
-            } catch (IllegalStateException e) {
-                exiting = true;
-            }
-        }
-        if (exiting) {
-            throw new IOException("this process is exiting");
+    private static void unhookIfIdle() {
+        if (HOLDINGS.isEmpty()) {
+            HOOK.unregister();
         }
     }
 
@@ -114,6 +112,7 @@ final class OwnFiles {
         if (holding.files().isEmpty()) {
             HOLDINGS.remove(folder);
             unlock(holding);
+            unhookIfIdle();
         }
     }
 

@@ -67,6 +67,11 @@ public final class SharedFolder {
         }
     }
 
+    /** Removes the files of processes that were killed. */
+    public void sweep() {
+        Sweep.run(path);
+    }
+
     /** Makes and maps a file of zeros. Its pages are reserved first, as touching one that does not fit is a crash. */
     public SharedFile create(Kind kind, int bytes) throws IOException {
         check();

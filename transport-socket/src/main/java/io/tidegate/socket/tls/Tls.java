@@ -66,16 +66,20 @@ public final class Tls {
         var files = new KeyFiles(settings);
         try {
             KeyManager[] own = settings.has(CERTIFICATE) ? new KeyManager[] {files.identity()} : new KeyManager[0];
-            SSLContext context = SSLContext.getInstance("TLSv1.3");
-            context.init(own, new TrustManager[] {files.trust()}, null);
-            // No session is resumed, so none is worth keeping; but 0 would mean no limit.
-            context.getServerSessionContext().setSessionCacheSize(1);
-            context.getServerSessionContext().setSessionTimeout(1); // or a ticket would outlive its certificate
-            context.getClientSessionContext().setSessionCacheSize(1);
-            return new Tls(settings, context);
+            return new Tls(settings, context(own, files.trust()));
         } catch (GeneralSecurityException | IOException e) {
             throw new TidegateException("cannot set up TLS: " + e.getMessage(), e);
         }
+    }
+
+    static SSLContext context(KeyManager[] own, TrustManager trust) throws GeneralSecurityException {
+        SSLContext context = SSLContext.getInstance("TLSv1.3");
+        context.init(own, new TrustManager[] {trust}, null);
+        // No session is resumed, so none is worth keeping; but 0 would mean no limit.
+        context.getServerSessionContext().setSessionCacheSize(1);
+        context.getServerSessionContext().setSessionTimeout(1); // or a ticket would outlive its certificate
+        context.getClientSessionContext().setSessionCacheSize(1);
+        return context;
     }
 
     /** Reads the files of a listener, and returns what turns its acceptor into one for TLS. */
@@ -106,8 +110,7 @@ public final class Tls {
     }
 
     private Wire wrap(Wire plain, SSLEngine engine) {
-        engine.setEnabledProtocols(new String[] {"TLSv1.3"});
-        return new TlsWire(plain, engine, new Causes(engine.getUseClientMode(), settings.has(CERTIFICATE)));
+        return new TlsWire(plain, engine, new Causes(engine.getUseClientMode(), settings.has(CERTIFICATE)), false);
     }
 
     private record TlsAcceptor(Acceptor plain, Tls tls) implements Acceptor {

@@ -6,10 +6,12 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
+import java.security.cert.CertificateEncodingException;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLEngineResult;
 import javax.net.ssl.SSLEngineResult.HandshakeStatus;
 import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +31,7 @@ final class TlsWire implements Wire {
     private final Wire socket;
     private final SSLEngine engine;
     private final Causes causes;
+    private final boolean unverified;
     private final RecordReader reader;
     private final RecordWriter writer;
     private final ByteBuffer noRoom = ByteBuffer.allocate(0);
@@ -43,7 +46,10 @@ final class TlsWire implements Wire {
     private boolean ended;
     private @Nullable SSLException failure;
 
-    TlsWire(Wire socket, SSLEngine engine, Causes causes) {
+    /** With {@code unverified}, nothing but the proof of the key vouches for the listener's certificate. */
+    TlsWire(Wire socket, SSLEngine engine, Causes causes, boolean unverified) {
+        engine.setEnabledProtocols(new String[] {"TLSv1.3"});
+        this.unverified = unverified;
         this.socket = socket;
         this.engine = engine;
         this.causes = causes;
@@ -143,6 +149,26 @@ final class TlsWire implements Wire {
             return writer.flush();
         } catch (IOException e) {
             throw whyBroken(e);
+        }
+    }
+
+    @Override
+    public Wire encrypt(boolean dialler) {
+        return this;
+    }
+
+    /** Returns the listener's certificate. */
+    @Override
+    public byte[] binding() throws IOException {
+        if (!unverified) {
+            return new byte[0];
+        }
+        SSLSession session = engine.getSession();
+        try {
+            return (engine.getUseClientMode() ? session.getPeerCertificates() : session.getLocalCertificates())
+                    [0].getEncoded();
+        } catch (CertificateEncodingException e) {
+            throw new SSLException("the listener's certificate is malformed", e);
         }
     }
 

@@ -130,7 +130,7 @@ class TlsErrorsTest {
                 Tls.load(ours.setting("tls.trust", expired.certificateText())).dialled(socket, "localhost");
 
         assertRefused(
-                new TlsPair(socket, dialler, new TlsWire(socket.peer(), engine, new Causes(false, true))),
+                new TlsPair(socket, dialler, new TlsWire(socket.peer(), engine, new Causes(false, true), false)),
                 "expired at 2020-01-01",
                 "expired");
     }

@@ -67,7 +67,7 @@ class TlsWireTest {
         TlsPair pair = new TlsPair(
                         socket,
                         Tls.load(dialler).dialled(socket, "localhost"),
-                        new TlsWire(socket.peer(), engine, new Causes(false, true)))
+                        new TlsWire(socket.peer(), engine, new Causes(false, true), false))
                 .open();
         var there = new Flow(pair.dialler(), socket, pair.listener(), 600_000);
         var back = new Flow(pair.listener(), socket.peer(), pair.dialler(), 600_001);

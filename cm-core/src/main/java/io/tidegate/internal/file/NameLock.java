@@ -1,0 +1,121 @@
+package io.tidegate.internal.file;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A process's claim to a file's name, which the system ends if the process dies. Thread-safe.
+ *
+ * <p>The lock is on a hidden file beside it, as a process loses a lock when it closes any descriptor of the locked file,
+ * and its own diallers read the real one.
+ */
+final class NameLock {
+    private static final int ATTEMPTS = 16;
+
+    /** For the same reason, this process must not so much as open a file that it has locked. */
+    private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
+
+    private final Path path;
+    private @Nullable FileChannel channel;
+    private boolean released;
+
+    private NameLock(Path path) {
+        this.path = path;
+    }
+
+    static NameLock take(Path file) throws IOException {
+        var lock = new NameLock(file.resolveSibling("").toRealPath().resolve("." + file.getFileName() + ".lock"));
+        if (!HELD.add(lock.path)) {
+            throw inUse();
+        }
+        try {
+            lock.acquire();
+            return lock;
+        } catch (IOException | RuntimeException e) {
+            lock.release();
+            throw e;
+        }
+    }
+
+    synchronized void release() {
+        if (released) {
+            return;
+        }
+        released = true;
+        try (FileChannel locked = channel) {
+            if (locked != null) {
+                Files.deleteIfExists(path);
+            }
+        } catch (IOException e) {
+            LoggerFactory.getLogger(NameLock.class).warn("Cannot remove {}: {}", path, e.toString());
+        }
+        HELD.remove(path);
+    }
+
+    private synchronized void acquire() throws IOException {
+        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+            Object before = identity();
+            FileChannel opened = FileChannel.open(
+                    path,
+                    StandardOpenOption.CREATE,
+                    StandardOpenOption.READ,
+                    StandardOpenOption.WRITE,
+                    LinkOption.NOFOLLOW_LINKS);
+            try {
+                if (isLockedByAnother(opened)) {
+                    throw inUse();
+                }
+                // An owner removes the file before it lets go, so a lock on one that has since gone means nothing.
+                if (before != null && before.equals(identity())) {
+                    channel = opened;
+                    return;
+                }
+            } finally {
+                if (channel == null) {
+                    opened.close();
+                }
+            }
+        }
+        throw inUse();
+    }
+
+    private boolean isLockedByAnother(FileChannel opened) {
+        try {
+            return opened.tryLock() == null;
+        } catch (OverlappingFileLockException e) {
+            return true;
+        } catch (IOException e) {
+            LoggerFactory.getLogger(NameLock.class)
+                    .warn(
+                            "{} cannot be locked ({}), so nothing keeps a second listener off that name",
+                            path,
+                            e.getMessage());
+            return false;
+        }
+    }
+
+    private @Nullable Object identity() throws IOException {
+        try {
+            return Objects.requireNonNullElse(
+                    Files.readAttributes(path, BasicFileAttributes.class).fileKey(), path);
+        } catch (NoSuchFileException e) {
+            return null;
+        }
+    }
+
+    private static IOException inUse() {
+        return new IOException("it belongs to a listener that is still running, which must end first");
+    }
+}
