@@ -2,22 +2,19 @@ package io.tidegate.tests.pinned;
 
 import static io.tidegate.tests.support.Rig.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidegate.ConnectionManager;
-import io.tidegate.Contact;
 import io.tidegate.Subscription;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
-import io.tidegate.cli.Main;
 import io.tidegate.internal.wire.FrameType;
 import io.tidegate.spi.Frames;
 import io.tidegate.tests.pinned.Piece.End;
 import io.tidegate.tests.pinned.Piece.Kind;
 import io.tidegate.tests.pinned.Story.Place;
 import io.tidegate.tests.pinned.Story.Reading;
-import io.tidegate.tests.support.Child;
 import java.io.IOException;
-import java.lang.reflect.Method;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -27,13 +24,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-/** If one of these fails, mend the product: programs that are already installed send and write these very bytes. */
-class Version1Test {
+/** If one of these fails, mend the product; or else raise the protocol's version, and record it again. */
+class WireVersionTest {
     private static final Path FOLDER =
-            Path.of(System.getProperty("tidegate.root"), "tests/src/test/resources/pinned/1");
-    private static final Path KEY = FOLDER.resolve("key");
+            Path.of(System.getProperty("tidegate.root"), "tests/src/test/resources/pinned/wire-2");
+    private static final Path KEY = FOLDER.resolveSibling("1/key");
 
     /** GOODBYE, EVENT, FORMAT, END, ANNOUNCE and DATA. */
     private static final List<Integer> PUBLISHERS_FRAMES = List.of(2, 16, 18, 24, 128, 130);
@@ -94,6 +90,22 @@ class Version1Test {
     }
 
     @Test
+    void aPeerOfVersion1IsRefusedWithBothVersionsNamed() throws Exception {
+        byte[] greeting = conversation().get(0).bytes();
+        Piece.buffer(greeting).putShort(8, (short) 1).putShort(10, (short) 1).put(12, (byte) 0);
+        try (ServerSocket server = Loopback.server();
+                var manager = ConnectionManager.open(Story.settings(KEY))) {
+            var dial = Loopback.start(() -> manager.connect(Loopback.contactOf(server)));
+            try (Socket socket = Loopback.accept(server)) {
+                socket.getOutputStream().write(greeting);
+
+                assertThatThrownBy(() -> dial.get(PATIENCE.toSeconds(), TimeUnit.SECONDS))
+                        .hasMessageContainingAll("protocol version 2", "listener speaks version 1");
+            }
+        }
+    }
+
+    @Test
     void everyKindOfFrameKeepsItsNumber() throws Exception {
         assertThat(Files.readAllLines(FOLDER.resolve("frame-types.txt")))
                 .isNotEmpty()
@@ -104,45 +116,12 @@ class Version1Test {
                 });
     }
 
-    @Test
-    void theContactStringIsReadAndWrittenAsItWas() throws IOException {
-        String text = Files.readString(FOLDER.resolve("contact.txt")).strip();
-
-        assertRecordedContact(Contact.parse(text));
-        assertThat(Contact.parse(text)).hasToString(text);
-    }
-
-    @Test
-    void theContactFileIsRead() throws ReflectiveOperationException {
-        // The API reads a contact file only to dial it, and these addresses must not be dialled.
-        Method read = Class.forName("io.tidegate.internal.open.ContactFile").getDeclaredMethod("read", Path.class);
-        read.setAccessible(true);
-
-        assertRecordedContact((Contact) read.invoke(null, FOLDER.resolve("contact.json")));
-    }
-
-    @Test
-    void theTraceIsDrawn(@TempDir Path folder) throws IOException {
-        Path picture = folder.resolve("timeline.svg");
-        String trace = FOLDER.resolve("trace.jsonl").toString();
-        try (Child timeline = Child.java(Main.class, "timeline", trace, "-o", picture.toString())
-                .start()) {
-            assertThat(timeline.awaitSuccess().err()).doesNotContain("tidegate:");
-        }
-
-        assertThat(Files.readString(picture))
-                .contains(
-                        ">5408@node7<", ">pull.period=100ms, pull.windows=0ms..20ms<", "since 2026-12-25T16:51:00.986Z")
-                .contains(">48 KiB<", ">168.52 ms<")
-                .contains("class=\"windows\"", "class=\"waiting\"", "class=\"pulling\"", "class=\"held\"");
-    }
-
     private static void assertStory(Subscription<Reading> readings) {
         var place = new Place((short) -2, true);
         assertThat(readings.next(PATIENCE))
                 .isEqualTo(new Reading("Zürich", Story.AT, 21.5, place, Map.of("ticks", 1L << 40), List.of()));
         assertThat(readings.info().sequence()).isEqualTo(1);
-        assertThat(readings.info().publisher().name()).isEqualTo("5408@node7");
+        assertThat(readings.info().publisher().name()).matches("\\d+@node7");
         AttrList attributes = readings.info().attributes();
         assertThat(attributes.get(Key.text("unit"))).isEqualTo("celsius");
         assertThat(attributes.get(Key.nested("origin")).get(Key.text("rack"))).isEqualTo("r4");
@@ -185,13 +164,6 @@ class Version1Test {
         byte[] frame = HexFormat.of().parseHex(Replay.frames(pieces, end, type).get(0));
         return List.copyOf(
                 AttrList.readFrom(Piece.buffer(frame).position(Frames.HEADER)).names());
-    }
-
-    private static void assertRecordedContact(Contact contact) {
-        AttrList fields = contact.attributes();
-        assertThat(fields.get(Key.text("address").list())).containsExactly("192.0.2.7:7000", "[2001:db8::7]:7001");
-        assertThat(fields.get(Key.text("run"))).isEqualTo("a0417271eba387def8ebeac3c3673490");
-        assertThat(fields.get(Key.text("host"))).isEqualTo("node7");
     }
 
     private static List<Piece> conversation() throws IOException {

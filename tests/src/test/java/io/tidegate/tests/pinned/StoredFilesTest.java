@@ -1,0 +1,61 @@
+package io.tidegate.tests.pinned;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidegate.Contact;
+import io.tidegate.attr.AttrList;
+import io.tidegate.attr.Key;
+import io.tidegate.cli.Main;
+import io.tidegate.tests.support.Child;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** If one of these fails, mend the product: users have these very files. */
+class StoredFilesTest {
+    private static final Path FOLDER =
+            Path.of(System.getProperty("tidegate.root"), "tests/src/test/resources/pinned/1");
+
+    @Test
+    void theContactStringIsReadAndWrittenAsItWas() throws IOException {
+        String text = Files.readString(FOLDER.resolve("contact.txt")).strip();
+
+        assertRecordedContact(Contact.parse(text));
+        assertThat(Contact.parse(text)).hasToString(text);
+    }
+
+    @Test
+    void theContactFileIsRead() throws ReflectiveOperationException {
+        // The API reads a contact file only to dial it, and these addresses must not be dialled.
+        Method read = Class.forName("io.tidegate.internal.open.ContactFile").getDeclaredMethod("read", Path.class);
+        read.setAccessible(true);
+
+        assertRecordedContact((Contact) read.invoke(null, FOLDER.resolve("contact.json")));
+    }
+
+    @Test
+    void theTraceIsDrawn(@TempDir Path folder) throws IOException {
+        Path picture = folder.resolve("timeline.svg");
+        String trace = FOLDER.resolve("trace.jsonl").toString();
+        try (Child timeline = Child.java(Main.class, "timeline", trace, "-o", picture.toString())
+                .start()) {
+            assertThat(timeline.awaitSuccess().err()).doesNotContain("tidegate:");
+        }
+
+        assertThat(Files.readString(picture))
+                .contains(
+                        ">5408@node7<", ">pull.period=100ms, pull.windows=0ms..20ms<", "since 2026-12-25T16:51:00.986Z")
+                .contains(">48 KiB<", ">168.52 ms<")
+                .contains("class=\"windows\"", "class=\"waiting\"", "class=\"pulling\"", "class=\"held\"");
+    }
+
+    private static void assertRecordedContact(Contact contact) {
+        AttrList fields = contact.attributes();
+        assertThat(fields.get(Key.text("address").list())).containsExactly("192.0.2.7:7000", "[2001:db8::7]:7001");
+        assertThat(fields.get(Key.text("run"))).isEqualTo("a0417271eba387def8ebeac3c3673490");
+        assertThat(fields.get(Key.text("host"))).isEqualTo("node7");
+    }
+}
