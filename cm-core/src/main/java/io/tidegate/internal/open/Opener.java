@@ -5,6 +5,7 @@ import io.tidegate.Contact;
 import io.tidegate.TransportStatus;
 import io.tidegate.attr.AttrException;
 import io.tidegate.attr.AttrList;
+import io.tidegate.internal.loop.Futures;
 import io.tidegate.spi.Carrier;
 import io.tidegate.spi.Connector;
 import java.time.Duration;
@@ -14,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -169,7 +169,7 @@ public final class Opener {
         bound.removeFile();
         var stopped = new CompletableFuture<Boolean>();
         if (running.execute(() -> stopping.stop(() -> stopped.complete(true))) && !running.isOwnThread()) {
-            stopped.completeOnTimeout(false, STOP_SECONDS, TimeUnit.SECONDS).join();
+            Futures.await(stopped, Duration.ofSeconds(STOP_SECONDS));
         }
     }
 

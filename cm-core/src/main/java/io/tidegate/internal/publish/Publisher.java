@@ -11,6 +11,7 @@ import io.tidegate.attr.AttrList;
 import io.tidegate.internal.connection.Session;
 import io.tidegate.internal.failure.FailureLog;
 import io.tidegate.internal.loop.Deadline;
+import io.tidegate.internal.loop.Futures;
 import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.settings.Keys;
 import io.tidegate.internal.text.Text;
@@ -22,7 +23,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -214,7 +214,7 @@ final class Publisher<T> implements Publication<T> {
                                 .stream())
                 .findFirst()
                 .orElse("")));
-        return hint.completeOnTimeout("", HINT_MILLIS, TimeUnit.MILLISECONDS).join();
+        return Futures.await(hint, Duration.ofMillis(HINT_MILLIS)).orElse("");
     }
 
     private boolean has(int subscribers) {

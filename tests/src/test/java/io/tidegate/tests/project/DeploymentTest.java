@@ -27,8 +27,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -115,15 +113,11 @@ class DeploymentTest {
     /** Deploys the application in a class loader of its own, and waits for that to be collected. */
     static final class ApplicationServer {
         public static void main(String[] arguments) throws Exception {
-            // The JDK's own timer thread keeps the loader of whoever first uses it.
-            new CompletableFuture<>()
-                    .completeOnTimeout(0, 1, TimeUnit.MILLISECONDS)
-                    .join();
-            // Other parts of the JDK keep their first and their latest user.
-            List<Reference<?>> loaders = List.of(deploy(), deploy(), deploy());
+            // Parts of the JDK keep their latest user.
+            List<Reference<?>> loaders = List.of(deploy(), deploy());
             patiently().pollInterval(Duration.ofMillis(200)).until(() -> {
                 System.gc();
-                return loaders.get(1).refersTo(null);
+                return loaders.get(0).refersTo(null);
             });
         }
 
