@@ -62,8 +62,8 @@ public interface ConnectionManager extends AutoCloseable {
     <T> SubscriptionBuilder<T> subscribe(String stream, Class<T> type, AttrList settings);
 
     /**
-     * Leases a block, waiting up to {@code submit-timeout} for room under {@code memory.send}. Its bytes are whatever
-     * an earlier block of this manager left there.
+     * Leases a block, waiting up to {@code submit-timeout} for room under {@code memory.send}. Its bytes are zeros
+     * until they are written.
      */
     Block allocate(long length);
 

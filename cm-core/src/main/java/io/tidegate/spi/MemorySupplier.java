@@ -14,7 +14,8 @@ public interface MemorySupplier extends Plugin {
     }
 
     /**
-     * Maps a slab of exactly this size, at most 1 GiB, whose pages can be touched without a fault that kills.
+     * Maps a slab of exactly this size, at most 1 GiB, whose pages can be touched without a fault that kills. It must
+     * hold zeros, as a new file or a new direct buffer does.
      *
      * @param outgoing true for a block that the program fills, false for the target of pulls
      * @throws IOException if there is no room: the reason is reported, and the next supplier is asked

@@ -60,7 +60,7 @@ final class Blocks {
 
     private static Block write(ConnectionManager cm, Trial trial, long number) {
         Block block = cm.allocate(trial.bytes(), Trial.PATIENCE);
-        Payload.write(block.buffers()[0], number);
+        Payload.write(block.unclearedBuffers()[0], number);
         return block;
     }
 

@@ -87,7 +87,8 @@ final class Staging implements AutoCloseable {
 
     private void submit(long number) {
         try (Block cells = cm.allocate(BLOCK)) {
-            cells.put(BLOCK - Long.BYTES, new long[] {number});
+            // Clearing the rest would take the CPU whose disturbance is being measured.
+            cells.unclearedBuffers()[0].putLong(BLOCK - Long.BYTES, number);
             steps.submit(new Step(number, cells));
         }
     }

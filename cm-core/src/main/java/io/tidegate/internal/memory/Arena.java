@@ -12,6 +12,9 @@ final class Arena {
     private int freeCount;
     private int leased;
 
+    /** Slots are first taken in order, so those from here on have never been. */
+    private int unusedFrom;
+
     Arena(Slab slab, int slabSize, int slotSize) {
         this.slab = slab;
         this.slabSize = slabSize;
@@ -24,7 +27,10 @@ final class Arena {
 
     Slot take() {
         leased++;
-        return new Slot(this, freeOffsets[--freeCount]);
+        int offset = freeOffsets[--freeCount];
+        boolean used = offset < unusedFrom;
+        unusedFrom = Math.max(unusedFrom, offset + slotSize);
+        return new Slot(this, offset, used);
     }
 
     void giveBack(Slot slot, boolean reusable) {

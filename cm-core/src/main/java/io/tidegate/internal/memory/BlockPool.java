@@ -12,8 +12,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Blocks under one cap. Bytes are first reserved, which never waits, and then leased, which may map memory. A block
- * is not cleared: it may hold what an earlier block of this pool held. Thread-safe.
+ * Blocks under one cap. Bytes are first reserved, which never waits, and then leased, which may map memory. An
+ * outgoing block reads as zeros until it is written. An incoming one is not cleared, as it is filled whole before the
+ * program gets it. Thread-safe.
  */
 public final class BlockPool {
     /** Every segment of a block but the last has this size. */
@@ -21,6 +22,7 @@ public final class BlockPool {
 
     private final String setting;
     private final long cap;
+    private final boolean outgoing;
     private final Runnable onRelease;
     private final SlabSource source;
     private final FreeLists free;
@@ -38,6 +40,7 @@ public final class BlockPool {
     public BlockPool(String setting, long cap, boolean outgoing, List<MemorySupplier> suppliers, Runnable onRelease) {
         this.setting = setting;
         this.cap = cap;
+        this.outgoing = outgoing;
         this.onRelease = onRelease;
         source = new SlabSource(setting, outgoing, suppliers);
         free = new FreeLists(cap);
@@ -125,6 +128,10 @@ public final class BlockPool {
     /** Retires the free slabs. Blocks that are still leased stay valid, and their slabs are retired after them. */
     public void close() {
         free.close();
+    }
+
+    boolean isOutgoing() {
+        return outgoing;
     }
 
     /** Takes back a block's memory before its reservation, so that whoever is woken finds the memory free. */

@@ -17,6 +17,7 @@ final class Memory {
 
     private final long length;
     private final List<Segment> segments;
+    private final StalePages stale;
     private final AtomicInteger holders = new AtomicInteger(1);
     private final Return toPool;
     private final Cleaner.Cleanable cleanable;
@@ -37,6 +38,8 @@ final class Memory {
             parts[i] = new Segment(slot.arena().slab, slot.offset(), bytes);
         }
         segments = List.of(parts);
+        stale = new StalePages(
+                segments, length, part -> pool.isOutgoing() && slots.get(part).used());
         toPool = new Return(pool, slots, length);
         cleanable = CLEANER.register(this, toPool);
     }
@@ -47,6 +50,10 @@ final class Memory {
 
     List<Segment> segments() {
         return segments;
+    }
+
+    StalePages stale() {
+        return stale;
     }
 
     /** {@return false if the last holder has already let go} */
@@ -93,6 +100,31 @@ final class Memory {
         }
     }
 
+    /** Writes a number a byte at a time, which needs no view and may cross segments. */
+    void putBits(long offset, int width, long bits) {
+        for (int i = 0; i < width; i++) {
+            Segment segment = segmentAt(offset + i);
+            segment.slab().buffer().put(indexIn(segment, offset + i), (byte) (bits >>> (Byte.SIZE * i)));
+        }
+    }
+
+    long getBits(long offset, int width) {
+        long bits = 0;
+        for (int i = 0; i < width; i++) {
+            Segment segment = segmentAt(offset + i);
+            bits |= (segment.slab().buffer().get(indexIn(segment, offset + i)) & 0xFFL) << (Byte.SIZE * i);
+        }
+        return bits;
+    }
+
+    private Segment segmentAt(long at) {
+        return segments.get((int) (at / BlockPool.SEGMENT));
+    }
+
+    private static int indexIn(Segment segment, long at) {
+        return segment.offset() + (int) (at % BlockPool.SEGMENT);
+    }
+
     private void copyAcrossSegments(long at, int index, int width, boolean writing, Copier copier) {
         ByteBuffer element = ByteBuffer.allocate(width).order(ByteOrder.LITTLE_ENDIAN);
         if (writing) {
@@ -105,10 +137,7 @@ final class Memory {
     }
 
     private ByteBuffer viewFrom(long at) {
-        return segments.get((int) (at / BlockPool.SEGMENT))
-                .view()
-                .position((int) (at % BlockPool.SEGMENT))
-                .order(ByteOrder.LITTLE_ENDIAN);
+        return segmentAt(at).view().position((int) (at % BlockPool.SEGMENT)).order(ByteOrder.LITTLE_ENDIAN);
     }
 
     /**

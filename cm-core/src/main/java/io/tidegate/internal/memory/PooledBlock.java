@@ -14,7 +14,9 @@ import java.nio.channels.SelectableChannel;
 import java.nio.channels.WritableByteChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -46,9 +48,15 @@ public final class PooledBlock implements Block {
         return pooled;
     }
 
-    /** Forbids writes through every lease on this memory. */
+    /** Clears what was never written, and forbids writes through every lease on this memory. */
     public void seal() {
-        memory().seal();
+        Memory memory = hold(false);
+        try {
+            memory.stale().clear(0, length);
+            memory.seal();
+        } finally {
+            memory.letGo();
+        }
     }
 
     /** Keeps this memory from ever being handed out again. The last close still returns its reservation. */
@@ -61,24 +69,11 @@ public final class PooledBlock implements Block {
         return memory().segments();
     }
 
-    /** Copies the whole block into {@code target} at the absolute index {@code at}. */
-    public void copyTo(ByteBuffer target, int at) {
-        Memory memory = hold(false);
-        try {
-            int next = at;
-            for (Segment segment : memory.segments()) {
-                target.put(next, segment.slab().buffer(), segment.offset(), segment.length());
-                next += segment.length();
-            }
-        } finally {
-            memory.letGo();
-        }
-    }
-
     /** Fills the whole block, which must not be sealed yet, from the absolute index {@code at} of {@code source}. */
     public void copyFrom(ByteBuffer source, int at) {
         Memory memory = hold(true);
         try {
+            memory.stale().claim(0, length);
             int next = at;
             for (Segment segment : memory.segments()) {
                 segment.slab().buffer().put(segment.offset(), source, next, segment.length());
@@ -95,132 +90,204 @@ public final class PooledBlock implements Block {
     }
 
     @Override
-    public void put(long offset, byte[] source) {
-        copy(offset, source.length, Byte.BYTES, true, (view, at, n) -> view.put(source, at, n));
+    public void put(long offset, byte[] source, int index, int count) {
+        Objects.checkFromIndexSize(index, count, source.length);
+        copy(offset, count, Byte.BYTES, true, (view, at, n) -> view.put(source, index + at, n));
     }
 
     @Override
-    public void put(long offset, short[] source) {
+    public void put(long offset, short[] source, int index, int count) {
+        Objects.checkFromIndexSize(index, count, source.length);
         copy(
                 offset,
-                source.length,
+                count,
                 Short.BYTES,
                 true,
-                (view, at, n) -> view.asShortBuffer().put(source, at, n));
+                (view, at, n) -> view.asShortBuffer().put(source, index + at, n));
     }
 
     @Override
-    public void put(long offset, int[] source) {
+    public void put(long offset, int[] source, int index, int count) {
+        Objects.checkFromIndexSize(index, count, source.length);
         copy(
                 offset,
-                source.length,
+                count,
                 Integer.BYTES,
                 true,
-                (view, at, n) -> view.asIntBuffer().put(source, at, n));
+                (view, at, n) -> view.asIntBuffer().put(source, index + at, n));
     }
 
     @Override
-    public void put(long offset, long[] source) {
+    public void put(long offset, long[] source, int index, int count) {
+        Objects.checkFromIndexSize(index, count, source.length);
         copy(
                 offset,
-                source.length,
+                count,
                 Long.BYTES,
                 true,
-                (view, at, n) -> view.asLongBuffer().put(source, at, n));
+                (view, at, n) -> view.asLongBuffer().put(source, index + at, n));
     }
 
     @Override
-    public void put(long offset, float[] source) {
+    public void put(long offset, float[] source, int index, int count) {
+        Objects.checkFromIndexSize(index, count, source.length);
         copy(
                 offset,
-                source.length,
+                count,
                 Float.BYTES,
                 true,
-                (view, at, n) -> view.asFloatBuffer().put(source, at, n));
+                (view, at, n) -> view.asFloatBuffer().put(source, index + at, n));
     }
 
     @Override
-    public void put(long offset, double[] source) {
+    public void put(long offset, double[] source, int index, int count) {
+        Objects.checkFromIndexSize(index, count, source.length);
         copy(
                 offset,
-                source.length,
+                count,
                 Double.BYTES,
                 true,
-                (view, at, n) -> view.asDoubleBuffer().put(source, at, n));
+                (view, at, n) -> view.asDoubleBuffer().put(source, index + at, n));
     }
 
     @Override
-    public void get(long offset, byte[] target) {
-        copy(offset, target.length, Byte.BYTES, false, (view, at, n) -> view.get(target, at, n));
+    public void get(long offset, byte[] target, int index, int count) {
+        Objects.checkFromIndexSize(index, count, target.length);
+        copy(offset, count, Byte.BYTES, false, (view, at, n) -> view.get(target, index + at, n));
     }
 
     @Override
-    public void get(long offset, short[] target) {
+    public void get(long offset, short[] target, int index, int count) {
+        Objects.checkFromIndexSize(index, count, target.length);
         copy(
                 offset,
-                target.length,
+                count,
                 Short.BYTES,
                 false,
-                (view, at, n) -> view.asShortBuffer().get(target, at, n));
+                (view, at, n) -> view.asShortBuffer().get(target, index + at, n));
     }
 
     @Override
-    public void get(long offset, int[] target) {
+    public void get(long offset, int[] target, int index, int count) {
+        Objects.checkFromIndexSize(index, count, target.length);
         copy(
                 offset,
-                target.length,
+                count,
                 Integer.BYTES,
                 false,
-                (view, at, n) -> view.asIntBuffer().get(target, at, n));
+                (view, at, n) -> view.asIntBuffer().get(target, index + at, n));
     }
 
     @Override
-    public void get(long offset, long[] target) {
+    public void get(long offset, long[] target, int index, int count) {
+        Objects.checkFromIndexSize(index, count, target.length);
         copy(
                 offset,
-                target.length,
+                count,
                 Long.BYTES,
                 false,
-                (view, at, n) -> view.asLongBuffer().get(target, at, n));
+                (view, at, n) -> view.asLongBuffer().get(target, index + at, n));
     }
 
     @Override
-    public void get(long offset, float[] target) {
+    public void get(long offset, float[] target, int index, int count) {
+        Objects.checkFromIndexSize(index, count, target.length);
         copy(
                 offset,
-                target.length,
+                count,
                 Float.BYTES,
                 false,
-                (view, at, n) -> view.asFloatBuffer().get(target, at, n));
+                (view, at, n) -> view.asFloatBuffer().get(target, index + at, n));
     }
 
     @Override
-    public void get(long offset, double[] target) {
+    public void get(long offset, double[] target, int index, int count) {
+        Objects.checkFromIndexSize(index, count, target.length);
         copy(
                 offset,
-                target.length,
+                count,
                 Double.BYTES,
                 false,
-                (view, at, n) -> view.asDoubleBuffer().get(target, at, n));
+                (view, at, n) -> view.asDoubleBuffer().get(target, index + at, n));
+    }
+
+    @Override
+    public void putByte(long offset, byte value) {
+        putBits(offset, Byte.BYTES, value);
+    }
+
+    @Override
+    public byte getByte(long offset) {
+        return (byte) getBits(offset, Byte.BYTES);
+    }
+
+    @Override
+    public void putShort(long offset, short value) {
+        putBits(offset, Short.BYTES, value);
+    }
+
+    @Override
+    public short getShort(long offset) {
+        return (short) getBits(offset, Short.BYTES);
+    }
+
+    @Override
+    public void putInt(long offset, int value) {
+        putBits(offset, Integer.BYTES, value);
+    }
+
+    @Override
+    public int getInt(long offset) {
+        return (int) getBits(offset, Integer.BYTES);
+    }
+
+    @Override
+    public void putLong(long offset, long value) {
+        putBits(offset, Long.BYTES, value);
+    }
+
+    @Override
+    public long getLong(long offset) {
+        return getBits(offset, Long.BYTES);
+    }
+
+    @Override
+    public void putFloat(long offset, float value) {
+        putBits(offset, Float.BYTES, Float.floatToRawIntBits(value));
+    }
+
+    @Override
+    public float getFloat(long offset) {
+        return Float.intBitsToFloat(getInt(offset));
+    }
+
+    @Override
+    public void putDouble(long offset, double value) {
+        putBits(offset, Double.BYTES, Double.doubleToRawLongBits(value));
+    }
+
+    @Override
+    public double getDouble(long offset) {
+        return Double.longBitsToDouble(getLong(offset));
     }
 
     @Override
     public ByteBuffer[] buffers() {
-        Memory memory = memory();
-        List<ByteBuffer> views = length == 0
-                ? List.of(ByteBuffer.allocateDirect(0))
-                : memory.segments().stream().map(Segment::view).toList();
-        return views.stream()
-                .map(view -> (memory.isSealed() ? view.asReadOnlyBuffer() : view).order(ByteOrder.LITTLE_ENDIAN))
-                .toArray(ByteBuffer[]::new);
+        return views(true);
+    }
+
+    @Override
+    public ByteBuffer[] unclearedBuffers() {
+        return views(false);
     }
 
     @Override
     public long readFrom(ReadableByteChannel source) throws IOException {
         requireBlocking(source);
         Memory memory = hold(true);
+        BitSet claimed = memory.stale().claimAll();
+        long total = 0;
         try {
-            long total = 0;
             for (Segment segment : memory.segments()) {
                 for (ByteBuffer view = segment.view(); view.hasRemaining(); ) {
                     int read = source.read(view);
@@ -232,6 +299,7 @@ public final class PooledBlock implements Block {
             }
             return total;
         } finally {
+            memory.stale().giveBack(claimed, total);
             memory.letGo();
         }
     }
@@ -241,6 +309,7 @@ public final class PooledBlock implements Block {
         requireBlocking(target);
         Memory memory = hold(false);
         try {
+            memory.stale().clear(0, length);
             for (Segment segment : memory.segments()) {
                 for (ByteBuffer view = segment.view().asReadOnlyBuffer(); view.hasRemaining(); ) {
                     target.write(view);
@@ -283,17 +352,64 @@ public final class PooledBlock implements Block {
         return "Block[" + length + " bytes" + (memory == null ? ", closed" : memory.isSealed() ? ", sealed" : "") + "]";
     }
 
+    private ByteBuffer[] views(boolean cleared) {
+        Memory memory = hold(false);
+        try {
+            if (cleared) {
+                memory.stale().clear(0, length);
+            } else {
+                memory.stale().claim(0, length);
+            }
+            List<ByteBuffer> views = length == 0
+                    ? List.of(ByteBuffer.allocateDirect(0))
+                    : memory.segments().stream().map(Segment::view).toList();
+            return views.stream()
+                    .map(view -> (memory.isSealed() ? view.asReadOnlyBuffer() : view).order(ByteOrder.LITTLE_ENDIAN))
+                    .toArray(ByteBuffer[]::new);
+        } finally {
+            memory.letGo();
+        }
+    }
+
     private void copy(long offset, int count, int width, boolean writing, Memory.Copier copier) {
         Memory memory = hold(writing);
         try {
-            long bytes = (long) count * width;
-            if (offset < 0 || bytes > length - offset) {
-                throw new IndexOutOfBoundsException(
-                        bytes + " bytes at offset " + offset + " do not fit a block of " + length + " bytes");
-            }
+            prepare(memory, offset, (long) count * width, writing);
             memory.copy(offset, count, width, writing, copier);
         } finally {
             memory.letGo();
+        }
+    }
+
+    private void putBits(long offset, int width, long bits) {
+        Memory memory = hold(true);
+        try {
+            prepare(memory, offset, width, true);
+            memory.putBits(offset, width, bits);
+        } finally {
+            memory.letGo();
+        }
+    }
+
+    private long getBits(long offset, int width) {
+        Memory memory = hold(false);
+        try {
+            prepare(memory, offset, width, false);
+            return memory.getBits(offset, width);
+        } finally {
+            memory.letGo();
+        }
+    }
+
+    private void prepare(Memory memory, long offset, long bytes, boolean writing) {
+        if (offset < 0 || bytes > length - offset) {
+            throw new IndexOutOfBoundsException(
+                    bytes + " bytes at offset " + offset + " do not fit a block of " + length + " bytes");
+        }
+        if (writing) {
+            memory.stale().claim(offset, offset + bytes);
+        } else {
+            memory.stale().clear(offset, offset + bytes);
         }
     }
 

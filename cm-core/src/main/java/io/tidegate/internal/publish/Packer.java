@@ -124,7 +124,7 @@ final class Packer<T> {
         List<Block> held = new ArrayList<>();
         int recordBytes = -1;
         try {
-            recordBytes = own.encode(event, spill.buffers()[0], 0, (int) size, held);
+            recordBytes = own.encode(event, spill.unclearedBuffers()[0], 0, (int) size, held);
         } finally {
             if (recordBytes < 0) {
                 spill.close();

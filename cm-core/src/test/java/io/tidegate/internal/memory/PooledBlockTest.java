@@ -78,6 +78,64 @@ class PooledBlockTest {
     }
 
     @Test
+    void singleNumbersAreLaidOutAsArraysOfThemAre() {
+        block.putByte(0, (byte) -1);
+        block.putShort(1, (short) -2);
+        block.putInt(3, 0x84030201);
+        block.putLong(7, Long.MIN_VALUE + 5);
+        block.putFloat(15, -1.5f);
+        block.putDouble(32, -Math.PI);
+
+        ByteBuffer view = block.buffers()[0];
+        assertThat(block.getByte(0)).isEqualTo(view.get(0)).isEqualTo((byte) -1);
+        assertThat(block.getShort(1)).isEqualTo(view.getShort(1)).isEqualTo((short) -2);
+        assertThat(block.getInt(3)).isEqualTo(view.getInt(3)).isEqualTo(0x84030201);
+        assertThat(block.getLong(7)).isEqualTo(view.getLong(7)).isEqualTo(Long.MIN_VALUE + 5);
+        assertThat(block.getFloat(15)).isEqualTo(view.getFloat(15)).isEqualTo(-1.5f);
+        assertThat(block.getDouble(32)).isEqualTo(view.getDouble(32)).isEqualTo(-Math.PI);
+        assertThatThrownBy(() -> block.getLong(33)).isInstanceOf(IndexOutOfBoundsException.class);
+        assertThatThrownBy(() -> block.putByte(-1, (byte) 0)).isInstanceOf(IndexOutOfBoundsException.class);
+        block.seal();
+        assertThatIllegalStateException().isThrownBy(() -> block.putInt(0, 1));
+    }
+
+    @Test
+    void aRangeOfEveryKindOfArrayIsCopiedAndNothingBesideIt() {
+        byte[] bytes = {9, 9, 9, 9, 9};
+        block.put(1, new byte[] {1, 2, 3, 4}, 1, 2);
+        block.get(1, bytes, 2, 2);
+        assertThat(bytes).containsExactly(9, 9, 2, 3, 9);
+        short[] shorts = {9, 9, 9, 9, 9};
+        block.put(1, new short[] {1, 2, 3, 4}, 1, 2);
+        block.get(1, shorts, 2, 2);
+        assertThat(shorts).containsExactly(9, 9, 2, 3, 9);
+        int[] ints = {9, 9, 9, 9, 9};
+        block.put(1, new int[] {1, 2, 3, 4}, 1, 2);
+        block.get(1, ints, 2, 2);
+        assertThat(ints).containsExactly(9, 9, 2, 3, 9);
+        long[] longs = {9, 9, 9, 9, 9};
+        block.put(1, new long[] {1, 2, 3, 4}, 1, 2);
+        block.get(1, longs, 2, 2);
+        assertThat(longs).containsExactly(9, 9, 2, 3, 9);
+        float[] floats = {9, 9, 9, 9, 9};
+        block.put(1, new float[] {1, 2, 3, 4}, 1, 2);
+        block.get(1, floats, 2, 2);
+        assertThat(floats).containsExactly(9, 9, 2, 3, 9);
+        double[] doubles = {9, 9, 9, 9, 9};
+        block.put(1, new double[] {1, 2, 3, 4}, 1, 2);
+        block.get(1, doubles, 2, 2);
+        assertThat(doubles).containsExactly(9, 9, 2, 3, 9);
+        assertThat(block.getLong(17)).isZero();
+    }
+
+    @Test
+    void aRangeOutsideItsArrayCopiesNothing() {
+        assertThatThrownBy(() -> block.put(0, new int[] {1, 2}, 1, 2)).isInstanceOf(IndexOutOfBoundsException.class);
+        assertThatThrownBy(() -> block.get(0, new int[2], 0, -1)).isInstanceOf(IndexOutOfBoundsException.class);
+        assertThat(block.getLong(0)).isZero();
+    }
+
+    @Test
     void aBlockBeyondFourGibibytesKeepsElementsThatSpanSegments() {
         long length = (1L << 32) + 100;
         try (PooledBlock huge = allocate(pool, length)) {
@@ -86,6 +144,9 @@ class PooledBlockTest {
             long[] read = new long[3];
             huge.get((1L << 32) - 11, read);
             assertThat(read).isEqualTo(written);
+            assertThat(huge.getLong((1L << 32) - 3)).isEqualTo(written[1]);
+            huge.putInt((1L << 30) - 1, -2);
+            assertThat(huge.getInt((1L << 30) - 1)).isEqualTo(-2);
             assertThat(huge.buffers()[4].get(0)).isEqualTo((byte) 4);
             assertThat(huge.segments().stream().mapToLong(Segment::length).sum())
                     .isEqualTo(length);
@@ -130,9 +191,6 @@ class PooledBlockTest {
         Path file = Files.write(folder.resolve("file"), new byte[100]);
         block.writeTo(file);
         assertThat(file).hasContent("abc" + "x".repeat(37));
-        ByteBuffer copy = ByteBuffer.allocate(41);
-        block.copyTo(copy, 1);
-        assertThat(copy.array()).endsWith(Files.readAllBytes(file));
     }
 
     @Test

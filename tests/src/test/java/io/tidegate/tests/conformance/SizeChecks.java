@@ -5,6 +5,7 @@ import static io.tidegate.tests.support.Shape.KIB;
 import static io.tidegate.tests.support.Shape.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tidegate.Block;
 import io.tidegate.ConnectionManager;
 import io.tidegate.tests.support.Inbox;
 import io.tidegate.tests.support.Parcel;
@@ -15,6 +16,7 @@ import io.tidegate.tests.support.Trace;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -31,6 +33,29 @@ interface SizeChecks {
             shapes.addAll(List.of(Shape.blocks(bytes), Shape.SMALL, Shape.array(bytes)));
         }
         sendFromAnotherJvm(rig, "", limit -> shapes);
+    }
+
+    @Test
+    default void bytesThatWereNeverWrittenArriveAsZerosAndNotAsAnEarlierBlocks(Rig rig) {
+        Rig.Pair pair = rig.pair();
+        var subscription = pair.receiver().subscribe("parcels", Parcel.class).open();
+        var parcels = pair.publish("parcels", Parcel.class);
+        for (int bytes : new int[] {200, MIB + 3}) {
+            byte[] content = new byte[bytes];
+            Arrays.fill(content, (byte) 7);
+            try (Block earlier = pair.sender().allocate(bytes)) {
+                earlier.put(0, content);
+            }
+            try (Block block = pair.sender().allocate(bytes)) {
+                block.put(0, content, 0, 100);
+                parcels.submit(new Parcel(0, new byte[0], List.of(block)));
+            }
+
+            subscription.next(PATIENCE).blocks().get(0).get(0, content);
+
+            assertThat(Arrays.copyOf(content, 100)).containsOnly(7);
+            assertThat(Arrays.copyOfRange(content, 100, bytes)).isEqualTo(new byte[bytes - 100]);
+        }
     }
 
     @Test
