@@ -2,7 +2,10 @@ package io.tidegate;
 
 import java.util.Optional;
 
-/** News of a peer, a subscriber or a publisher that came or went. Immutable. Its {@code toString} is a line for a log. */
+/**
+ * News of a peer, a subscriber or a publisher that came or went, or of a filter that fails. Immutable. Its {@code
+ * toString} is a line for a log.
+ */
 public interface Notice {
     /** What happened. Later versions may add kinds. */
     enum Kind {
@@ -23,7 +26,12 @@ public interface Notice {
         /** A publisher ended its stream, and its events have been handled. */
         PUBLISHER_ENDED,
         /** A publisher went without ending its stream, and the events that came have been handled. */
-        PUBLISHER_LOST
+        PUBLISHER_LOST,
+        /**
+         * A publisher could not evaluate a subscription's {@code where} on an event, and left it out. The text names the
+         * field. It comes once for a subscription, whose {@linkplain Statistics.OfSubscription statistics} count on.
+         */
+        FILTER_FAILED
     }
 
     /** {@return what happened} */

@@ -101,6 +101,15 @@ public interface Statistics {
         /** {@return the events that are received and not yet handled, with the one in hand} */
         long queued();
 
+        /**
+         * {@return the events on which its {@code where} was true or false, as far as its publishers have told} They
+         * tell before a stream's end, and each time that their count of {@link #unevaluated()} events doubles.
+         */
+        long evaluated();
+
+        /** {@return the events left out because its {@code where} could not be evaluated on them, told likewise} */
+        long unevaluated();
+
         /** {@return the {@linkplain Peer#name() names} of the publishers that it has a channel from} */
         List<String> publishers();
     }

@@ -2,7 +2,7 @@ package io.tidegate;
 
 /**
  * A publication's account of one subscriber, or of one group, at one moment. Counts are of events, and always add up:
- * submitted = delivered + filtered + dropped + queued. Immutable.
+ * submitted = delivered + filtered + unevaluated + dropped + queued. Immutable.
  */
 public interface SubscriberStatistics {
     /** {@return the subscriber's process, as in {@code 4711@node7}, or {@code group NAME}} */
@@ -16,6 +16,9 @@ public interface SubscriberStatistics {
 
     /** {@return those that its {@code where} expression rejected} */
     long filtered();
+
+    /** {@return those left out because that expression could not be evaluated on them, as for a missing field} */
+    long unevaluated();
 
     /** {@return those dropped by its overflow policy, or given up with a broken connection} */
     long dropped();

@@ -63,6 +63,7 @@ final class Report {
                 ">DELIVERED",
                 ">PER SECOND",
                 ">FILTERED",
+                ">UNEVALUATED",
                 ">DROPPED",
                 ">QUEUED",
                 ">BACKLOG",
@@ -70,7 +71,7 @@ final class Report {
         for (Look.Change<Statistics.OfPublication> publication : look.publications()) {
             String stream = publication.now().stream() + (publication.now().ended() ? " (ended)" : "");
             if (publication.now().subscribers().isEmpty()) {
-                table.add(stream, "none", "", number(publication.now().submitted()), "", "", "", "", "", "", "");
+                table.add(stream, "none", "", number(publication.now().submitted()), "", "", "", "", "", "", "", "");
             }
             for (Look.Change<SubscriberStatistics> change : Look.subscribers(publication)) {
                 SubscriberStatistics subscriber = change.now();
@@ -82,6 +83,7 @@ final class Report {
                         number(subscriber.delivered()),
                         rate(change, SubscriberStatistics::delivered),
                         subscriber.filtered() == 0 ? "" : number(subscriber.filtered()),
+                        subscriber.unevaluated() == 0 ? "" : number(subscriber.unevaluated()),
                         number(subscriber.dropped()),
                         number(subscriber.queued()),
                         Units.formatSize(subscriber.backlogBytes()),

@@ -3,6 +3,7 @@ package io.tidegate.cli.stream;
 import io.tidegate.Contact;
 import io.tidegate.DynamicEvent;
 import io.tidegate.PeerLostException;
+import io.tidegate.Statistics;
 import io.tidegate.Subscription;
 import io.tidegate.SubscriptionBuilder;
 import io.tidegate.attr.AttrList;
@@ -34,7 +35,7 @@ import picocli.CommandLine.Parameters;
         customSynopsis = "tidegate sub STREAM (--from CONTACT | --listen ADDR) [OPTION]...",
         description = {
             "Print a stream's events as JSON Lines or CSV.",
-            "Exits 0 once the stream has ended, and 1 if a publisher left before that, or events were lost that no overflow setting gave up."
+            "Exits 0 once the stream has ended, and 1 if a publisher left before that, events were lost that no overflow setting gave up, or --where could be evaluated on no event."
         },
         footerHeading = "%nExamples:%n",
         footer = {
@@ -117,6 +118,9 @@ public final class SubCommand implements Callable<Integer> {
             session.manager().onNotice(gaps::note);
             try (gaps) {
                 print(subscribe(session, publisher), gaps, Output.standard());
+                if (where != null) {
+                    session.manager().statistics().subscriptions().forEach(this::reportUnevaluated);
+                }
             } catch (OutputException e) {
                 if (!e.readerLeft()) {
                     // Closing would confirm events that were taken but never written.
@@ -130,6 +134,21 @@ public final class SubCommand implements Callable<Integer> {
         }
         // Only now, since closing the manager hands over its last notices.
         return gaps.isIncomplete() ? Math.max(status, Exit.FAILED) : status;
+    }
+
+    /** The library has already warned of the first such event, with the field. */
+    private void reportUnevaluated(Statistics.OfSubscription account) {
+        if (account.unevaluated() == 0) {
+            return;
+        }
+        String events = Messages.count(account.unevaluated(), "event") + " of '" + stream + "'";
+        if (account.evaluated() == 0 && account.received() == 0) {
+            Messages.say("--where '" + where + "' could be evaluated on no event, and left out " + events);
+            status = Exit.FAILED;
+        } else {
+            // Leaving at --count, it has not had the publisher's last word.
+            Messages.say("--where could not be evaluated on " + (count == null ? "" : "at least ") + events);
+        }
     }
 
     private Subscription<DynamicEvent> subscribe(Session session, Optional<Contact> publisher) {

@@ -5,7 +5,11 @@ import io.tidegate.Format;
 import io.tidegate.FormatException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.internal.codec.Codecs;
+import io.tidegate.internal.filter.Expr.Op;
+import java.util.List;
 import java.util.function.BiPredicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A parsed {@code where} expression. Immutable, and safe to share between threads. */
 public final class Filter {
@@ -50,6 +54,46 @@ public final class Filter {
             }
         }
         return new Program(root, dynamic);
+    }
+
+    /** Returns a test for the events on which this is false. One on which it fails passes neither that nor {@link #bind}'s. */
+    public BiPredicate<Object, AttrList> bindNegated(Class<?> type) {
+        return new Program(apply(Op.NOT, root), type == DynamicEvent.class);
+    }
+
+    /** Says why the expression fails on an event, by the fields that it reads. */
+    public String explainFailure(Object event, AttrList attrs) {
+        String absent =
+                names(fields(root).filter(field -> !new Program(apply(Op.HAS, field), false).test(event, attrs)));
+        if (!absent.isEmpty()) {
+            return "it has no value for " + absent;
+        }
+        String read = names(fields(root));
+        return "a value has the wrong type or is out of range" + (read.isEmpty() ? "" : "; look at " + read);
+    }
+
+    private static Expr apply(Op op, Expr operand) {
+        return new Expr(op, operand.column(), null, List.of(operand), operand.height() + 1);
+    }
+
+    private static Stream<Expr> fields(Expr e) {
+        if (e.op() == Op.FIELD || e.op() == Op.SELECT) {
+            return Stream.of(e);
+        }
+        return e.op() == Op.HAS ? Stream.empty() : e.operands().stream().flatMap(Filter::fields);
+    }
+
+    private static String names(Stream<Expr> fields) {
+        return fields.map(field -> "'" + path(field) + "'").distinct().collect(Collectors.joining(", "));
+    }
+
+    private static String path(Expr e) {
+        return switch (e.op()) {
+            case FIELD -> e.name();
+            case SELECT -> path(e.left()) + "." + e.name();
+            case INDEX -> path(e.left()) + "[...]";
+            default -> "(...)";
+        };
     }
 
     /** Returns the text that was parsed. */

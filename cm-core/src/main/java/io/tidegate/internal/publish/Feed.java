@@ -5,18 +5,20 @@ import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.internal.connection.Session;
 import io.tidegate.internal.loop.Deadline;
+import io.tidegate.internal.loop.Job;
 import io.tidegate.internal.loop.Timer;
 import io.tidegate.internal.settings.Overflow;
 import io.tidegate.internal.statistics.Figures;
 import io.tidegate.internal.wire.EventFrame;
 import io.tidegate.internal.wire.FrameType;
+import io.tidegate.internal.wire.Messages;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
-import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -59,7 +61,7 @@ final class Feed {
     /** Events that a lost subscriber had not handled. They go before the pending ones. */
     private EventQueue again;
 
-    private @Nullable BiPredicate<Object, AttrList> filter;
+    private @Nullable SubscriberFilter filter;
     private String name = "";
     private String who = "";
     private boolean full;
@@ -76,6 +78,17 @@ final class Feed {
     private long dropped;
     private long gap;
 
+    /** The events on which the filter failed, and why it did on the first. */
+    private long unevaluated;
+
+    private String whyUnevaluated = "";
+
+    /** How much of the account its subscribers have been told. */
+    private long toldSubmitted;
+
+    private long toldUnevaluated;
+    private final Job telling;
+
     Feed(Outflow outflow, Terms terms, long after) {
         this.outflow = outflow;
         this.terms = terms;
@@ -83,6 +96,7 @@ final class Feed {
         this.again = new EventQueue(outflow.shared.pages());
         this.lastTaken = after;
         this.resumeAfter = after;
+        this.telling = new Job(() -> outflow.change(this::tellEvaluations));
     }
 
     /** Names the subscriber or the group, for messages. */
@@ -93,7 +107,7 @@ final class Feed {
     // Events in.
 
     boolean wants(Object event, AttrList attributes) {
-        return filter == null || filter.test(event, attributes);
+        return filter == null || filter.accepts(event, attributes);
     }
 
     /** Returns whether events can skip the filter and the queues. */
@@ -166,10 +180,40 @@ final class Feed {
         }
     }
 
-    /** Counts an event that the filter rejected. */
+    /** Counts an event that the filter did not accept. */
     void pass() {
+        pass(Objects.requireNonNull(filter));
+    }
+
+    /** As {@link #pass()}, where another copy of the filter was asked. */
+    void pass(SubscriberFilter asked) {
         submitted++;
-        filtered++;
+        if (!asked.hasFailed()) {
+            filtered++;
+            return;
+        }
+        if (++unevaluated == 1) {
+            whyUnevaluated = asked.firstFailure();
+        }
+        // Ever more rarely, as these need no credit; and by the loop, as the caller may have a claim on the link.
+        if (Long.bitCount(unevaluated) == 1) {
+            outflow.shared.loop().schedule(telling);
+        }
+    }
+
+    private void tellEvaluations() {
+        if (filter == null || submitted == toldSubmitted || channels.length == 0) {
+            return;
+        }
+        long failed = unevaluated - toldUnevaluated;
+        var news = new Messages.Evaluated(submitted - toldSubmitted - failed, failed, whyUnevaluated);
+        for (OutChannel channel : channels) {
+            if (!channel.endSent) {
+                channel.outlet.send(channel.id, news);
+            }
+        }
+        toldSubmitted = submitted;
+        toldUnevaluated = unevaluated;
     }
 
     // Events out.
@@ -194,6 +238,9 @@ final class Feed {
         // member has not handled. So the end waits until nothing can have to be sent again.
         boolean endWaits = terms.isGroup() || (terms.atLeastOnce() && outflow.ended);
         boolean over = outflow.isFinished() && (endWaits ? queued() == 0 : isDrained());
+        if (over) {
+            tellEvaluations();
+        }
         for (OutChannel channel : channels) {
             if (!channel.isStarved() || sent > 0) {
                 channel.yieldLink(!isDrained() && (flowing || channel.isStarved()));
@@ -260,7 +307,7 @@ final class Feed {
     // Channels that come and go.
 
     /** Takes on a channel, and the terms and filter of its subscriber. */
-    void attach(OutChannel channel, Terms agreed, @Nullable BiPredicate<Object, AttrList> wantedEvents) {
+    void attach(OutChannel channel, Terms agreed, @Nullable SubscriberFilter wantedEvents) {
         terms = agreed;
         filter = wantedEvents;
         name = terms.isGroup()
@@ -356,6 +403,7 @@ final class Feed {
                 submitted,
                 delivered,
                 filtered,
+                unevaluated,
                 dropped,
                 queued(),
                 queuedBytes() + unpulled,

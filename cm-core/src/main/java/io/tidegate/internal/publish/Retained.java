@@ -1,10 +1,8 @@
 package io.tidegate.internal.publish;
 
 import io.tidegate.DynamicEvent;
-import io.tidegate.attr.AttrList;
 import io.tidegate.internal.codec.Codecs;
 import io.tidegate.internal.codec.Decoder;
-import io.tidegate.internal.filter.Filter;
 import io.tidegate.internal.wire.EventFrame;
 import io.tidegate.internal.wire.WireFormat;
 import io.tidegate.spi.Frames;
@@ -12,7 +10,6 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiPredicate;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -56,8 +53,7 @@ final class Retained {
         if (events.isEmpty()) {
             return;
         }
-        BiPredicate<Object, AttrList> filter =
-                where.isEmpty() ? null : Filter.parse(where).bind(DynamicEvent.class);
+        SubscriberFilter filter = where.isEmpty() ? null : new SubscriberFilter(where, DynamicEvent.class);
         Map<Integer, Decoder<DynamicEvent>> decoders = new HashMap<>();
         IntFunction<Decoder<DynamicEvent>> decoder = id ->
                 decoders.computeIfAbsent(id, unused -> Codecs.decoder(formats.get(id).format, DynamicEvent.class));
@@ -65,8 +61,9 @@ final class Retained {
             Parcel parcel = events.peek();
             ByteBuffer frame = parcel != null ? parcel.announcement(0, 0) : events.buffer();
             int at = parcel != null ? 0 : events.position();
-            if (filter != null && !filter.test(decode(parcel, frame, at, decoder), EventFrame.attributes(frame, at))) {
-                feed.pass();
+            if (filter != null
+                    && !filter.accepts(decode(parcel, frame, at, decoder), EventFrame.attributes(frame, at))) {
+                feed.pass(filter);
             } else if (parcel != null) {
                 feed.take(parcel);
             } else {

@@ -5,10 +5,8 @@ import io.tidegate.FormatException;
 import io.tidegate.Notice;
 import io.tidegate.PeerLostException;
 import io.tidegate.TidegateException;
-import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Units;
 import io.tidegate.internal.connection.Session;
-import io.tidegate.internal.filter.Filter;
 import io.tidegate.internal.loop.Deadline;
 import io.tidegate.internal.settings.Keys;
 import io.tidegate.internal.settings.Wishes;
@@ -21,7 +19,6 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -69,7 +66,7 @@ final class Roster {
 
     /** Opens a channel for a request. Throws {@link FormatException} if the request does not fit this publication. */
     OutChannel join(Session session, int channelId, long request, Wishes wishes, @Nullable Invitation invitation) {
-        BiPredicate<Object, AttrList> filter = wishes.where().isEmpty() ? null : compile(wishes.where());
+        SubscriberFilter filter = wishes.where().isEmpty() ? null : compile(wishes.where());
         Terms terms = Terms.agree(wishes, outflow.settings);
         if (invitation == null) {
             loseFormerChannels(wishes, session);
@@ -207,9 +204,9 @@ final class Roster {
         return Stream.of(feeds).flatMap(feed -> Stream.of(feed.channels));
     }
 
-    private BiPredicate<Object, AttrList> compile(String where) {
+    private SubscriberFilter compile(String where) {
         try {
-            return Filter.parse(where).bind(outflow.type);
+            return new SubscriberFilter(where, outflow.type);
         } catch (IllegalArgumentException e) {
             throw new FormatException(String.valueOf(e.getMessage()), e);
         }

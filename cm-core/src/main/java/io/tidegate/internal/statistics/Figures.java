@@ -62,6 +62,7 @@ public record Figures(
             long submitted,
             long delivered,
             long filtered,
+            long unevaluated,
             long dropped,
             long queued,
             long backlogBytes,
@@ -74,7 +75,14 @@ public record Figures(
             implements SubscriberStatistics {}
 
     public record SubscriptionRow(
-            String stream, long received, long handled, long missed, long queued, List<String> publishers)
+            String stream,
+            long received,
+            long handled,
+            long missed,
+            long queued,
+            long evaluated,
+            long unevaluated,
+            List<String> publishers)
             implements OfSubscription {}
 
     public record PullsRow(

@@ -144,6 +144,12 @@ final class PeerPublishers implements Sides.Inbound {
                     channel.gap(frame.number(0));
                 }
             }
+            case FrameType.EVALUATED -> {
+                InChannel channel = channel(frame.channel());
+                if (channel != null) {
+                    channel.subscriber.evaluations.add(channel, Messages.Evaluated.read(frame.attributes()));
+                }
+            }
             case FrameType.ASK -> {
                 // A question may cross the channel's CLOSE, which has answered it.
                 InChannel channel = find(frame.channel());

@@ -59,6 +59,7 @@ final class Subscriber<T> implements Subscription<T> {
     final Set<InChannel> channels = new LinkedHashSet<>();
     final Set<Request> requests = new LinkedHashSet<>();
     final Trails trails = new Trails(this);
+    final Evaluations evaluations;
     private long receivedEarlier;
     private long handledEarlier;
 
@@ -89,6 +90,7 @@ final class Subscriber<T> implements Subscription<T> {
         this.onClosed = onClosed;
         this.wishes = spec.wishes;
         this.outcomes = new Outcomes(stream, spec.publishers.size(), shared.notices());
+        this.evaluations = new Evaluations(shared.notices());
         this.reader = new Reader(inbox, outcomes, shared.reservations());
     }
 
@@ -124,6 +126,8 @@ final class Subscriber<T> implements Subscription<T> {
                 handledEarlier + handled,
                 reader.missedInAll.get(),
                 received - handled,
+                evaluations.evaluated(),
+                evaluations.unevaluated(),
                 channels.stream()
                         .map(channel -> channel.session.peer())
                         .distinct()

@@ -22,6 +22,7 @@ public final class FrameType {
     public static final int STREAM = 27;
     public static final int LISTED = 28;
     public static final int HOLD = 29;
+    public static final int EVALUATED = 30;
 
     // About statistics, from either end.
     public static final int REPORT = 60;

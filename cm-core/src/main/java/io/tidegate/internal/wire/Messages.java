@@ -27,6 +27,8 @@ public final class Messages {
             Key.integer("format", 0, Integer.MAX_VALUE).withDefault(0L);
     private static final Key<Long> SEQUENCE = count("sequence");
     private static final Key<Long> PUBLISHER = count("publisher");
+    private static final Key<Long> EVALUATED = count("evaluated");
+    private static final Key<Long> UNEVALUATED = count("unevaluated");
     private static final Key<Boolean> RESENDS = Key.bool("resends").withDefault(false);
     private static final Key<String> STREAM = Key.text("stream");
     private static final Key<String> REASON = Key.text("reason").withDefault("");
@@ -169,6 +171,23 @@ public final class Messages {
         @Override
         public AttrList fields() {
             return withReason(reason).with(ID, request).with(STREAM, stream);
+        }
+    }
+
+    /** On how many further events a channel's filter could and could not be evaluated, and why not on the first. */
+    public record Evaluated(long evaluated, long unevaluated, String reason) implements Message {
+        public static Evaluated read(AttrList fields) {
+            return new Evaluated(fields.get(EVALUATED), fields.get(UNEVALUATED), readReason(fields));
+        }
+
+        @Override
+        public int type() {
+            return FrameType.EVALUATED;
+        }
+
+        @Override
+        public AttrList fields() {
+            return withReason(reason).with(EVALUATED, evaluated).with(UNEVALUATED, unevaluated);
         }
     }
 

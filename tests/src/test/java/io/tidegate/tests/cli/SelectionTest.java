@@ -18,13 +18,45 @@ class SelectionTest extends CommandFixture {
     @ParameterizedTest
     @CsvSource({"--contact-file c, --from c", "--to c, --contact-file c"})
     void onlyMatchingEventsArePrintedAndTheOthersAreNoLoss(String pubSide, String subSide) throws IOException {
-        write("in", events(1000) + "{\"other\":1}\n");
+        write("in", events(1000));
         Child pub = tidegate("pub s in " + pubSide);
         Child sub = tidegate("sub s --where 'n % 400 == 0' " + subSide);
 
         assertSucceeds(pub);
         assertSucceeds(sub);
         assertThat(sub.out()).isEqualTo("{\"n\":400}\n{\"n\":800}\n");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "--contact-file c, --from c",
+        "--to c, --contact-file c",
+        "--contact-file c, --from c --group g",
+        "--contact-file c, --from c --attrs delivery=at-least-once"
+    })
+    void anExpressionThatFitsNoEventFailsAndNamesTheField(String pubSide, String subSide) throws IOException {
+        write("in", events(1000));
+        Child pub = tidegate("pub s in " + pubSide);
+        Child sub = tidegate("sub s --where 'n > 0 && valeu > 20' " + subSide);
+
+        assertSucceeds(pub);
+        assertThat(sub.awaitExit()).as("%s", sub).isEqualTo(1);
+        assertThat(sub.out()).isEmpty();
+        assertThat(complaints(sub))
+                .satisfiesExactly(
+                        first -> assertThat(first).contains("no value for 'valeu'."),
+                        last -> assertThat(last).contains("valeu", "on no event", "1,000 events"));
+    }
+
+    @Test
+    void someEventsThatCannotBeEvaluatedAreReportedButNoFailureThoughNoneMatches() throws IOException {
+        write("in", "{\"other\":1}\n".repeat(5) + events(1));
+        Child pub = tidegate("pub s in --contact-file c");
+        Child sub = tidegate("sub s --from c --where 'n > 1'");
+
+        assertSucceeds(pub);
+        assertThat(sub.awaitSuccess().out()).isEmpty();
+        assertThat(sub.err()).contains("no value for 'n'", "could not be evaluated on 5 events");
     }
 
     @Test

@@ -26,7 +26,9 @@ final class Auditor implements AutoCloseable {
     }
 
     static void assertAddsUp(SubscriberStatistics account) {
-        long[] parts = {account.delivered(), account.filtered(), account.dropped(), account.queued()};
+        long[] parts = {
+            account.delivered(), account.filtered(), account.unevaluated(), account.dropped(), account.queued()
+        };
         if (LongStream.of(parts).sum() != account.submitted()
                 || LongStream.of(parts).anyMatch(part -> part < 0)) {
             throw new AssertionError("this does not add up: " + account);
