@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
+import java.io.StringWriter;
 import java.nio.file.Path;
+import org.apache.commons.io.IOUtils;
 
 /** Reads a small file that a person has written. */
 public final class TextFile {
@@ -16,19 +16,15 @@ public final class TextFile {
 
     /** Returns its text, with every line ended by LF. */
     public static String read(Path file) {
-        try (InputStream in = new Utf8Input(Utf8Input.open(file))) {
-            byte[] bytes = in.readNBytes(LIMIT + 1);
-            if (bytes.length > LIMIT) {
+        try (InputStream in = TextInput.open(file)) {
+            var decoded = new StringWriter();
+            if (IOUtils.copyLarge(TextInput.decode(in, UTF_8), decoded, 0, LIMIT + 1) > LIMIT) {
                 throw new InputException(file + ": over 1 MiB, which is too large for a file of this kind");
             }
-            CharBuffer chars = CharBuffer.allocate(bytes.length);
-            boolean broken = UTF_8.newDecoder()
-                    .decode(ByteBuffer.wrap(bytes), chars, true)
-                    .isError();
-            String text = chars.flip().toString().replace("\r\n", "\n").replace('\r', '\n');
-            if (broken || text.indexOf(0) >= 0) {
-                throw fault(
-                        file, broken ? text : text.substring(0, text.indexOf(0)), "not UTF-8; save the file as UTF-8");
+            String text = decoded.toString().replace("\r\n", "\n").replace('\r', '\n');
+            int broken = text.indexOf(0) >= 0 ? text.indexOf(0) : TextInput.undecodableAt(text);
+            if (broken >= 0) {
+                throw fault(file, text.substring(0, broken), "not UTF-8; save the file as UTF-8");
             }
             return text;
         } catch (IOException e) {

@@ -9,6 +9,7 @@ import io.tidegate.cli.base.ManagerOptions;
 import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.base.TextFile;
 import io.tidegate.cli.text.CsvOptions;
+import io.tidegate.cli.text.EncodingOption;
 import io.tidegate.cli.text.EventReader;
 import io.tidegate.cli.text.Source;
 import io.tidegate.evpath.EvpathBridge;
@@ -50,6 +51,9 @@ final class SendCommand implements Callable<Integer> {
     Path format = Path.of("");
 
     @Mixin
+    EncodingOption encoding = new EncodingOption();
+
+    @Mixin
     CsvOptions csv = new CsvOptions();
 
     @Mixin
@@ -59,7 +63,7 @@ final class SendCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         AttrList settings = options.settings();
         EvpathLayout layout = layout();
-        try (Source source = Source.open(file);
+        try (Source source = Source.open(file, encoding.charset());
                 EvpathBridge<DynamicEvent> bridge = Messages.ifSlow(
                         "waiting for the EVPath stone at " + to,
                         () -> EvpathBridge.connect(to, DynamicEvent.class, layout, settings))) {

@@ -15,6 +15,7 @@ import io.tidegate.cli.base.Session;
 import io.tidegate.cli.base.Subscribers;
 import io.tidegate.cli.base.TraceOption;
 import io.tidegate.cli.text.CsvOptions;
+import io.tidegate.cli.text.EncodingOption;
 import io.tidegate.cli.text.EventReader;
 import io.tidegate.cli.text.Source;
 import java.io.IOException;
@@ -64,6 +65,9 @@ public final class PubCommand implements Callable<Integer> {
     int waitFor = 1;
 
     @Mixin
+    EncodingOption encoding = new EncodingOption();
+
+    @Mixin
     CsvOptions csv = new CsvOptions();
 
     @Mixin
@@ -83,7 +87,7 @@ public final class PubCommand implements Callable<Integer> {
         }
         AttrList settings =
                 manager.senderSettings("sub").merge(listen.settings()).merge(trace.settings());
-        try (Source input = Source.open(file);
+        try (Source input = Source.open(file, encoding.charset());
                 Session session = Session.open(settings)) {
             Publication<DynamicEvent> publication = session.manager().publish(stream, DynamicEvent.class);
             if (subscriber.isPresent()) {

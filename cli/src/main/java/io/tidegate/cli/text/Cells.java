@@ -2,6 +2,7 @@ package io.tidegate.cli.text;
 
 import io.tidegate.DynamicEvent;
 import io.tidegate.FormatException;
+import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** What the text of a CSV cell means. The reader and the writer share it, so that each undoes the other. */
@@ -9,8 +10,19 @@ final class Cells {
     private static final int SHOWN = 40;
 
     /** Some spreadsheets skip leading blanks, and take the full-width signs for the plain ones. */
-    private static final Pattern FORMULA =
-            Pattern.compile("[\\t\\r\\n]|[\\p{Z}\\p{C}]*+[-=+@\uFF1D\uFF0B\uFF0D\uFF20]");
+    private static final String SIGN = "[-=+@\uFF1D\uFF0B\uFF0D\uFF20]";
+
+    private static final Pattern FORMULA = Pattern.compile("[\\t\\r\\n]|[\\p{Z}\\p{C}]*+" + SIGN);
+
+    /**
+     * Where a cell would start for a spreadsheet that does not split at commas, and so takes no notice of the quotes
+     * that follow them.
+     */
+    private static final String BREAK = "([;|\\t\\r\\n])";
+
+    private static final String BEFORE_FORMULA = "(?=['\"\\p{Z}\\p{C}&&[^\\t\\r\\n]]*+" + SIGN + ")";
+    private static final Pattern INNER_FORMULA = Pattern.compile(BREAK + BEFORE_FORMULA);
+    private static final Pattern INNER_GUARD = Pattern.compile(BREAK + "'" + BEFORE_FORMULA);
 
     private Cells() {}
 
@@ -29,7 +41,9 @@ final class Cells {
         String json = "{\"\":" + text + "}";
         try {
             DynamicEvent event = DynamicEvent.fromJson(json);
-            return event.format().size() == 1 && event.toJson().equals(json);
+            String printed = event.toJson();
+            return event.format().size() == 1
+                    && (printed.equals(json) || guardNested(printed).equals(json));
         } catch (FormatException plainText) {
             return false;
         }
@@ -40,14 +54,30 @@ final class Cells {
         return text.indexOf(separator) >= 0 || text.indexOf('"') >= 0;
     }
 
-    /** Puts an apostrophe before text that a spreadsheet would run, or that quotes cannot keep from being a value. */
+    /**
+     * Puts an apostrophe before each part of a text that a spreadsheet would run, and before text that quotes cannot keep
+     * from being a value.
+     */
     static String guard(String text) {
-        return needsGuard(text) ? "'" + text : text;
+        String inside = INNER_FORMULA.matcher(text).replaceAll("$1'");
+        return needsGuard(inside) ? "'" + inside : inside;
+    }
+
+    /** Spells a separator before a formula as an escape. In JSON it can only be in a string, whose value stays. */
+    static String guardNested(String json) {
+        return INNER_FORMULA
+                .matcher(json)
+                .replaceAll(found -> String.format(
+                        Locale.ROOT, "\\\\u%04x", (int) found.group().charAt(0)));
     }
 
     /** Undoes {@link #guard}. */
     static String unguard(String text) {
-        return text.startsWith("'") && needsGuard(text) ? text.substring(1) : text;
+        if (text.indexOf('\'') < 0) {
+            return text;
+        }
+        String inside = text.startsWith("'") && needsGuard(text) ? text.substring(1) : text;
+        return INNER_GUARD.matcher(inside).replaceAll("$1");
     }
 
     /** Returns the start of a text, in quotes, for a message. */

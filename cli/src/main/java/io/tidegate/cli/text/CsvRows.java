@@ -1,7 +1,5 @@
 package io.tidegate.cli.text;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.dataformat.csv.CsvFactory;
@@ -153,7 +151,7 @@ final class CsvRows {
     private @Nullable Line nextLine() {
         Line line = again.poll();
         if (line == null && lines.next()) {
-            String text = new String(lines.bytes(), lines.start(), lines.end() - lines.start(), UTF_8);
+            String text = lines.text();
             line = new Line(lines.number(), lines.lineBreak(), text);
             if (kept != null) {
                 kept.add(line);

@@ -2,11 +2,9 @@ package io.tidegate.cli.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.dataformat.csv.CsvFactory;
 import com.fasterxml.jackson.dataformat.csv.CsvGenerator;
 import io.tidegate.DynamicEvent;
@@ -24,20 +22,11 @@ import org.jspecify.annotations.Nullable;
  * alike. It belongs to the thread that writes.
  */
 final class CsvWriter implements EventWriter {
-    private static final JsonFactory JSON = JsonFactory.builder()
-            .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
-            .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxStringLength(Integer.MAX_VALUE)
-                    .maxNameLength(Integer.MAX_VALUE)
-                    .maxNumberLength(Integer.MAX_VALUE)
-                    .build())
-            .build();
-
     /** What a reader might split at, trim, or take for a comment, for JSON or for Excel's separator line. */
     private static final Pattern FRAGILE =
             Pattern.compile("[\"\\p{Cntrl}" + CsvHeader.SEPARATORS + "]|^(?:[ #{\\[\uFEFF]|sep=|$)|[ }]$");
 
-    private static final Cell EMPTY = new Cell("", false);
+    private static final Cell EMPTY = new Cell("", false, false);
 
     private final OutputStream out;
     private final StringWriter pending = new StringWriter();
@@ -81,7 +70,7 @@ final class CsvWriter implements EventWriter {
         var cells = new Cell[header.size()];
         Arrays.fill(cells, EMPTY);
         String json = event.toJson();
-        try (JsonParser parser = JSON.createParser(json.toCharArray())) {
+        try (JsonParser parser = UnlimitedJson.FACTORY.createParser(json.toCharArray())) {
             parser.nextToken();
             for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
                 int column = header.indexOf(name);
@@ -94,7 +83,7 @@ final class CsvWriter implements EventWriter {
                     case VALUE_NULL -> EMPTY;
                     case VALUE_STRING -> text(parser.getText());
                     case START_OBJECT, START_ARRAY -> nested(parser, json);
-                    default -> new Cell(parser.getText(), false);
+                    default -> new Cell(parser.getText(), false, false);
                 };
             }
         }
@@ -103,20 +92,24 @@ final class CsvWriter implements EventWriter {
 
     private static Cell text(String value) {
         String text = Cells.guard(value);
-        return new Cell(text, FRAGILE.matcher(text).find() || Cells.isBoolean(text) || DecimalMark.isNumber(text));
+        return new Cell(
+                text, true, FRAGILE.matcher(text).find() || Cells.isBoolean(text) || DecimalMark.isNumber(text));
     }
 
     private static Cell nested(JsonParser parser, String json) throws IOException {
         int start = (int) parser.currentTokenLocation().getCharOffset();
         parser.skipChildren();
-        String text = json.substring(start, (int) parser.currentTokenLocation().getCharOffset() + 1);
-        return new Cell(text, Cells.needsQuotes(text, ','));
+        String text = Cells.guardNested(
+                json.substring(start, (int) parser.currentTokenLocation().getCharOffset() + 1));
+        return new Cell(text, false, Cells.needsQuotes(text, ','));
     }
 
     private void row(Cell[] cells) throws IOException {
+        // Split at anything but commas, the row is one cell. A minus makes that a formula, which a quote then spoils.
+        boolean signed = cells[0].text().startsWith("-");
         csv.writeStartArray();
         for (Cell cell : cells) {
-            if (cell.quoted()) {
+            if (cell.quoted() || (signed && cell.isText())) {
                 csv.writeString(cell.text());
             } else {
                 csv.writeRawValue(cell.text());
@@ -131,5 +124,5 @@ final class CsvWriter implements EventWriter {
                 + "; leave out --csv, since JSON Lines hold any event");
     }
 
-    private record Cell(String text, boolean quoted) {}
+    private record Cell(String text, boolean isText, boolean quoted) {}
 }

@@ -15,6 +15,11 @@ public interface EventReader {
 
     /** Tells the format by the first characters, for which it may have to wait. */
     static EventReader of(Source source, CsvOptions options) {
+        // Zeros are valid UTF-8, so decoding lets such text through.
+        if (source.peek(0) == 0 || source.peek(1) == 0) {
+            throw source.fault(
+                    1, "holds zero bytes, like UTF-16 with no byte order mark; give --encoding UTF-16LE or UTF-16BE");
+        }
         int first = source.skip(0, " \t\r\n");
         int mark = source.peek(first);
         if (options.headerLine() > 0 || (mark >= 0 && mark != '{' && mark != '[')) {

@@ -16,12 +16,7 @@ final class JsonLines implements EventReader {
     @Override
     public @Nullable DynamicEvent next() {
         while (lines.next()) {
-            byte[] bytes = lines.bytes();
-            int first = lines.start();
-            while (first < lines.end() && (bytes[first] == ' ' || bytes[first] == '\t')) {
-                first++;
-            }
-            if (first < lines.end()) {
+            if (!isBlank(lines.text())) {
                 return parse();
             }
         }
@@ -33,9 +28,13 @@ final class JsonLines implements EventReader {
         return lines.fault(cause);
     }
 
+    private static boolean isBlank(String line) {
+        return line.isBlank() && line.chars().allMatch(c -> c == ' ' || c == '\t');
+    }
+
     private DynamicEvent parse() {
         try {
-            return DynamicEvent.fromJson(lines.bytes(), lines.start(), lines.end() - lines.start());
+            return DynamicEvent.fromJson(lines.text());
         } catch (FormatException e) {
             throw fault(String.valueOf(e.getMessage()));
         }

@@ -1,66 +1,64 @@
 package io.tidegate.cli.text;
 
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
 import io.tidegate.DynamicEvent;
 import io.tidegate.FormatException;
 import io.tidegate.attr.Units;
 import io.tidegate.cli.base.InputException;
 import io.tidegate.cli.base.Messages;
 import java.io.IOException;
-import java.util.Arrays;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads objects that are not one to a line: the members of arrays, or indented objects one after another. It only finds
- * where each ends, so an array may be of any length. It belongs to the thread that reads.
+ * Reads objects that are not one to a line: the members of arrays, or indented objects one after another. Jackson finds
+ * where each ends, so an array may be of any length, and its text is then read as a line of JSON Lines is. It belongs to
+ * the thread that reads.
  */
 final class JsonObjects implements EventReader {
     private static final Pattern PLACE = Pattern.compile("^bad JSON at (?:line (\\d+), )?column (\\d+): ");
+    private static final String OBJECT = "expected an object, such as {\"value\": 1}";
+    private static final String NOTHING = "expected nothing after the array";
 
     private final Source source;
     private final boolean inArrays;
-    private final byte[] buffer = new byte[64 * 1024];
-    private int position;
-    private int filled;
-    private byte[] object = new byte[1024];
+    private final Recording recording = new Recording();
+    private final JsonParser parser;
     private boolean open;
-    private boolean afterReturn;
-    private long line = 1;
-    private long column;
     private long objectLine = 1;
 
     JsonObjects(Source source, boolean inArrays) {
         this.source = source;
         this.inArrays = inArrays;
+        try {
+            parser = UnlimitedJson.FACTORY.createParser(recording);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Override
     public @Nullable DynamicEvent next() {
-        int c = token();
-        if (!inArrays) {
-            return c < 0 ? null : object(c);
-        }
-        if (open) {
-            if (c == ',') {
-                return object(token());
-            } else if (c != ']') {
-                throw unexpected(c, "',' or ']' after the object");
+        try {
+            for (JsonToken token = nextToken(); token != null; token = nextToken()) {
+                if (token == JsonToken.START_OBJECT && open == inArrays) {
+                    return object();
+                } else if (token != (open ? JsonToken.END_ARRAY : JsonToken.START_ARRAY) || !inArrays) {
+                    throw malformed(parser.currentTokenLocation(), open == inArrays ? OBJECT : NOTHING);
+                }
+                open = !open;
             }
-            open = false;
-            c = token();
+            return null;
+        } catch (IOException e) {
+            throw source.fault(parser.currentLocation().getLineNr(), Messages.reason(e));
         }
-        for (; c >= 0; c = token()) {
-            if (c != '[') {
-                throw unexpected(c, "nothing after the array");
-            }
-            c = token();
-            if (c != ']') {
-                open = true;
-                return object(c);
-            }
-        }
-        return null;
     }
 
     @Override
@@ -68,15 +66,43 @@ final class JsonObjects implements EventReader {
         return source.fault(objectLine, cause);
     }
 
-    private DynamicEvent object(int first) {
-        if (first != '{') {
-            throw unexpected(first, "an object, such as {\"value\": 1}");
-        }
-        objectLine = line;
-        long objectColumn = column;
-        int length = collect();
+    /** Moves on between objects, and says in plain words what is wrong there. */
+    private @Nullable JsonToken nextToken() throws IOException {
+        boolean afterObject = parser.hasToken(JsonToken.END_OBJECT);
+        recording.keepFrom(offset());
         try {
-            return DynamicEvent.fromJson(object, 0, length);
+            return parser.nextToken();
+        } catch (JsonProcessingException e) {
+            String rest = recording.upTo(recording.end()).strip();
+            String cause = open == inArrays ? OBJECT : NOTHING;
+            if (open && (rest.isEmpty() || rest.equals(","))) {
+                cause = "the text ends before the array is closed";
+            } else if (open && afterObject && !rest.startsWith(",")) {
+                cause = "expected ',' or ']' after the object";
+            }
+            throw malformed(Objects.requireNonNullElse(e.getLocation(), parser.currentLocation()), cause);
+        }
+    }
+
+    private DynamicEvent object() throws IOException {
+        JsonLocation start = parser.currentTokenLocation();
+        objectLine = start.getLineNr();
+        recording.keepFrom(offset() - 1);
+        try {
+            parser.skipChildren();
+        } catch (JsonProcessingException e) {
+            // Only for its errors, which are in plain words.
+            parse(recording.upTo(recording.end()), start.getColumnNr());
+            throw fault(e.getOriginalMessage());
+        }
+        return parse(recording.upTo(offset()), start.getColumnNr());
+    }
+
+    private DynamicEvent parse(String object, long column) {
+        source.checkDecoded(object, objectLine, column);
+        try {
+            // Its errors count lines by LF alone.
+            return DynamicEvent.fromJson(object.replace("\r\n", "\n").replace('\r', '\n'));
         } catch (FormatException e) {
             String message = String.valueOf(e.getMessage());
             Matcher place = PLACE.matcher(message);
@@ -84,92 +110,59 @@ final class JsonObjects implements EventReader {
                 throw fault(message);
             }
             long down = place.group(1) == null ? 0 : Long.parseLong(place.group(1)) - 1;
-            long across = Long.parseLong(place.group(2)) + (down == 0 ? objectColumn - 1 : 0);
+            long across = Long.parseLong(place.group(2)) + (down == 0 ? column - 1 : 0);
             throw malformed(objectLine + down, across, message.substring(place.end()));
         }
     }
 
-    /** Copies an object whose brace has been read. A broken one is copied as far as the parser needs to explain it. */
-    private int collect() {
-        object[0] = '{';
-        int length = 1;
-        boolean inString = false;
-        boolean escaped = false;
-        for (int depth = 1; depth > 0; ) {
-            int c = read();
-            if (c < 0) {
-                break;
+    private long offset() {
+        return parser.currentLocation().getCharOffset();
+    }
+
+    private InputException malformed(JsonLocation at, String cause) {
+        return malformed(at.getLineNr(), at.getColumnNr(), cause);
+    }
+
+    private InputException malformed(long line, long column, String cause) {
+        return source.fault(line, "bad JSON at column " + column + ": " + cause);
+    }
+
+    /** Feeds the parser, and keeps the text that it has been given since an offset. */
+    private final class Recording extends Reader {
+        private final StringBuilder text = new StringBuilder();
+        private long dropped;
+        private int start;
+
+        void keepFrom(long offset) {
+            start = (int) (offset - dropped);
+        }
+
+        long end() {
+            return dropped + text.length();
+        }
+
+        String upTo(long offset) {
+            return text.substring(start, (int) (offset - dropped));
+        }
+
+        @Override
+        public int read(char[] target, int offset, int length) throws IOException {
+            if (start > 0) {
+                text.delete(0, start);
+                dropped += start;
+                start = 0;
             }
-            if (length == object.length) {
-                if (length == Lines.LIMIT) {
-                    throw fault("the object that starts here is not closed within " + Units.formatSize(Lines.LIMIT));
-                }
-                object = Arrays.copyOf(object, 2 * length);
+            if (text.length() > Lines.LIMIT) {
+                throw fault("the object that starts here is not closed within " + Units.formatSize(Lines.LIMIT));
             }
-            object[length++] = (byte) c;
-            if (inString && c == '\n') {
-                break;
-            } else if (escaped) {
-                escaped = false;
-            } else if (c == '"') {
-                inString = !inString;
-            } else if (inString) {
-                escaped = c == '\\';
-            } else if (c == '{' || c == '}') {
-                depth += c == '{' ? 1 : -1;
-            }
+            int count = source.read(target, offset, length);
+            text.append(target, offset, Math.max(count, 0));
+            return count;
         }
-        return length;
-    }
 
-    private int token() {
-        int c = read();
-        while (c == ' ' || c == '\t' || c == '\n') {
-            c = read();
+        @Override
+        public void close() {
+            // The source is the caller's.
         }
-        return c;
-    }
-
-    /** Returns the next byte, or -1 at the end. Every kind of line break comes as one LF. */
-    private int read() {
-        int c = readRaw();
-        if (afterReturn && c == '\n') {
-            c = readRaw();
-        }
-        afterReturn = c == '\r';
-        if (c == '\r' || c == '\n') {
-            line++;
-            column = 0;
-            return '\n';
-        }
-        if ((c & 0xC0) != 0x80) {
-            column++;
-        }
-        return c;
-    }
-
-    private int readRaw() {
-        if (position == filled) {
-            position = 0;
-            try {
-                filled = source.read(buffer, 0, buffer.length);
-            } catch (IOException e) {
-                throw source.fault(line, Messages.reason(e));
-            }
-        }
-        return filled < 0 ? -1 : buffer[position++] & 0xFF;
-    }
-
-    private InputException unexpected(int c, String expected) {
-        if (c < 0) {
-            return malformed(line, column, "the text ends before the array is closed");
-        } else if (c == 0) {
-            return source.fault(line, "holds zero bytes, like UTF-16 with no byte order mark; convert it to UTF-8");
-        }
-        return malformed(line, column, "expected " + expected + (c < 0x7F ? ", but found '" + (char) c + "'" : ""));
-    }
-
-    private InputException malformed(long atLine, long atColumn, String cause) {
-        return source.fault(atLine, "bad JSON at column " + atColumn + ": " + cause);
     }
 }

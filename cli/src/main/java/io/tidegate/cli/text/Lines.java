@@ -1,34 +1,24 @@
 package io.tidegate.cli.text;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.tidegate.attr.Units;
 import io.tidegate.cli.base.InputException;
 import io.tidegate.cli.base.Messages;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.nio.charset.CharsetDecoder;
-import java.nio.charset.CoderResult;
 import java.util.Arrays;
-import java.util.Locale;
 
 /**
- * Splits text into lines of valid UTF-8, in place, giving each as soon as its end has arrived. A line ends with LF,
- * CRLF, CR or the input. It belongs to the thread that reads.
+ * Splits text into lines, giving each as soon as its end has arrived. A line ends with LF, CRLF, CR or the input. Unlike
+ * a BufferedReader, it bounds a line, tells how it ended, and knows whether a whole one has come.
+ * It belongs to the thread that reads.
  */
 final class Lines {
-    /** The most bytes in the text of one event. */
+    /** The most characters in the text of one event. */
     static final int LIMIT = 64 << 20;
 
-    private static final byte[] MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
-
     private final Source source;
-    private final CharsetDecoder checker = UTF_8.newDecoder();
-    private final CharBuffer scratch = CharBuffer.allocate(1024);
-    private byte[] bytes = new byte[64 * 1024];
+    private char[] chars = new char[64 * 1024];
+    private String text = "";
     private int start;
-    private int end;
     private int unread;
     private int filled;
     private long number;
@@ -45,26 +35,24 @@ final class Lines {
         number++;
         start = unread;
         lineBreak = afterReturn ? "\r" : "\n";
-        if (afterReturn && (start < filled || fill()) && bytes[start] == '\n') {
+        if (afterReturn && (start < filled || fill()) && chars[start] == '\n') {
             start++;
             lineBreak = "\r\n";
         }
         int length = 0;
-        int highBits = 0;
         do {
             for (int i = start + length; i < filled; i++) {
-                byte b = bytes[i];
-                if (b == '\n' || b == '\r') {
-                    afterReturn = b == '\r';
+                char c = chars[i];
+                if (c == '\n' || c == '\r') {
+                    afterReturn = c == '\r';
                     unread = i + 1;
-                    return accept(i, highBits);
+                    return accept(i);
                 }
-                highBits |= b;
             }
             length = filled - start;
         } while (fill());
         unread = filled;
-        return length > 0 && accept(filled, highBits);
+        return length > 0 && accept(filled);
     }
 
     /**
@@ -75,8 +63,8 @@ final class Lines {
         start = unread;
         for (int seen = 0; !exhausted; ) {
             for (; start + seen < filled; seen++) {
-                byte b = bytes[start + seen];
-                if (b == '\r' || (b == '\n' && !(seen == 0 && afterReturn))) {
+                char c = chars[start + seen];
+                if (c == '\r' || (c == '\n' && !(seen == 0 && afterReturn))) {
                     return true;
                 }
             }
@@ -101,17 +89,9 @@ final class Lines {
         return lineBreak;
     }
 
-    /** Returns the array that holds the line, valid until {@link #next}. */
-    byte[] bytes() {
-        return bytes;
-    }
-
-    int start() {
-        return start;
-    }
-
-    int end() {
-        return end;
+    /** Returns the current line, without its end. */
+    String text() {
+        return text;
     }
 
     /** Returns an error that points at the current line. */
@@ -119,36 +99,12 @@ final class Lines {
         return source.fault(number, cause);
     }
 
-    private boolean accept(int lineEnd, int highBits) {
-        end = lineEnd;
-        // Zeros are valid UTF-8, so the check below would let such text through.
-        if (number == 1 && end - start > 1 && (bytes[start] == 0 || bytes[start + 1] == 0)) {
-            throw fault("holds zero bytes, like UTF-16 with no byte order mark; convert the input to UTF-8");
-        }
-        if (highBits < 0) {
-            checkEncoding();
-            // Files joined by cat keep their byte order marks.
-            if (Arrays.equals(bytes, start, Math.min(start + MARK.length, end), MARK, 0, MARK.length)) {
-                start += MARK.length;
-            }
-        }
+    private boolean accept(int end) {
+        // Files joined by cat keep their byte order marks.
+        int first = start < end && chars[start] == '\uFEFF' ? start + 1 : start;
+        text = new String(chars, first, end - first);
+        source.checkDecoded(text, number, 1);
         return true;
-    }
-
-    private void checkEncoding() {
-        ByteBuffer line = ByteBuffer.wrap(bytes, start, end - start);
-        checker.reset();
-        CoderResult result;
-        do {
-            result = checker.decode(line, scratch.clear(), true);
-        } while (result.isOverflow());
-        if (result.isError()) {
-            throw fault(String.format(
-                    Locale.ROOT,
-                    "not valid UTF-8 at byte %d (0x%02X); convert the input, as with iconv -f WINDOWS-1252 -t UTF-8",
-                    line.position() - start + 1,
-                    bytes[line.position()]));
-        }
     }
 
     /** Reads more, keeping the line so far, and returns false at the end of the input. */
@@ -157,16 +113,16 @@ final class Lines {
             return false;
         }
         if (start > 0) {
-            System.arraycopy(bytes, start, bytes, 0, filled - start);
+            System.arraycopy(chars, start, chars, 0, filled - start);
             filled -= start;
             start = 0;
         } else if (filled > LIMIT) {
             throw fault("longer than " + Units.formatSize(LIMIT) + "; put each event on a line of its own");
-        } else if (filled == bytes.length) {
-            bytes = Arrays.copyOf(bytes, Math.min(2 * filled, LIMIT + 1));
+        } else if (filled == chars.length) {
+            chars = Arrays.copyOf(chars, Math.min(2 * filled, LIMIT + 1));
         }
         try {
-            int count = source.read(bytes, filled, bytes.length - filled);
+            int count = source.read(chars, filled, chars.length - filled);
             exhausted = count < 0;
             filled += Math.max(count, 0);
             return !exhausted;

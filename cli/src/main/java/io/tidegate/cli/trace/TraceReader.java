@@ -7,10 +7,12 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidegate.cli.base.InputException;
 import io.tidegate.cli.base.Messages;
-import io.tidegate.cli.base.Utf8Input;
-import java.io.FilterInputStream;
+import io.tidegate.cli.base.TextInput;
+import java.io.FilterReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.Reader;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -46,8 +48,8 @@ final class TraceReader {
     }
 
     private void read(Consumer<TraceLine> lines) {
-        try (InputStream in = watched(new Utf8Input(Utf8Input.open(file)));
-                JsonParser parser = JSON.createParser(in)) {
+        try (InputStream in = TextInput.open(file);
+                JsonParser parser = JSON.createParser(watched(TextInput.decode(in, StandardCharsets.UTF_8)))) {
             parse(parser, lines);
         } catch (IOException e) {
             throw new InputException("cannot read " + file + ": " + Messages.reason(e));
@@ -118,6 +120,9 @@ final class TraceReader {
     private static Object value(JsonParser parser) throws IOException {
         JsonToken token = parser.nextToken();
         if (token == JsonToken.VALUE_STRING) {
+            if (TextInput.undecodableAt(parser.getText()) >= 0) {
+                throw new InputException("not valid UTF-8; mend or delete the line");
+            }
             return parser.getText();
         }
         if (token == JsonToken.VALUE_NUMBER_INT && parser.getNumberType() != NumberType.BIG_INTEGER) {
@@ -127,10 +132,10 @@ final class TraceReader {
         return token;
     }
 
-    private InputStream watched(InputStream source) {
-        return new FilterInputStream(source) {
+    private Reader watched(Reader source) {
+        return new FilterReader(source) {
             @Override
-            public int read(byte[] target, int offset, int length) throws IOException {
+            public int read(char[] target, int offset, int length) throws IOException {
                 int count = super.read(target, offset, length);
                 exhausted = count < 0;
                 return count;

@@ -7,6 +7,7 @@ import io.tidegate.cli.text.CsvOptions;
 import io.tidegate.cli.text.EventReader;
 import io.tidegate.cli.text.Source;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
@@ -22,7 +23,7 @@ class FormatBudgetTest {
                         .mapToObj(n -> "{\"k" + n + "\":1}")
                         .toList());
         var budget = new FormatBudget();
-        try (Source source = Source.open(file.toString())) {
+        try (Source source = Source.open(file.toString(), StandardCharsets.UTF_8)) {
             EventReader input = EventReader.of(source, new CsvOptions());
             for (int i = 0; i < 65_536; i++) {
                 budget.fit(input.next(), input);

@@ -13,6 +13,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.tidegate.DynamicEvent;
 import io.tidegate.cli.base.InputException;
+import java.nio.charset.Charset;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
@@ -124,7 +125,23 @@ class CsvInputTest {
     @Test
     void bytesThatAreNotUtf8AreRefused() {
         assertThatThrownBy(() -> read(inPieces(CLEAN.getBytes(ISO_8859_1), 100)))
-                .hasMessageStartingWith("in, line 2: not valid UTF-8 at byte 2");
+                .hasMessageStartingWith("in, line 2: not valid UTF-8 at column 2")
+                .hasMessageContaining("--encoding");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"windows-1252, Zürich 5 €", "Shift_JIS, 東京の表"})
+    void anEncodingThatIsNamedIsRead(String name, String city) {
+        Charset encoding = Charset.forName(name);
+        assertThat(read(inPieces(("city;n\r\n" + city + ";1\r\n").getBytes(encoding), 1), encoding))
+                .singleElement()
+                .satisfies(event -> assertThat(event.get("city")).isEqualTo(city));
+    }
+
+    @Test
+    void aByteThatTheNamedEncodingLacksIsRefused() {
+        assertThatThrownBy(() -> read(inPieces("a,b\n1,\u0081\n".getBytes(ISO_8859_1), 100), Charset.forName("cp1252")))
+                .hasMessageStartingWith("in, line 2: not valid windows-1252 at column 3");
     }
 
     @Test

@@ -58,6 +58,23 @@ class CsvOutputTest {
     }
 
     @Test
+    void aFormulaAfterAnotherSeparatorIsDefusedAndComesBack() throws IOException {
+        String event = "{\"k\":1,\"a;=b\":\"a;=1+1\",\"c\":\"x|\\\" @y\\n-z\",\"d\":[\"a;=1\",-1],\"e\":\"a; b-c\"}";
+        String csv = print(event);
+        assertThat(csv)
+                .isEqualTo(
+                        "k,\"a;'=b\",c,d,e\n1,\"a;'=1+1\",\"x|'\"\" @y\n'-z\",\"[\"\"a\\u003b=1\"\",-1]\",\"a; b-c\"\n");
+        assertThat(Texts.read(csv)).containsExactly(event);
+    }
+
+    @Test
+    void textCannotCompleteAFormulaThatANegativeNumberBegins() throws IOException {
+        String event = "{\"a\":-5,\"b\":\"1+SUM(A1)\",\"c\":2}";
+        assertThat(print(event)).isEqualTo("a,b,c\n-5,\"1+SUM(A1)\",2\n");
+        assertThat(Texts.read(out.toString(UTF_8))).containsExactly(event);
+    }
+
+    @Test
     void nestedValuesAreJsonAndComeBack() throws IOException {
         String event = "{\"a\":{\"b\":[1,\"x\"]},\"c\":[],\"d\":null,\"e\":\"\",\"f\":\"7\",\"g\":1.0E21,\"h\":1.234}";
         String csv = print(event);
@@ -98,6 +115,9 @@ class CsvOutputTest {
                     .limit(4)
                     .toArray(String[]::new);
             String csv = print(events);
+            for (String separator : List.of(";", "\t", "\\|")) {
+                assertThat(csv.split(separator + "|[\r\n]")).noneMatch(cell -> cell.matches("(\"|(\"\")*) *[-=+@].*"));
+            }
             assertThat(csv).satisfies(text -> assertThat(Texts.read(text)).containsExactly(events));
         }
     }

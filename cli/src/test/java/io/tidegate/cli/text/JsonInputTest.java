@@ -18,6 +18,7 @@ import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
@@ -86,15 +87,60 @@ class JsonInputTest {
 
     @Test
     void textInAnotherEncodingIsRefusedWithItsPlace() {
-        assertRefused((B + "\n{\"a\":\"ü\"}").getBytes(ISO_8859_1), "in, line 2: not valid UTF-8 at byte 7 (0xFC)");
+        assertRefused((B + "\n{\"a\":\"ü\"}").getBytes(ISO_8859_1), "in, line 2: not valid UTF-8 at column 7; if");
+        assertRefused("[ {\"a\":\"ü\"}]".getBytes(ISO_8859_1), "in, line 1: not valid UTF-8 at column 9");
+        assertRefused("[{\r\n\"ü\":1}]".getBytes(ISO_8859_1), "in, line 2: not valid UTF-8 at column 2");
+        assertRefused(("[" + B + "]").getBytes(UTF_16LE), "--encoding UTF-16LE");
         assertRefused(B.getBytes(UTF_16LE), "line 1: holds zero bytes");
         assertRefused(B.getBytes(UTF_16BE), "line 1: holds zero bytes");
     }
 
     @Test
+    void theEventsBeforeBytesThatAreNotValidAreGiven() {
+        var input = new ByteArrayInputStream((B + "\n{\"a\":\"ü\"}").getBytes(ISO_8859_1));
+        EventReader reader = EventReader.of(new Source("in", input, UTF_8, false), new CsvOptions());
+        assertThat(reader.next()).isEqualTo(DynamicEvent.fromJson(B));
+        assertThatThrownBy(reader::next).hasMessageContaining("--encoding");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-16LE", "UTF-16BE", "UTF-32LE"})
+    void anEncodingThatIsNamedIsReadWithOrWithoutAMark(String name) {
+        Charset encoding = Charset.forName(name);
+        for (String text : List.of(A + "\n", MARK + A, "[" + A + "]")) {
+            assertThat(read(inPieces(text.getBytes(encoding), 1), encoding)).containsExactly(DynamicEvent.fromJson(A));
+        }
+    }
+
+    @Test
+    void aMarkOutranksTheEncodingThatIsNamed() {
+        assertThat(read(new ByteArrayInputStream((MARK + A).getBytes(UTF_8)), ISO_8859_1))
+                .containsExactly(DynamicEvent.fromJson(A));
+    }
+
+    @Test
+    void noValidCharacterIsTakenForBytesThatDidNotDecode() {
+        String line = "{\"a\":\"\uFFFD\uFFFF\uD800\uDC00\"}";
+        assertThat(read(new ByteArrayInputStream(line.getBytes(UTF_8)))).containsExactly(DynamicEvent.fromJson(line));
+    }
+
+    @Test
+    void theShortestFirstEventIsGivenWithoutReadingOn() {
+        assertThat(pausingAfter("{}\n").next()).isEqualTo(DynamicEvent.fromJson("{}"));
+    }
+
+    @Test
+    void theObjectsOfALongArrayArriveWholeAndWithTheirNumbersAsWritten() {
+        List<String> objects = IntStream.range(0, 3000)
+                .mapToObj(n -> "{\"n\":" + n + ".10000000000000000001,\"s\":\"" + "x".repeat(n * n % 9001) + "\"}")
+                .toList();
+        assertThat(Texts.read("[" + String.join(",\r\n", objects) + "]")).isEqualTo(objects);
+    }
+
+    @Test
     void brokenUtf16IsRefusedOnItsOwnLine() {
         byte[] whole = (MARK + B + "\n" + B).getBytes(UTF_16BE);
-        assertRefused(Arrays.copyOf(whole, whole.length - 1), "line 2: the UTF-16 text ends in the middle");
+        assertRefused(Arrays.copyOf(whole, whole.length - 1), "line 2: not valid UTF-16BE at column 7");
         whole[whole.length - 4] = (byte) 0xDC;
         assertRefused(whole, "line 2: not valid UTF-16");
     }
@@ -137,6 +183,10 @@ class JsonInputTest {
         assertRefused(("[\r\n" + B + ",\r\n  {\"n\": x}]").getBytes(UTF_8), "line 3: bad JSON at column 9: 'x'");
         assertRefused("[ {\r\"n\" 1}]".getBytes(UTF_8), "line 2: bad JSON at column 5: expected ':'");
         assertRefused(("[" + B + "," + B).getBytes(UTF_8), "the text ends before the array is closed");
+        assertRefused(("[" + B + ",").getBytes(UTF_8), "the text ends before the array is closed");
+        assertRefused(("[" + B + ",[]]").getBytes(UTF_8), "column 10: expected an object");
+        assertRefused(("[" + B + "]" + B).getBytes(UTF_8), "expected nothing after the array");
+        assertRefused("{\n}\n[]".getBytes(UTF_8), "line 3: bad JSON at column 1: expected an object");
         assertRefused(("[" + B + ",]").getBytes(UTF_8), "column 10: expected an object");
         assertRefused(("[" + B + B + "]").getBytes(UTF_8), "expected ',' or ']'");
         assertRefused(("[" + B + "]x").getBytes(UTF_8), "expected nothing after the array");

@@ -6,6 +6,7 @@ import io.tidegate.DynamicEvent;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
+import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -22,8 +23,12 @@ final class Texts {
     }
 
     static List<DynamicEvent> read(InputStream input, String... options) {
-        EventReader reader =
-                EventReader.of(new Source("in", input, false), CommandLine.populateCommand(new CsvOptions(), options));
+        return read(input, UTF_8, options);
+    }
+
+    static List<DynamicEvent> read(InputStream input, Charset encoding, String... options) {
+        EventReader reader = EventReader.of(
+                new Source("in", input, encoding, false), CommandLine.populateCommand(new CsvOptions(), options));
         return Stream.generate(reader::next).takeWhile(Objects::nonNull).toList();
     }
 
@@ -41,7 +46,7 @@ final class Texts {
             }
         };
         var pipe = new SequenceInputStream(new ByteArrayInputStream(text.getBytes(UTF_8)), blocked);
-        return EventReader.of(new Source("in", pipe, true), new CsvOptions());
+        return EventReader.of(new Source("in", pipe, UTF_8, true), new CsvOptions());
     }
 
     static InputStream inPieces(byte[] bytes, int piece) {

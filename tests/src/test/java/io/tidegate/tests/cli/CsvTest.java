@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidegate.tests.support.Child;
 import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
@@ -53,5 +55,21 @@ class CsvTest extends CommandFixture {
         Child sub = shell("tidegate sub s --contact-file c | cmp - in.jsonl");
         assertSucceeds(tidegate("pub s in.jsonl --to c"));
         assertSucceeds(sub);
+    }
+
+    @Test
+    void aFileFromWindowsIsReadOnceItsEncodingIsNamed() throws IOException {
+        Files.writeString(folder.resolve("in"), "item;n\r\ncafé 5 €;1\r\n", Charset.forName("windows-1252"));
+        assertFails(tidegate("pub s in --contact-file c --encoding klingon"), 2, "--encoding", "klingon");
+        Child refused = tidegate("pub s in --contact-file c --wait-for 0");
+        assertThat(refused.awaitExit()).isEqualTo(2);
+        assertThat(refused.err()).contains("in, line 2", "--encoding");
+
+        Child pub = tidegate("pub s in --contact-file c --encoding windows-1252");
+        Child sub = tidegate("sub s --from c");
+
+        assertSucceeds(pub);
+        assertSucceeds(sub);
+        assertThat(sub.out()).isEqualTo("{\"item\":\"café 5 €\",\"n\":1}\n");
     }
 }
