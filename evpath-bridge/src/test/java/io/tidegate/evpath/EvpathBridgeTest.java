@@ -2,6 +2,7 @@ package io.tidegate.evpath;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.tidegate.ClosedException;
 import io.tidegate.DeadlineException;
@@ -16,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -148,12 +150,15 @@ class EvpathBridgeTest {
     void anotherProgramOnTheContactsPortIsSentNothing() {
         AttrList stale = EvpathContacts.parse(listener.contact()).with("CM_CMANAGER_ID", 0);
 
-        AttrList brief = AttrList.parse("connect-timeout=1s");
-
-        assertThatThrownBy(
-                        () -> EvpathBridge.connect(EvpathContacts.format(stale), DynamicEvent.class, ONE_CHAR, brief))
-                .isInstanceOf(DeadlineException.class)
-                .hasMessageContaining("another EVPath program listens there");
+        // Only an attempt that ends before the deadline gives the reason, so each round has twice as long.
+        var millis = new AtomicLong(100);
+        await().atMost(PATIENCE).untilAsserted(() -> {
+            AttrList brief = AttrList.parse("connect-timeout=" + millis.updateAndGet(last -> 2 * last) + "ms");
+            assertThatThrownBy(() ->
+                            EvpathBridge.connect(EvpathContacts.format(stale), DynamicEvent.class, ONE_CHAR, brief))
+                    .isInstanceOf(DeadlineException.class)
+                    .hasMessageContaining("another EVPath program listens there");
+        });
         assertThatThrownBy(() -> EvpathBridge.connect(
                         EvpathContacts.format(stale.without("evpath.stone")), DynamicEvent.class, ONE_CHAR))
                 .isInstanceOf(AttrException.class)

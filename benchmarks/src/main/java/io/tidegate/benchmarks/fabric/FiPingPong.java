@@ -19,20 +19,23 @@ import java.util.regex.Pattern;
 
 /**
  * Round trips by libfabric's {@code fi_pingpong}, on an RDM endpoint as Tidegate's are. The tool takes a count, not a
- * time, and its clock includes connecting. So it runs three times: for the cost of connecting, for the count that
- * fills the time, and for the figure.
+ * time, and its clock includes connecting. So it runs once for the cost of connecting, and then with ever more trips
+ * until they fill the time. No count is fixed, since a trip takes a thousand times as long where both ends share a core.
  */
 public final class FiPingPong implements Contender {
-    private static final List<String> RUNS = List.of("connect", "estimate", "measure");
-    private static final long ESTIMATE_TRIPS = 20_000;
+    /** The most by which one run's trips are multiplied for the next. */
+    private static final int GROWTH = 16;
 
     /** The last two columns: microseconds for one way, and millions of those a second. */
     private static final Pattern RESULT = Pattern.compile("(?m)^" + Tick.BYTES + " .* ([0-9.]+) +[0-9.]+ *$");
 
     @Override
     public void serve(Trial trial) throws Exception {
-        for (String run : RUNS) {
+        for (int run = 0; ; run++) {
             long trips = Long.parseLong(Rendezvous.await(trial, run + ".trips"));
+            if (trips == 0) {
+                return;
+            }
             int port;
             try (var probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
                 port = probe.getLocalPort();
@@ -56,15 +59,22 @@ public final class FiPingPong implements Contender {
         if (trial.work() != Work.ROUND_TRIP) {
             throw new IllegalArgumentException("fi_pingpong measures round trips, not " + trial.work());
         }
-        double connecting = micros(trial, RUNS.get(0), 1);
-        double estimate = micros(trial, RUNS.get(1), ESTIMATE_TRIPS);
-        double each = Math.max(estimate - connecting, estimate / 2) / ESTIMATE_TRIPS;
-        long trips = Math.max(ESTIMATE_TRIPS, (long) (trial.measured().toNanos() / 1e3 / each));
-        return Map.of(Meter.MEAN, (micros(trial, RUNS.get(2), trips) - connecting) / (trips - 1));
+        double connecting = micros(trial, 0, 1);
+        // The trips must also outweigh the connecting, whose time varies.
+        double wanted = Math.max(trial.measured().toNanos() / 1e3, connecting);
+        long trips = GROWTH;
+        for (int run = 1; ; run++) {
+            double spent = micros(trial, run, trips) - connecting;
+            if (spent >= wanted) {
+                Rendezvous.tell(trial, (run + 1) + ".trips", "0");
+                return Map.of(Meter.MEAN, spent / (trips - 1));
+            }
+            trips = (long) (trips * Math.min(GROWTH, 1.5 * wanted / Math.max(spent, 1)));
+        }
     }
 
     /** Returns how long a whole run took. */
-    private static double micros(Trial trial, String run, long trips) throws Exception {
+    private static double micros(Trial trial, int run, long trips) throws Exception {
         Rendezvous.tell(trial, run + ".trips", Long.toString(trips));
         Path output = trial.folder().resolve(run + ".near");
         Process client = start(trial, trips, output, "-P", Rendezvous.await(trial, run + ".port"), "127.0.0.1");

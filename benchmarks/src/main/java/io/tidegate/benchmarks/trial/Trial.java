@@ -13,8 +13,8 @@ import java.time.Duration;
  */
 public record Trial(
         Work work, String mode, int bytes, Payload payload, Duration warmUp, Duration measured, Path folder) {
-    /** The longest that either end waits for the other. */
-    public static final Duration PATIENCE = Duration.ofSeconds(30);
+    /** The longest that either end waits for the other: long, because only a trial that fails ever spends it. */
+    public static final Duration PATIENCE = Duration.ofMinutes(2);
 
     /** Returns the longest that a whole trial may take. */
     public Duration longest() {

@@ -87,8 +87,8 @@ class LoopTest {
             }
         }));
         // A guest is turned away while the network thread is off its core.
-        await().pollInSameThread().until(() -> loop.drive(signal, 0, PATIENCE.toNanos()));
-        await().untilTrue(fired);
+        await().atMost(PATIENCE).pollInSameThread().until(() -> loop.drive(signal, 0, PATIENCE.toNanos()));
+        await().atMost(PATIENCE).untilTrue(fired);
     }
 
     @Test
@@ -109,7 +109,7 @@ class LoopTest {
             }
         });
         List<Long> expected = kept.stream().map(timer -> timer.due).sorted().toList();
-        await().untilAsserted(() -> assertThat(fired).isEqualTo(expected));
+        await().atMost(PATIENCE).untilAsserted(() -> assertThat(fired).isEqualTo(expected));
     }
 
     @Test

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedByInterruptException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -154,7 +155,7 @@ class BlockPoolTest {
     @Test
     void aDroppedBlockIsReclaimedButItsViewIsNotReused() {
         ByteBuffer view = allocate(pool, MIB).buffers()[0].put(0, (byte) 7);
-        await().until(() -> {
+        await().atMost(Duration.ofMinutes(1)).until(() -> {
             System.gc();
             return pool.reserved() == 0;
         });

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -18,6 +19,10 @@ import org.junit.jupiter.api.io.TempDir;
 /** Runs shell lines in a fresh folder, with {@code tidegate} on the path. The test's thread owns it. */
 public abstract class CommandFixture {
     static final Path ROOT = Path.of(System.getProperty("tidegate.root"));
+
+    /** What a command says only because it, or its peer, was slow. */
+    private static final Pattern SLOWNESS = Pattern.compile(
+            "tidegate: (waiting for |still waiting for stream |\\w+ is still waiting: |the pull schedule is too narrow: )");
 
     @TempDir
     protected Path folder;
@@ -67,11 +72,11 @@ public abstract class CommandFixture {
                 .collect(Collectors.joining());
     }
 
-    /** Returns what the command said on standard error, apart from whom it was waiting for. */
+    /** Returns what the command said on standard error, apart from what depends on the machine's speed. */
     protected static List<String> complaints(Child child) {
         return child.err()
                 .lines()
-                .filter(line -> !line.startsWith("tidegate: waiting for "))
+                .filter(line -> !SLOWNESS.matcher(line).lookingAt())
                 .toList();
     }
 

@@ -122,10 +122,11 @@ interface EndingChecks {
         var kept = patient.subscribe("parcels", Parcel.class).onEvent(inbox);
         Remote sleeper = rig.remote("").publish("parcels").connect(rig.listen(patient), rig.route);
         Connection steady = rig.onlyConnection(patient);
+        sleeper.submit(Shape.mixed(1)).finish();
+        // Last, so that the sleeper has no work during which the short timeout could fire.
         var replies = impatient.publish("replies", Parcel.class);
         sleeper.subscribe("replies", rig.listen(impatient)).finish();
         rig.onlyConnection(impatient);
-        sleeper.submit(Shape.mixed(1)).finish();
 
         sleeper.process().signal("STOP");
 

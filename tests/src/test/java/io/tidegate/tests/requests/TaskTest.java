@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.tidegate.ClosedException;
 import io.tidegate.ConnectionManager;
 import io.tidegate.Task;
+import io.tidegate.attr.AttrList;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -69,11 +70,13 @@ class TaskTest {
     @Test
     void aTaskMayCloseItsManager() {
         var closed = new CompletableFuture<Boolean>();
-        manager.after(Duration.ZERO, () -> {
-            manager.close();
+        // If closing waited for the task that calls it, it would never return.
+        var patient = ConnectionManager.open(AttrList.parse("close-timeout=forever"));
+        patient.after(Duration.ZERO, () -> {
+            patient.close();
             closed.complete(true);
         });
-        assertThat(closed).succeedsWithin(Duration.ofSeconds(20));
+        assertThat(closed).succeedsWithin(PATIENCE);
     }
 
     @Test

@@ -72,7 +72,7 @@ class RelayTest {
             while (sent.get() < 20_000 && upstream.trySubmit(Item.of(sent.get())) != 0) {
                 sent.incrementAndGet();
             }
-            return sent.get() == before;
+            return sent.get() == before && before >= 50;
         });
         assertThat(sent.get()).isBetween(50, 1_000);
         upstream.end();

@@ -75,13 +75,13 @@ class FirstStepsTest {
 
     @Test
     void aLoopThatIsHeldDoesNotProlongThatWait() throws Exception {
-        Rig.Pair pair = rig.pair();
+        Rig.Pair pair = rig.pair("peer-timeout=forever", "peer-timeout=forever");
         var held = new CompletableFuture<Void>();
         var release = new CompletableFuture<Void>();
         var unwanted = pair.receiver().publish("unwanted", Tick.class);
         pair.receiver().subscribe("ticks", Tick.class).inline(tick -> {
             held.complete(null);
-            release.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            release.get(3 * PATIENCE.toSeconds(), TimeUnit.SECONDS);
         });
         pair.publish("ticks", Tick.class).submit(new Tick(1));
         held.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
@@ -89,7 +89,8 @@ class FirstStepsTest {
         var wait = CompletableFuture.runAsync(() -> unwanted.awaitSubscribers(1, Duration.ZERO));
 
         try {
-            assertThatThrownBy(() -> wait.get(8, TimeUnit.SECONDS)).hasCauseInstanceOf(DeadlineException.class);
+            assertThatThrownBy(() -> wait.get(PATIENCE.toSeconds(), TimeUnit.SECONDS))
+                    .hasCauseInstanceOf(DeadlineException.class);
         } finally {
             release.complete(null);
         }

@@ -16,6 +16,7 @@ import io.tidegate.attr.AttrList;
 import io.tidegate.tests.support.Rig;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -51,16 +52,18 @@ interface RoomChecks {
         assertThat(source.publication.whenRoom()).succeedsWithin(PATIENCE);
 
         // The event in the handler gives its credit back, at some time, so only a lasting lack of room counts.
+        var room = new AtomicReference<>(source.publication.whenRoom());
         patiently().during(MOMENT).until(() -> {
-            long before = source.last();
+            if (!room.get().isDone()) {
+                return true;
+            }
             source.fill();
-            return source.last() == before;
+            room.set(source.publication.whenRoom());
+            return false;
         });
-        var room = source.publication.whenRoom();
-        patiently().during(MOMENT).until(() -> !room.isDone());
         slow.resume();
 
-        assertThat(room).succeedsWithin(PATIENCE);
+        assertThat(room.get()).succeedsWithin(PATIENCE);
         assertThat(source.trySubmit()).isTrue();
         source.awaitHandled();
         assertThat(fast.numbers()).isEqualTo(Source.numbers(1, source.last())).isEqualTo(slow.numbers());

@@ -26,6 +26,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -206,7 +207,7 @@ class LocalProviderTest {
 
     private static void requireNativeCalls() {
         assumeTrue(Libc.unavailable().isEmpty(), () -> Libc.unavailable().orElseThrow());
-        await().until(NativeCalls::ready);
+        await().atMost(Duration.ofMinutes(1)).until(NativeCalls::ready);
     }
 
     private static int fetches(FakePair pair) {

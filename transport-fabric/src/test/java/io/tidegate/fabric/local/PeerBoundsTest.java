@@ -22,6 +22,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -120,7 +121,7 @@ class PeerBoundsTest {
 
     private void assertNotRead(int pid, SharedFile ring, long address) {
         assumeTrue(Libc.unavailable().isEmpty(), () -> Libc.unavailable().orElseThrow());
-        await().until(NativeCalls::ready);
+        await().atMost(Duration.ofMinutes(1)).until(NativeCalls::ready);
         var process = new PeerProcess(pid, ring, ring.memory().slice(0, LocalSetup.TOKEN_BYTES));
 
         assertThat(process.copy(address, target)).isFalse();

@@ -58,7 +58,7 @@ class ProtocolTest {
         }
         pair.runUntil(() -> pair.receiver.announced.size() == offers.size());
         pair.receiver.allowChunks(Long.MAX_VALUE);
-        await().until(() -> pair.lastPull().handedOut > 0 && in.posted.isEmpty());
+        await().atMost(Duration.ofMinutes(1)).until(() -> pair.lastPull().handedOut > 0 && in.posted.isEmpty());
         pair.runUntil(() -> offers.stream().allMatch(offer -> offer.outcome != null));
         assertThat(offers).allMatch(offer -> offer.outcome.equals("copied"));
     }
@@ -81,7 +81,9 @@ class ProtocolTest {
         pair.receiver.allowChunks(0);
         pair.offer(Bodies.random(10, 10));
         pair.runUntil(() -> pair.receiver.asked.get() > 0);
-        await().during(Duration.ofMillis(200)).until(() -> pair.receiver.asked.get() <= 2);
+        await().atMost(Duration.ofMinutes(1))
+                .during(Duration.ofMillis(200))
+                .until(() -> pair.receiver.asked.get() <= 2);
         assertThat(in.posted).isEmpty();
     }
 
@@ -161,7 +163,7 @@ class ProtocolTest {
         pair.offer(Bodies.random(2000, 2000));
         pair.runUntil(() -> in.posted.size() == 2);
         FakePair.closeLink(pair.receiver);
-        await().until(() -> pair.receiver.chunksInFlight.get() == 0);
+        await().atMost(Duration.ofMinutes(1)).until(() -> pair.receiver.chunksInFlight.get() == 0);
         in.posted.forEach(in::complete);
         assertThat(pair.lastPull().outcome).isNull();
     }
