@@ -56,15 +56,18 @@ public final class Filter {
         return new Program(root, dynamic);
     }
 
-    /** Returns a test for the events on which this is false. One on which it fails passes neither that nor {@link #bind}'s. */
+    /**
+     * Returns a test for the events on which this is false, of a class that {@link #bind} has accepted. An event on which
+     * it fails passes neither test.
+     */
     public BiPredicate<Object, AttrList> bindNegated(Class<?> type) {
-        return new Program(apply(Op.NOT, root), type == DynamicEvent.class);
+        return program(Op.NOT, root, type);
     }
 
-    /** Says why the expression fails on an event, by the fields that it reads. */
-    public String explainFailure(Object event, AttrList attrs) {
+    /** Says why the expression fails on an event of such a class, by the fields that it reads. */
+    public String explainFailure(Class<?> type, Object event, AttrList attrs) {
         String absent =
-                names(fields(root).filter(field -> !new Program(apply(Op.HAS, field), false).test(event, attrs)));
+                names(fields(root).filter(field -> !program(Op.HAS, field, type).test(event, attrs)));
         if (!absent.isEmpty()) {
             return "it has no value for " + absent;
         }
@@ -72,8 +75,9 @@ public final class Filter {
         return "a value has the wrong type or is out of range" + (read.isEmpty() ? "" : "; look at " + read);
     }
 
-    private static Expr apply(Op op, Expr operand) {
-        return new Expr(op, operand.column(), null, List.of(operand), operand.height() + 1);
+    private static Program program(Op op, Expr operand, Class<?> type) {
+        var applied = new Expr(op, operand.column(), null, List.of(operand), operand.height() + 1);
+        return new Program(applied, type == DynamicEvent.class);
     }
 
     private static Stream<Expr> fields(Expr e) {

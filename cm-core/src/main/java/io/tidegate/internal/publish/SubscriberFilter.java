@@ -10,6 +10,7 @@ import java.util.function.BiPredicate;
  */
 final class SubscriberFilter {
     private final Filter filter;
+    private final Class<?> type;
     private final BiPredicate<Object, AttrList> isTrue;
     private final BiPredicate<Object, AttrList> isFalse;
     private boolean failed;
@@ -17,6 +18,7 @@ final class SubscriberFilter {
 
     /** Throws as {@link Filter#parse} and {@link Filter#bind} do. */
     SubscriberFilter(String where, Class<?> type) {
+        this.type = type;
         filter = Filter.parse(where);
         isTrue = filter.bind(type);
         isFalse = filter.bindNegated(type);
@@ -30,7 +32,7 @@ final class SubscriberFilter {
         }
         failed = !isTrue.test(event, attributes);
         if (failed && firstFailure.isEmpty()) {
-            firstFailure = filter.explainFailure(event, attributes);
+            firstFailure = filter.explainFailure(type, event, attributes);
         }
         return !failed;
     }
