@@ -86,6 +86,11 @@
         <version>2.22.0</version>
       </dependency>
       <dependency>
+        <groupId>org.ow2.asm</groupId>
+        <artifactId>asm</artifactId>
+        <version>9.11.1</version>
+      </dependency>
+      <dependency>
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
         <version>4.7.7</version>
@@ -278,7 +283,7 @@
                 <configuration>
                   <configLocation>${maven.multiModuleProjectDirectory}/config/javadoc.xml</configLocation>
                   <includeTestSourceDirectory>false</includeTestSourceDirectory>
-                  <includes>io/tidegate/*.java,%regex[io/tidegate/(attr|evpath|flow|spi|stone)/[^/]+\.java]</includes>
+                  <includes>io/tidegate/*.java,%regex[io/tidegate/(attr|evpath|flow|mapping|spi|stone)/[^/]+\.java]</includes>
                   <cacheFile>${project.build.directory}/checkstyle-javadoc-cache</cacheFile>
                 </configuration>
               </execution>

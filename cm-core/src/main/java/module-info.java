@@ -6,10 +6,12 @@ module io.tidegate {
     requires transitive io.tidegate.attr;
     requires io.tidegate.schedule;
     requires com.fasterxml.jackson.core;
+    requires org.objectweb.asm;
     requires org.slf4j;
 
     exports io.tidegate;
     exports io.tidegate.flow;
+    exports io.tidegate.mapping;
     exports io.tidegate.spi;
     exports io.tidegate.stone;
     exports io.tidegate.internal.codec to
@@ -19,6 +21,8 @@ module io.tidegate {
     exports io.tidegate.internal.file to
             io.tidegate.evpath;
     exports io.tidegate.internal.loop to
+            io.tidegate.evpath;
+    exports io.tidegate.internal.reflect to
             io.tidegate.evpath;
     exports io.tidegate.internal.text to
             io.tidegate.evpath;

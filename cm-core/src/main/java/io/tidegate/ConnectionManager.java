@@ -41,7 +41,7 @@ public interface ConnectionManager extends AutoCloseable {
      */
     Connection connect(Contact peer);
 
-    /** Publishes a stream of a record type, or of {@link DynamicEvent}. */
+    /** Publishes a stream of a record, a sealed interface of records, String, byte[] or {@link DynamicEvent}. */
     default <T> Publication<T> publish(String stream, Class<T> type) {
         return publish(stream, type, AttrList.empty());
     }
@@ -50,7 +50,7 @@ public interface ConnectionManager extends AutoCloseable {
     <T> Publication<T> publish(String stream, Class<T> type, AttrList settings);
 
     /**
-     * Starts to describe a subscription to a stream, read as a record type or as {@link DynamicEvent}. A {@code *} in
+     * Starts to describe a subscription to a stream, read as any type that {@link #publish} takes. A {@code *} in
      * the name stands for any characters, and takes every stream that matches, now or later. A dialled publisher of a
      * pattern has ended once it has closed its manager.
      */
@@ -85,7 +85,7 @@ public interface ConnectionManager extends AutoCloseable {
 
     /**
      * Answers the requests of every {@link Requester} that dials this manager and names the service. Both types are
-     * records or {@link DynamicEvent}. Closing the task lets running requests be answered, and fails the others.
+     * those that streams take. Closing the task lets running requests be answered, and fails the others.
      *
      * @throws IllegalStateException if this manager already serves that name
      */

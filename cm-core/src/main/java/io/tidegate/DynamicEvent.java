@@ -2,6 +2,7 @@ package io.tidegate;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +28,8 @@ public final class DynamicEvent {
 
     /**
      * Returns an event with one value for each field, in order. A smaller integer or a float is widened, an enum stands
-     * for its name, and an array and a list stand for each other.
+     * for its name, a date or an Optional for what a record would send, and an array, list or set for each other. A
+     * sealed format takes null for all its variants but one.
      *
      * @throws FormatException if a value does not suit its field
      */
@@ -39,6 +41,9 @@ public final class DynamicEvent {
         @Nullable Object[] checked = new Object[values.length];
         for (int i = 0; i < checked.length; i++) {
             checked[i] = ValueChecks.adopt(format.type(i), values[i], format.name(i));
+        }
+        if (format.isSealed() && Arrays.stream(checked).filter(Objects::nonNull).count() != 1) {
+            throw new FormatException("exactly one variant must be other than null, in an event of " + format);
         }
         return new DynamicEvent(format, checked);
     }
@@ -87,6 +92,11 @@ public final class DynamicEvent {
         return values[index];
     }
 
+    /** Whether the field is printed, as all are but the null variants of a sealed format. */
+    boolean shows(int index) {
+        return values[index] != null || !format.isSealed();
+    }
+
     /** {@return one line of JSON} Blocks and bytes are base64 strings; NaN and the infinities are strings too. */
     public String toJson() {
         return JsonWriter.text(this);
@@ -125,7 +135,9 @@ public final class DynamicEvent {
     public String toString() {
         var text = new StringJoiner(", ", "{", "}");
         for (int i = 0; i < values.length; i++) {
-            text.add(format.name(i) + "=" + Values.show(values[i]));
+            if (shows(i)) {
+                text.add(format.name(i) + "=" + Values.show(values[i]));
+            }
         }
         return text.toString();
     }

@@ -5,10 +5,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How large a format or type is with all that it nests. Every format is checked as it is built, so code that walks one
- * needs no bound of its own, and every format that exists can be sent.
+ * needs no bound of its own unless it is recursive.
  */
-record Extent(int depth, long types, long nameChars, boolean canBeKey) {
-    private static final Extent EMPTY = new Extent(0, 0, 0, true);
+record Extent(int depth, long types, long nameChars, boolean canBeKey, boolean recursive) {
+    private static final Extent EMPTY = new Extent(0, 0, 0, true, false);
+
+    /** That of {@link Format.Builder#self}, whose fields are counted where they are declared. */
+    static final Extent REFERENCE = new Extent(1, 1, 0, false, true);
 
     static Extent of(String[] names, Format.Type[] types, int count) {
         Extent sum = EMPTY;
@@ -17,7 +20,7 @@ record Extent(int depth, long types, long nameChars, boolean canBeKey) {
             sum = sum.plus(types[i].extent());
             chars += names[i].length();
         }
-        return new Extent(sum.depth, sum.types, sum.nameChars + chars, sum.canBeKey);
+        return new Extent(sum.depth, sum.types, sum.nameChars + chars, sum.canBeKey, sum.recursive);
     }
 
     static Extent of(Kind kind, Format.@Nullable Type key, Format.@Nullable Type element, @Nullable Format format) {
@@ -25,7 +28,8 @@ record Extent(int depth, long types, long nameChars, boolean canBeKey) {
                 .plus(element == null ? EMPTY : element.extent())
                 .plus(format == null ? EMPTY : format.extent());
         boolean comparable = element == null && kind != Kind.BLOCK && kind != Kind.ANY;
-        return new Extent(parts.depth + 1, parts.types + 1, parts.nameChars, comparable && parts.canBeKey);
+        return new Extent(
+                parts.depth + 1, parts.types + 1, parts.nameChars, comparable && parts.canBeKey, parts.recursive);
     }
 
     private Extent plus(Extent other) {
@@ -33,7 +37,8 @@ record Extent(int depth, long types, long nameChars, boolean canBeKey) {
                 Math.max(depth, other.depth),
                 types + other.types,
                 nameChars + other.nameChars,
-                canBeKey && other.canBeKey);
+                canBeKey && other.canBeKey,
+                recursive || other.recursive);
     }
 
     /** Whether there is room for this, inside {@code wrappers} more levels of list or record. */

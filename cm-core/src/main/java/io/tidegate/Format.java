@@ -4,15 +4,15 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.StringJoiner;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The names and types of an event's fields, in order. A format holds no class name: two are equal when their fields
- * are. Immutable, and safe to share between threads.
+ * are. The fields of a {@linkplain #isSealed sealed} format are its variants. Immutable, and safe to share between
+ * threads.
  */
 public final class Format {
     static final int MAX_DEPTH = 64;
@@ -24,9 +24,14 @@ public final class Format {
     private final Map<String, Integer> indexes = new HashMap<>();
     private final int hash;
     private final Extent extent;
+    private final boolean sealed;
+
+    /** What a recursive format is compared by. A race only makes an equal list twice. */
+    private volatile @Nullable List<Object> outline;
 
     /** Takes ownership of both arrays. */
-    Format(String[] names, Type[] types) {
+    Format(String[] names, Type[] types, boolean sealed) {
+        this.sealed = sealed;
         this.names = names;
         this.types = types;
         this.hash = hash(names, types, names.length);
@@ -39,11 +44,12 @@ public final class Format {
     }
 
     /**
-     * {@return the format of a record class}
+     * {@return the format of a record class, or of a sealed interface of records} A bare {@code String} or {@code
+     * byte[]} is the one field {@code value}.
      *
      * @throws FormatException if a component's type cannot be part of an event
      */
-    public static Format of(Class<? extends Record> type) {
+    public static Format of(Class<?> type) {
         return RecordFormats.of(type);
     }
 
@@ -72,8 +78,25 @@ public final class Format {
         return indexes.getOrDefault(name, -1);
     }
 
+    /**
+     * {@return whether the fields are the variants of a sealed interface} Each is then a record, and in any one event
+     * all but one are null.
+     */
+    public boolean isSealed() {
+        return sealed;
+    }
+
     Extent extent() {
         return extent;
+    }
+
+    private List<Object> outline() {
+        List<Object> known = outline;
+        if (known == null) {
+            known = FormatOutline.of(this);
+            outline = known;
+        }
+        return known;
     }
 
     static int hash(String[] names, Type[] types, int count) {
@@ -94,7 +117,10 @@ public final class Format {
         return this == other
                 || (other instanceof Format that
                         && hash == that.hash
-                        && hasFields(that.names, that.types, that.size()));
+                        && sealed == that.sealed
+                        && (extent.recursive()
+                                ? outline().equals(that.outline())
+                                : hasFields(that.names, that.types, that.size())));
     }
 
     @Override
@@ -105,11 +131,7 @@ public final class Format {
     /** {@return the fields, as in <code>{sensor: string, at: instant, value: double}</code>} */
     @Override
     public String toString() {
-        var text = new StringJoiner(", ", "{", "}");
-        for (int i = 0; i < names.length; i++) {
-            text.add(names[i] + ": " + types[i]);
-        }
-        return text.toString();
+        return FormatOutline.text(FormatOutline.of(this));
     }
 
     /** What a type holds, and the class of its values in a {@link DynamicEvent}. More kinds may be added. */
@@ -130,7 +152,7 @@ public final class Format {
         FLOAT,
         /** A {@link Double}. */
         DOUBLE,
-        /** A {@link String}. An enum is the string that names its constant. */
+        /** A {@link String}. An enum is the name of its constant, and a date or local time is in ISO 8601. */
         STRING,
         /** An {@link java.time.Instant}. */
         INSTANT,
@@ -140,17 +162,21 @@ public final class Format {
         UUID,
         /** A {@link Block}. */
         BLOCK,
-        /** An array or a list: a primitive array if its elements cannot be null, and otherwise a {@link List}. */
+        /** An array, list or set: a primitive array if its elements cannot be null, and otherwise a {@link List}. */
         LIST,
         /** A {@link Map}, in the order in which it was written. */
         MAP,
-        /** A nested record: a {@link DynamicEvent}. */
+        /** A nested record or sealed interface: a {@link DynamicEvent}. */
         RECORD,
         /**
          * Any JSON value: null, a Boolean, Long, Double, BigInteger, BigDecimal or String, or a List or a Map with
          * string keys of those.
          */
-        ANY;
+        ANY,
+        /** A {@link java.math.BigInteger}. */
+        BIG_INTEGER,
+        /** A {@link java.math.BigDecimal}, with its scale. */
+        BIG_DECIMAL;
 
         boolean isPrimitive() {
             return compareTo(DOUBLE) <= 0;
@@ -164,6 +190,7 @@ public final class Format {
         private final @Nullable Type key;
         private final @Nullable Type element;
         private final @Nullable Format format;
+        private final @Nullable AtomicReference<@Nullable Format> later;
         private final int hash;
         private final Extent extent;
 
@@ -173,9 +200,28 @@ public final class Format {
             this.key = key;
             this.element = element;
             this.format = format;
-            int parts = (Objects.hashCode(key) * 31 + Objects.hashCode(element)) * 31 + Objects.hashCode(format);
-            this.hash = (parts * 31 + kind.name().hashCode()) * 2 + (nullable ? 1 : 0);
+            this.later = null;
             this.extent = Extent.of(kind, key, element, format).checked();
+            // Where a cycle was entered must not matter, so a recursive record's fields are left out.
+            int parts = (Objects.hashCode(key) * 31 + Objects.hashCode(element)) * 31
+                    + (extent.recursive() ? 0 : Objects.hashCode(format));
+            this.hash = hash(parts, kind, nullable);
+        }
+
+        /** The type of a record whose format is still being built. */
+        private Type(AtomicReference<@Nullable Format> later) {
+            this.kind = Kind.RECORD;
+            this.nullable = true;
+            this.key = null;
+            this.element = null;
+            this.format = null;
+            this.later = later;
+            this.extent = Extent.REFERENCE;
+            this.hash = hash(0, kind, nullable);
+        }
+
+        private static int hash(int parts, Kind kind, boolean nullable) {
+            return (parts * 31 + kind.name().hashCode()) * 2 + (nullable ? 1 : 0);
         }
 
         /**
@@ -198,11 +244,12 @@ public final class Format {
         /**
          * {@return the type of a map}
          *
-         * @throws FormatException if the key is or holds a list, map, block or {@code any}
+         * @throws FormatException if the key is or holds a list, map, block, {@code any} or recursive record
          */
         public static Type mapOf(Type key, Type value) {
             if (!key.extent.canBeKey()) {
-                throw new FormatException(key + " cannot be a map's key; a key holds no array, list, map or block");
+                throw new FormatException((key.isRecursive() ? "a record that contains itself" : key)
+                        + " cannot be a map's key; a key holds no array, list, map or block");
             }
             return new Type(Kind.MAP, true, key, Objects.requireNonNull(value), null);
         }
@@ -239,7 +286,16 @@ public final class Format {
 
         /** {@return the format of a nested record} Other kinds throw {@link IllegalStateException}. */
         public Format format() {
-            return part(format, "fields");
+            Format known = later == null ? part(format, "fields") : later.get();
+            if (known == null) {
+                throw new IllegalStateException("this type is the self() of a builder that has not built its format");
+            }
+            return known;
+        }
+
+        /** {@return whether this is or holds a record that contains itself} A walk through its parts has no end. */
+        public boolean isRecursive() {
+            return extent.recursive();
         }
 
         Extent extent() {
@@ -262,7 +318,7 @@ public final class Format {
                             && nullable == that.nullable
                             && Objects.equals(key, that.key)
                             && Objects.equals(element, that.element)
-                            && Objects.equals(format, that.format));
+                            && (kind != Kind.RECORD || format().equals(that.format())));
         }
 
         @Override
@@ -273,12 +329,7 @@ public final class Format {
         /** {@return the type, as in {@code long}, {@code long?} for its box, {@code long[]} or {@code map<K, V>}} */
         @Override
         public String toString() {
-            return switch (kind) {
-                case LIST -> element + "[]";
-                case MAP -> "map<" + key + ", " + element + ">";
-                case RECORD -> String.valueOf(format);
-                default -> kind.name().toLowerCase(Locale.ROOT) + (nullable && kind.isPrimitive() ? "?" : "");
-            };
+            return FormatOutline.text(FormatOutline.of(this));
         }
     }
 
@@ -287,7 +338,14 @@ public final class Format {
         private final List<String> names = new ArrayList<>();
         private final List<Type> types = new ArrayList<>();
 
+        private final AtomicReference<@Nullable Format> built = new AtomicReference<>();
+
         private Builder() {}
+
+        /** {@return the type of a record of the first format that this builder builds} With it, one contains itself. */
+        public Type self() {
+            return new Type(built);
+        }
 
         /** Adds a field, and returns this builder. */
         public Builder add(String name, Type type) {
@@ -308,7 +366,25 @@ public final class Format {
          * @throws FormatException if a name repeats, or the format is too large or deep
          */
         public Format build() {
-            return new Format(names.toArray(new String[0]), types.toArray(new Type[0]));
+            return build(false);
+        }
+
+        /**
+         * {@return the sealed format whose variants are the fields added so far}
+         *
+         * @throws FormatException as {@link #build()} does, or if there is no field, or one is not a record
+         */
+        public Format buildSealed() {
+            if (types.isEmpty() || types.stream().anyMatch(type -> type.kind() != Kind.RECORD)) {
+                throw new FormatException("a sealed format needs one or more variants, each of them a record");
+            }
+            return build(true);
+        }
+
+        private Format build(boolean sealed) {
+            var format = new Format(names.toArray(new String[0]), types.toArray(new Type[0]), sealed);
+            built.compareAndSet(null, format);
+            return format;
         }
     }
 }

@@ -29,7 +29,7 @@ final class JsonReader {
     private static final int MAX_NUMBER_CHARS = 10_000;
 
     /** A decimal of this many digits or fewer comes back unchanged from a normal double. */
-    static final int SAFE_DIGITS = 15;
+    private static final int SAFE_DIGITS = 15;
 
     // The limits that matter are checked here, in the project's own words.
     private static final JsonFactory FACTORY = JsonFactory.builder()
@@ -49,9 +49,6 @@ final class JsonReader {
     private static final Format.Type STRING = Format.Type.of(Kind.STRING);
     private static final Format.Type ANY = Format.Type.of(Kind.ANY);
 
-    /** The format of the bytes that any thread parsed last. It is only a guess at the next, so races do no harm. */
-    private static volatile @Nullable Format recent;
-
     private final JsonParser parser;
     private final JsonErrors errors;
 
@@ -63,20 +60,8 @@ final class JsonReader {
         this.errors = errors;
     }
 
-    static DynamicEvent read(byte[] utf8, int offset, int length) {
-        Format guess = recent;
-        DynamicEvent event = guess == null ? null : RepeatedJson.read(guess, utf8, offset, length);
-        if (event == null) {
-            event = parse(utf8, offset, length);
-            if (!event.format().equals(guess)) {
-                recent = event.format();
-            }
-        }
-        return event;
-    }
-
     /** Decodes first, as Jackson would let some invalid UTF-8 through, and would count columns in bytes. */
-    private static DynamicEvent parse(byte[] utf8, int offset, int length) {
+    static DynamicEvent read(byte[] utf8, int offset, int length) {
         char[] text = new char[length];
         int bits = 0;
         for (int i = 0; i < length; i++) {

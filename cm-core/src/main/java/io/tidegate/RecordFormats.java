@@ -1,18 +1,18 @@
 package io.tidegate;
 
 import io.tidegate.Format.Kind;
-import java.lang.reflect.GenericArrayType;
-import java.lang.reflect.ParameterizedType;
+import io.tidegate.internal.reflect.JavaType;
 import java.lang.reflect.RecordComponent;
-import java.lang.reflect.Type;
-import java.lang.reflect.WildcardType;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Supplier;
 
 /** Derives the format of a record class. An instance serves one derivation, on the thread that asked for it. */
 final class RecordFormats {
@@ -37,69 +37,100 @@ final class RecordFormats {
             Map.entry(Instant.class, Kind.INSTANT),
             Map.entry(Duration.class, Kind.DURATION),
             Map.entry(UUID.class, Kind.UUID),
+            Map.entry(BigInteger.class, Kind.BIG_INTEGER),
+            Map.entry(BigDecimal.class, Kind.BIG_DECIMAL),
             Map.entry(Block.class, Kind.BLOCK));
 
-    private static final String ALLOWED = "use a primitive or its box, String, an enum, Instant, Duration, UUID, Block,"
-            + " a record, or an array, List<E> or Map<K, V> of those";
+    private static final String ALLOWED = "use a primitive or its box, String, an enum, BigDecimal, BigInteger, Instant"
+            + " or another java.time type, UUID, Block, a record, a sealed interface of records, or an array, List<E>,"
+            + " Set<E>, Optional<E> or Map<K, V> of those; or convert it with @Convert";
 
     private static final ClassValue<Format> FORMATS = new ClassValue<>() {
         @Override
         protected Format computeValue(Class<?> type) {
-            return new RecordFormats().record(type, type.getSimpleName());
+            return new RecordFormats().fields(JavaType.ofEvent(type), type.getSimpleName());
         }
     };
 
-    private final Set<Class<?>> enclosing = new HashSet<>();
+    /** The records that enclose the current field, and the finished ones that are recursive. */
+    private final Map<JavaType, Format.Builder> referable = new HashMap<>();
+
+    private int depth;
 
     private RecordFormats() {}
 
     static Format of(Class<?> type) {
-        if (!type.isRecord()) {
-            throw new FormatException(type.getTypeName() + " is not a record; declare the event type as one");
+        if (type == DynamicEvent.class) {
+            throw new FormatException("DynamicEvent has no one format; ask each event for its own");
+        } else if (!type.isRecord()
+                && !(type.isInterface() && type.isSealed())
+                && type != String.class
+                && type != byte[].class) {
+            throw new FormatException(type.getTypeName() + " cannot be an event type; use a record, such as"
+                    + " record Message(String text), a sealed interface of records, String, byte[] or DynamicEvent");
         }
-        return FORMATS.get(type);
+        // A bare value's format hangs from the record that it is sent as, and not from a class that is never unloaded.
+        return FORMATS.get(
+                type.isRecord() ? type : JavaType.ofEvent(type).sent().raw());
     }
 
-    private Format record(Class<?> type, String path) {
-        if (!enclosing.add(type)) {
-            throw new FormatException("field '" + path + "' makes " + type.getSimpleName() + " contain itself, which"
-                    + " an event cannot; send the nodes as a list, and link them by index");
+    private Format.Type record(JavaType type, String path) {
+        Format.Builder known = referable.get(type);
+        return known != null ? known.self() : Format.Type.recordOf(fields(type, path));
+    }
+
+    private Format fields(JavaType type, String path) {
+        if (++depth > Format.MAX_DEPTH + 1) {
+            throw new FormatException(
+                    "field '" + path + "' nests more than " + Format.MAX_DEPTH + " different records");
         }
         Format.Builder format = Format.builder();
-        for (RecordComponent component : type.getRecordComponents()) {
-            String name = component.getName();
-            format.add(name, type(component.getGenericType(), path + "." + name));
+        referable.put(type, format);
+        if (type.isSealed()) {
+            for (JavaType variant : resolved(type::variants, path)) {
+                String name = variant.raw().getSimpleName();
+                format.add(name, record(variant, path + "." + name));
+            }
+        } else {
+            for (RecordComponent component : type.raw().getRecordComponents()) {
+                String field = path + "." + component.getName();
+                format.add(component.getName(), type(resolved(() -> type.typeOf(component), field), field));
+            }
         }
-        enclosing.remove(type);
-        return format.build();
+        Format built = type.isSealed() ? format.buildSealed() : format.build();
+        if (!built.extent().recursive()) {
+            referable.remove(type);
+        }
+        depth--;
+        return built;
     }
 
-    private Format.Type type(Type type, String path) {
-        if (type instanceof Class<?> plain) {
-            Kind kind = plain.isEnum() ? Kind.STRING : KINDS.get(plain);
-            if (kind != null) {
-                return plain.isPrimitive()
-                        ? Format.Type.of(kind)
-                        : Format.Type.of(kind).orNull();
-            } else if (plain.isArray()) {
-                return Format.Type.listOf(type(plain.getComponentType(), path + "[]"));
-            } else if (plain.isRecord()) {
-                return Format.Type.recordOf(record(plain, path));
-            }
-        } else if (type instanceof GenericArrayType array) {
-            return Format.Type.listOf(type(array.getGenericComponentType(), path + "[]"));
-        } else if (type instanceof WildcardType wildcard) {
-            return type(wildcard.getUpperBounds()[0], path);
-        } else if (type instanceof ParameterizedType generic) {
-            Type[] arguments = generic.getActualTypeArguments();
-            if (generic.getRawType().equals(List.class)) {
-                return Format.Type.listOf(type(arguments[0], path + "[]"));
-            } else if (generic.getRawType().equals(Map.class)) {
-                return map(type(arguments[0], path + "[key]"), type(arguments[1], path + "[]"), path);
-            }
+    private static <T> T resolved(Supplier<T> resolution, String path) {
+        try {
+            return resolution.get();
+        } catch (IllegalArgumentException e) {
+            throw new FormatException("field '" + path + "' " + e.getMessage(), e);
+        }
+    }
+
+    private Format.Type type(JavaType declared, String path) {
+        JavaType type = declared.sent();
+        Class<?> raw = type.raw();
+        Kind kind = raw.isEnum() ? Kind.STRING : KINDS.get(raw);
+        boolean hasParts = !type.parts().isEmpty();
+        if (kind != null) {
+            return raw.isPrimitive()
+                    ? Format.Type.of(kind)
+                    : Format.Type.of(kind).orNull();
+        } else if (raw.isRecord() || type.isSealed()) {
+            return record(type, path);
+        } else if (hasParts && (raw.isArray() || raw == List.class || raw == Set.class)) {
+            return Format.Type.listOf(type(type.element(), path + "[]"));
+        } else if (hasParts && raw == Map.class) {
+            return map(type(type.parts().get(0), path + "[key]"), type(type.element(), path + "[]"), path);
         }
         throw new FormatException(
-                "field '" + path + "' is a " + type.getTypeName() + ", which an event cannot hold; " + ALLOWED);
+                "field '" + path + "' is a " + raw.getTypeName() + ", which an event cannot hold; " + ALLOWED);
     }
 
     private static Format.Type map(Format.Type key, Format.Type value, String path) {

@@ -45,7 +45,7 @@ final class Shapes {
     }
 
     static Format.Type add(String[] names, Format.Type[] types, int count) {
-        var format = new Format(Arrays.copyOf(names, count), Arrays.copyOf(types, count));
+        var format = new Format(Arrays.copyOf(names, count), Arrays.copyOf(types, count), false);
         Format.Type type = Format.Type.recordOf(format);
         Extent extent = format.extent();
         var table = extent.types() * 8 + extent.nameChars() > HEAVY ? HEAVY_SHAPES : LIGHT_SHAPES;

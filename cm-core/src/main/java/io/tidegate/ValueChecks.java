@@ -1,12 +1,14 @@
 package io.tidegate;
 
 import io.tidegate.Format.Kind;
+import io.tidegate.internal.reflect.StandardConverters;
 import java.lang.reflect.Array;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,6 +29,14 @@ final class ValueChecks {
             return null;
         }
         Object adopted = value == null ? null : convert(type, value, path);
+        if (adopted != null) {
+            return adopted;
+        }
+        Object sent = StandardConverters.toSent(value);
+        if (sent == null && type.isNullable()) {
+            return null;
+        }
+        adopted = sent == null ? null : convert(type, sent, path);
         if (adopted == null) {
             throw unsuitable(path, type.toString(), value);
         }
@@ -56,7 +66,19 @@ final class ValueChecks {
             case MAP -> value instanceof Map<?, ?> map ? map(type, map, path) : null;
             case RECORD -> value instanceof DynamicEvent event && event.format().equals(type.format()) ? value : null;
             case ANY -> any(value, path, 0);
+            case BIG_INTEGER -> bigInteger(value, path);
+            case BIG_DECIMAL -> {
+                BigInteger whole = bigInteger(value, path);
+                yield value instanceof BigDecimal ? any(value, path, 0) : whole == null ? null : new BigDecimal(whole);
+            }
         };
+    }
+
+    private static @Nullable BigInteger bigInteger(Object value, String path) {
+        if (isInt(value) || value instanceof Long) {
+            return BigInteger.valueOf(((Number) value).longValue());
+        }
+        return value instanceof BigInteger ? (BigInteger) any(value, path, 0) : null;
     }
 
     private static @Nullable Object only(Class<?> type, Object value) {
@@ -72,7 +94,7 @@ final class ValueChecks {
         if (primitive != null && value.getClass().getComponentType() == primitive) {
             return Values.copyArray(value);
         }
-        if (!((value.getClass().isArray() ? Values.elements(value) : value) instanceof List<?> given)) {
+        if (!((value.getClass().isArray() ? Values.elements(value) : value) instanceof Collection<?> given)) {
             return null;
         }
         List<@Nullable Object> copy = new ArrayList<>(given.size());
@@ -135,7 +157,7 @@ final class ValueChecks {
             return value;
         } else if (depth == MAX_ANY_DEPTH) {
             throw new FormatException("field '" + path + "' nests more than " + MAX_ANY_DEPTH + " levels deep");
-        } else if ((value.getClass().isArray() ? Values.elements(value) : value) instanceof List<?> list) {
+        } else if ((value.getClass().isArray() ? Values.elements(value) : value) instanceof Collection<?> list) {
             List<@Nullable Object> copy = new ArrayList<>(list.size());
             for (Object element : list) {
                 copy.add(any(element, path, depth + 1));
@@ -149,7 +171,9 @@ final class ValueChecks {
         Map<String, @Nullable Object> copy = new LinkedHashMap<>();
         if (value instanceof DynamicEvent event) {
             for (int i = 0; i < event.format().size(); i++) {
-                copy.put(event.format().name(i), any(event.value(i), path, depth));
+                if (event.shows(i)) {
+                    copy.put(event.format().name(i), any(event.value(i), path, depth));
+                }
             }
         } else if (value instanceof Map<?, ?> map) {
             for (Map.Entry<?, ?> entry : map.entrySet()) {

@@ -49,10 +49,13 @@ class FormatTest {
     }
 
     @Test
-    void aRecordThatContainsItselfIsRefusedButOneUsedTwiceIsNot() {
+    void aRecordThatContainsItselfIsNumberedButOneUsedTwiceIsNot() {
         record Node(List<Node> children) {}
         record Pair(Reading first, Reading second) {}
-        assertThatThrownBy(() -> Format.of(Node.class)).hasMessageContainingAll("Node.children[]", "contain itself");
+        Format.Builder node = Format.builder();
+        node.add("children", Format.Type.listOf(node.self()));
+        assertThat(Format.of(Node.class)).isEqualTo(node.build()).hasToString("#1={children: #1[]}");
+        assertThat(Format.of(Pair.class).toString()).doesNotContain("#");
         assertThat(Format.of(Pair.class).size()).isEqualTo(2);
     }
 

@@ -2,7 +2,7 @@ package io.tidegate.stone;
 
 import io.tidegate.Block;
 import io.tidegate.DynamicEvent;
-import io.tidegate.Format;
+import io.tidegate.internal.codec.Codecs;
 import java.lang.reflect.ParameterizedType;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -39,7 +39,9 @@ final class Blocks {
 
     /** {@return false if the event's type shows that it has no block} */
     static boolean mayBeIn(Object event) {
-        return event instanceof DynamicEvent dynamic ? mayHold(dynamic.format()) : MAY_HOLD.get(event.getClass());
+        return event instanceof DynamicEvent dynamic
+                ? Codecs.holdsBlocks(dynamic.format())
+                : MAY_HOLD.get(event.getClass());
     }
 
     /** {@return the same event with new leases, which are added to {@code leases}} */
@@ -148,23 +150,5 @@ final class Blocks {
                                 Map.class,
                                 Optional.class)
                         .anyMatch(holder -> holder.isAssignableFrom(plain) || plain.isAssignableFrom(holder));
-    }
-
-    private static boolean mayHold(Format format) {
-        for (int i = 0; i < format.size(); i++) {
-            if (mayHold(format.type(i))) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private static boolean mayHold(Format.Type type) {
-        return switch (type.kind()) {
-            case BLOCK -> true;
-            case LIST, MAP -> mayHold(type.element());
-            case RECORD -> mayHold(type.format());
-            default -> false;
-        };
     }
 }

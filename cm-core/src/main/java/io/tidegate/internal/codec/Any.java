@@ -34,9 +34,6 @@ enum Any implements ValueWriter, ValueReader {
             Format.Type.listOf(TYPE),
             Format.Type.mapOf(Format.Type.of(Kind.STRING), TYPE));
 
-    /** Printing a number takes more than linear time, so its length is bounded. */
-    private static final int MAX_NUMBER_BYTES = 8192;
-
     static final int MIN_ENTRY_SIZE = Integer.BYTES + 1;
 
     private static final ValueWriter LIST_WRITER = new Containers.ListWriter(CODEC);
@@ -44,7 +41,6 @@ enum Any implements ValueWriter, ValueReader {
     private static final ValueReader LIST_READER = new Containers.ListReader(CODEC, 1);
     private static final ValueReader KEY_READER = new KeyReader();
     private static final ValueReader MAP_READER = new Containers.MapReader(KEY_READER, CODEC, MIN_ENTRY_SIZE, "any");
-    private static final PrimitiveArray BYTES = new PrimitiveArray(Scalar.BYTE);
 
     static Format.Type typeOf(int tag) {
         return TAGGED.get(tag - BOOLEAN);
@@ -62,11 +58,10 @@ enum Any implements ValueWriter, ValueReader {
             tagged(DOUBLE, Scalar.DOUBLE, sink, out, value);
         } else if (value instanceof Boolean) {
             tagged(BOOLEAN, Scalar.BOOLEAN, sink, out, value);
-        } else if (value instanceof BigInteger number) {
-            tagged(BIG_INTEGER, BYTES, sink, out, number.toByteArray());
-        } else if (value instanceof BigDecimal number) {
-            tagged(BIG_DECIMAL, BYTES, sink, out, number.unscaledValue().toByteArray());
-            sink.putInt(out, number.scale());
+        } else if (value instanceof BigInteger) {
+            tagged(BIG_INTEGER, BigNumber.INTEGER, sink, out, value);
+        } else if (value instanceof BigDecimal) {
+            tagged(BIG_DECIMAL, BigNumber.DECIMAL, sink, out, value);
         } else if (value instanceof Map) {
             tagged(MAP, MAP_WRITER, sink, out, value);
         } else {
@@ -99,8 +94,8 @@ enum Any implements ValueWriter, ValueReader {
             case LONG -> Scalar.LONG.read(source, in);
             case DOUBLE -> Scalar.DOUBLE.read(source, in);
             case STRING -> Text.CODEC.read(source, in);
-            case BIG_INTEGER -> bigInteger(source, in);
-            case BIG_DECIMAL -> new BigDecimal(bigInteger(source, in), source.getInt(in));
+            case BIG_INTEGER -> BigNumber.INTEGER.read(source, in);
+            case BIG_DECIMAL -> BigNumber.DECIMAL.read(source, in);
             default -> {
                 source.descend();
                 Object value = (tag == LIST ? LIST_READER : MAP_READER).read(source, in);
@@ -117,7 +112,7 @@ enum Any implements ValueWriter, ValueReader {
             Layout.skip(typeOf(tag), source, in);
             source.ascend();
         } else if (tag >= BIG_INTEGER) {
-            source.take(numberLength(source, in) + (tag == BIG_DECIMAL ? Integer.BYTES : 0));
+            (tag == BIG_DECIMAL ? BigNumber.DECIMAL : BigNumber.INTEGER).skip(source, in);
         } else if (tag != NULL) {
             Layout.skip(typeOf(tag), source, in);
         }
@@ -129,19 +124,6 @@ enum Any implements ValueWriter, ValueReader {
             throw new MalformedException("a name is null");
         }
         return key;
-    }
-
-    private static BigInteger bigInteger(Source source, ByteBuffer in) {
-        int length = numberLength(source, in);
-        return new BigInteger(Text.copy(source, in, length), 0, length);
-    }
-
-    private static int numberLength(Source source, ByteBuffer in) {
-        int length = source.getCount(in, 1);
-        if (length < 1 || length > MAX_NUMBER_BYTES) {
-            throw new MalformedException("a number has " + length + " bytes, and may have 1 to " + MAX_NUMBER_BYTES);
-        }
-        return length;
     }
 
     private record KeyReader() implements ValueReader {

@@ -1,11 +1,10 @@
 package io.tidegate.internal.codec;
 
-import io.tidegate.Format;
 import io.tidegate.Format.Kind;
 import java.lang.invoke.MethodHandle;
-import java.lang.reflect.RecordComponent;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -28,15 +27,25 @@ final class AnyBridge implements ValueReader {
         } else if (kind == Kind.MAP && target.type().key().kind() == Kind.STRING) {
             byTag[Any.MAP] = Bridge.reader(Any.typeOf(Any.MAP), target);
         } else if (kind == Kind.RECORD) {
-            byTag[Any.MAP] = new ReaderCompiler.Guarded(new MapAsRecord(target), target.raw(), target.path());
+            byTag[Any.MAP] = target.known().of(target.type(), target.isVariant(), () -> record(target));
         }
+    }
+
+    private static ValueReader record(Target target) {
+        ValueReader reader = target.javaType().isSealed() ? new Variants(target).mapReader() : new MapAsRecord(target);
+        return new ReaderCompiler.Guarded(reader, target.raw(), target.path());
     }
 
     @Override
     public @Nullable Object read(Source source, ByteBuffer in) {
         int tag = Any.getTag(source, in);
         ValueReader reader = byTag[tag];
-        if (reader != null) {
+        if (reader != null && tag >= Any.LIST) {
+            source.descend();
+            Object nested = reader.read(source, in);
+            source.ascend();
+            return nested;
+        } else if (reader != null) {
             return reader.read(source, in);
         }
         Object value = Any.read(tag, source, in);
@@ -50,24 +59,19 @@ final class AnyBridge implements ValueReader {
 
     /** Builds a record from a JSON object whose keys are known only as they are read. */
     private static final class MapAsRecord implements ValueReader {
-        private final Format format;
-        private final String path;
+        private static final int NOT_SENT = Integer.MAX_VALUE;
+
+        private final Target target;
+        private final Components components;
         private final ValueReader[] readers;
-        private final @Nullable Object[] zeros;
         private final MethodHandle constructor;
 
         MapAsRecord(Target target) {
-            format = target.type().format();
-            path = target.path();
-            RecordComponent[] components = target.raw().getRecordComponents();
-            readers = new ValueReader[components.length];
-            zeros = new Object[components.length];
-            for (int i = 0; i < components.length; i++) {
-                var field = new Target(format.type(i), components[i].getGenericType(), path + "." + format.name(i));
-                readers[i] = Bridge.reader(Any.TYPE, field);
-                zeros[i] = Records.zero(field.raw());
-            }
-            constructor = Records.constructor(target.raw()).asSpreader(Object[].class, components.length);
+            this.target = target;
+            components = new Components(target);
+            readers = new ValueReader[components.size()];
+            Arrays.setAll(readers, i -> components.reader(i, Any.TYPE));
+            constructor = Records.constructor(target.raw()).asSpreader(Object[].class, readers.length);
         }
 
         @Override
@@ -76,20 +80,30 @@ final class AnyBridge implements ValueReader {
             if (count == Layout.NULL) {
                 return null;
             }
-            @Nullable Object[] values = zeros.clone();
-            List<String> unknown = new ArrayList<>();
+            @Nullable Object[] values = new Object[readers.length];
+            int[] ranks = new int[readers.length];
+            Arrays.fill(ranks, NOT_SENT);
+            List<String> sent = new ArrayList<>();
+            boolean shared = count == 0 || target.isVariant();
             for (int i = 0; i < count; i++) {
                 String name = Any.getKey(source, in);
-                int index = format.indexOf(name);
-                if (index >= 0) {
+                sent.add(name);
+                int index = components.indexOf(name);
+                if (index >= 0 && components.rank(index, name) <= ranks[index]) {
+                    ranks[index] = components.rank(index, name);
                     values[index] = readers[index].read(source, in);
+                    shared = true;
                 } else {
-                    unknown.add(name);
                     Any.skip(source, in);
                 }
             }
-            if (count > 0 && unknown.size() == count) {
-                throw ReaderCompiler.nothingInCommon(unknown, format, path);
+            if (!shared) {
+                throw ReaderCompiler.nothingInCommon(sent, target.type().format(), target.path());
+            }
+            for (int i = 0; i < values.length; i++) {
+                if (ranks[i] == NOT_SENT) {
+                    values[i] = components.absent(i, sent);
+                }
             }
             try {
                 return (Object) constructor.invokeExact(values);

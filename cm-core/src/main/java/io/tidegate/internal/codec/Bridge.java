@@ -3,12 +3,16 @@ package io.tidegate.internal.codec;
 import io.tidegate.Format;
 import io.tidegate.Format.Kind;
 import io.tidegate.FormatException;
+import io.tidegate.internal.reflect.JavaType;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses how a value that was sent as one type is read as another: the rules by which formats evolve. */
@@ -21,15 +25,65 @@ final class Bridge {
      * @throws FormatException if no value of the one type could be read as the other
      */
     static ValueReader reader(Format.Type wire, Target target) {
+        return reader(wire, target, null);
+    }
+
+    /** A primitive that is sent as null is read as {@code otherwise}, and fails its event if there is none. */
+    static ValueReader reader(Format.Type wire, Target target, @Nullable Object otherwise) {
+        if (target.javaType().converter() != null) {
+            return new ConvertingReader(reader(wire, target.unconverted()), target);
+        }
         ValueReader reader = present(wire, target);
         if (Layout.hasPresenceByte(wire)) {
             reader = new Containers.OptionalReader(reader);
         }
-        Object zero = Records.zero(target.raw());
-        return zero != null && wire.isNullable() ? new OrZero(reader, zero) : reader;
+        return target.raw().isPrimitive() && wire.isNullable() ? new NeverNull(reader, target, otherwise) : reader;
     }
 
-    private static ValueReader present(Format.Type wire, Target target) {
+    /** Returns the reader of a stream's events. */
+    static ValueReader event(Format wire, Class<?> type) {
+        Format own = Format.of(type);
+        JavaType javaType = JavaType.ofEvent(type);
+        var target = new Target(typeOf(own), javaType, type.getSimpleName(), new Recursion.Readers());
+        if (wire.size() == 0 && own.size() > 0 && !own.isSealed()) {
+            throw ReaderCompiler.nothingInCommon(wire, own, target.path());
+        }
+        return javaType.converter() == null
+                ? record(wire, target)
+                : new ConvertingReader(record(wire, target.unconverted()), target);
+    }
+
+    /** Refers to a format, which unlike {@link Format.Type#recordOf} adds no level to one that is at its limits. */
+    private static Format.Type typeOf(Format format) {
+        Format.Builder copy = Format.builder();
+        for (int i = 0; i < format.size(); i++) {
+            copy.add(format.name(i), format.type(i));
+        }
+        Format.Type type = copy.self();
+        if (format.isSealed()) {
+            copy.buildSealed();
+        } else {
+            copy.build();
+        }
+        return type;
+    }
+
+    private static ValueReader record(Format wire, Target target) {
+        if (wire.isSealed() && !target.javaType().isSealed()) {
+            throw new FormatException("'" + target.path() + "' is sent as one of the variants " + Conversion.brief(wire)
+                    + "; read it as a sealed interface, with a @Fallback record for the variants that you do not need");
+        }
+        ValueReader reader =
+                target.javaType().isSealed() ? new Variants(target).reader(wire) : ReaderCompiler.compile(wire, target);
+        return new ReaderCompiler.Guarded(reader, target.raw(), target.path());
+    }
+
+    /** Returns the reader of a value that has no presence byte before it. */
+    static ValueReader present(Format.Type wire, Target target) {
+        return Recursion.bounded(wire, content(wire, target));
+    }
+
+    private static ValueReader content(Format.Type wire, Target target) {
         Kind from = wire.kind();
         Kind to = target.type().kind();
         if (from == Kind.ANY) {
@@ -43,8 +97,12 @@ final class Bridge {
                     Layout.minSize(wire.key()) + Layout.minSize(wire.element()),
                     target.path());
         } else if (from == Kind.RECORD && to == Kind.RECORD) {
-            return ReaderCompiler.compile(wire.format(), target.raw(), target.path());
-        } else if (from == Kind.RECORD && to == Kind.MAP && target.type().key().kind() == Kind.STRING) {
+            return target.known()
+                    .of(wire, List.of(target.javaType(), target.isVariant()), () -> record(wire.format(), target));
+        } else if (from == Kind.RECORD
+                && to == Kind.MAP
+                && !wire.format().isSealed()
+                && target.type().key().kind() == Kind.STRING) {
             return fieldsAsMap(wire.format(), target);
         } else if (from == Kind.BLOCK && to == Kind.BLOCK) {
             return BlockIndex.CODEC;
@@ -55,7 +113,7 @@ final class Bridge {
         if (!same && !Conversion.exists(from, target)) {
             throw target.mismatch(wire);
         }
-        ValueReader sent = from == Kind.STRING ? Text.CODEC : Scalar.of(from);
+        ValueReader sent = Layout.readerOf(from);
         return same ? sent : new Conversion(sent, target);
     }
 
@@ -64,6 +122,9 @@ final class Bridge {
             return new PrimitiveArray(Scalar.of(element.kind()));
         }
         ValueReader elements = reader(element, target.element());
+        if (target.raw() == Set.class) {
+            return new Containers.SetReader(elements, Layout.minSize(element), target.path());
+        }
         return target.raw().isArray()
                 ? new Containers.ArrayReader(
                         elements, Layout.minSize(element), target.raw().getComponentType())
@@ -73,22 +134,33 @@ final class Bridge {
     /** JSON cannot tell a map from a record, so its objects arrive as records. */
     private static ValueReader fieldsAsMap(Format wire, Target target) {
         Target value = target.element();
-        EnumReader constants = target.key().raw().isEnum() ? new EnumReader(target.key()) : null;
+        Function<String, @Nullable Object> keyOf = keyReader(target.key());
         // Fields of one type share a reader, or an object with many keys would compile a class for each.
         Map<Format.Type, ValueReader> byType = new LinkedHashMap<>();
-        List<Object> keys = new ArrayList<>();
+        Set<@Nullable Object> keys = new LinkedHashSet<>();
         List<ValueReader> values = new ArrayList<>();
         for (int i = 0; i < wire.size(); i++) {
-            keys.add(constants == null ? wire.name(i) : constants.named(wire.name(i)));
+            Object key = keyOf.apply(wire.name(i));
+            if (!keys.add(key)) {
+                throw Containers.repeatedKey(target.path(), key);
+            }
             values.add(byType.computeIfAbsent(wire.type(i), type -> reader(type, value)));
         }
-        return new FieldsAsMap(keys, values);
+        return new FieldsAsMap(new ArrayList<>(keys), values);
     }
 
-    private record FieldsAsMap(List<Object> keys, List<ValueReader> values) implements ValueReader {
+    private static Function<String, @Nullable Object> keyReader(Target key) {
+        if (key.javaType().converter() != null) {
+            Function<String, @Nullable Object> sent = keyReader(key.unconverted());
+            return name -> key.convert(sent.apply(name));
+        }
+        return key.raw().isEnum() ? new EnumReader(key)::named : name -> name;
+    }
+
+    private record FieldsAsMap(List<@Nullable Object> keys, List<ValueReader> values) implements ValueReader {
         @Override
         public Object read(Source source, ByteBuffer in) {
-            Map<Object, @Nullable Object> map = new LinkedHashMap<>();
+            Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
             for (int i = 0; i < keys.size(); i++) {
                 map.put(keys.get(i), values.get(i).read(source, in));
             }
@@ -96,11 +168,24 @@ final class Bridge {
         }
     }
 
-    private record OrZero(ValueReader reader, Object zero) implements ValueReader {
+    private record ConvertingReader(ValueReader sent, Target target) implements ValueReader {
+        @Override
+        public @Nullable Object read(Source source, ByteBuffer in) {
+            return target.convert(sent.read(source, in));
+        }
+    }
+
+    private record NeverNull(
+            ValueReader reader, Target target, @Nullable Object otherwise) implements ValueReader {
         @Override
         public Object read(Source source, ByteBuffer in) {
             Object value = reader.read(source, in);
-            return value == null ? zero : value;
+            if (value != null) {
+                return value;
+            } else if (otherwise == null) {
+                throw target.unfit(null, Defaults.remedies(target));
+            }
+            return otherwise;
         }
     }
 }

@@ -3,22 +3,25 @@ package io.tidegate.internal.codec;
 import io.tidegate.Block;
 import io.tidegate.DynamicEvent;
 import io.tidegate.Format;
+import io.tidegate.Format.Kind;
 import io.tidegate.FormatException;
 import java.nio.ByteBuffer;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Makes encoders and decoders, for a record class or {@link DynamicEvent}. Any thread may call it. */
+/** Makes encoders and decoders, for a class that has a {@link Format}, or {@link DynamicEvent}. Any thread may call it. */
 public final class Codecs {
     private Codecs() {}
 
     /** Returns a new encoder, which shares its compiled code with all others of the class. */
     public static <T> Encoder<T> encoder(Class<T> type) {
-        requireEventType(type);
         return type == DynamicEvent.class
                 ? new DynamicEncoder<>()
-                : new RecordEncoder<>(Records.format(type), Compiled.of(type).writer());
+                : new RecordEncoder<>(Format.of(type), Compiled.of(type).writer());
     }
 
     /**
@@ -27,7 +30,6 @@ public final class Codecs {
      * @throws FormatException naming the field, if no such event could be read as {@code type}
      */
     public static <T> Decoder<T> decoder(Format wire, Class<T> type) {
-        requireEventType(type);
         return new EventDecoder<>(
                 type == DynamicEvent.class
                         ? Dynamic.reader(wire)
@@ -37,40 +39,38 @@ public final class Codecs {
     /**
      * Fails early for a class that cannot be an event.
      *
-     * @throws FormatException if it is not a record, has a component that is not supported, or is not open to us
+     * @throws FormatException if it has no format, has an annotation that is not valid, or is not open to us
      */
     public static void check(Class<?> type) {
-        requireEventType(type);
         if (type != DynamicEvent.class) {
             Compiled.of(type).writer();
-            Compiled.of(type).reader(Records.format(type));
-        }
-    }
-
-    private static void requireEventType(Class<?> type) {
-        if (!type.isRecord() && type != DynamicEvent.class) {
-            throw new FormatException(type.getTypeName() + " cannot be an event type; use a record, such as"
-                    + " record Message(String text), or DynamicEvent");
+            Compiled.of(type).reader(Format.of(type));
         }
     }
 
     /** Returns whether an event of the format can hold a block, at any depth. */
     public static boolean holdsBlocks(Format format) {
+        return holdsBlocks(format, null);
+    }
+
+    /** The set of recursive formats that have been met is made when the first is. */
+    private static boolean holdsBlocks(Format format, @Nullable Set<Format> met) {
         for (int i = 0; i < format.size(); i++) {
-            if (holdsBlocks(format.type(i))) {
+            Format.Type type = format.type(i);
+            while (type.kind() == Kind.LIST || type.kind() == Kind.MAP) {
+                type = type.element();
+            }
+            if (type.isRecursive()) {
+                met = met == null ? Collections.newSetFromMap(new IdentityHashMap<>()) : met;
+                if (!met.add(type.format())) {
+                    continue;
+                }
+            }
+            if (type.kind() == Kind.BLOCK || (type.kind() == Kind.RECORD && holdsBlocks(type.format(), met))) {
                 return true;
             }
         }
         return false;
-    }
-
-    private static boolean holdsBlocks(Format.Type type) {
-        return switch (type.kind()) {
-            case BLOCK -> true;
-            case LIST, MAP -> holdsBlocks(type.element());
-            case RECORD -> holdsBlocks(type.format());
-            default -> false;
-        };
     }
 
     /** Returns the format as it travels, in under 1 MiB. */

@@ -6,7 +6,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The code compiled for one record class. It hangs from that class, and so is unloaded with it. Any thread may ask:
+ * The code compiled for one event class. It hangs from that class, and so is unloaded with it. Any thread may ask:
  * the path is cold, and under a lock.
  */
 final class Compiled {
@@ -20,6 +20,9 @@ final class Compiled {
         }
     };
 
+    private static final Compiled TEXT = new Compiled(String.class);
+    private static final Compiled BYTES = new Compiled(byte[].class);
+
     private final Class<?> type;
     private final Map<Format, ValueReader> readers = new LinkedHashMap<>(16, 0.75f, true);
     private @Nullable ValueWriter writer;
@@ -29,7 +32,8 @@ final class Compiled {
     }
 
     static Compiled of(Class<?> type) {
-        return CLASSES.get(type);
+        // Hung from one of the JDK's classes, the code would keep this library's class loader for good.
+        return type == String.class ? TEXT : type == byte[].class ? BYTES : CLASSES.get(type);
     }
 
     synchronized ValueWriter writer() {
@@ -42,11 +46,7 @@ final class Compiled {
     synchronized ValueReader reader(Format wire) {
         ValueReader reader = readers.get(wire);
         if (reader == null) {
-            Format own = Records.format(type);
-            if (wire.size() == 0 && own.size() > 0) {
-                throw ReaderCompiler.nothingInCommon(wire, own, type.getSimpleName());
-            }
-            reader = ReaderCompiler.compile(wire, type, type.getSimpleName());
+            reader = Bridge.event(wire, type);
             readers.put(wire, reader);
             if (readers.size() > MAX_READERS) {
                 readers.remove(readers.keySet().iterator().next());

@@ -4,12 +4,15 @@ import io.tidegate.FormatException;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.RandomAccess;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The layouts of values that hold others: a presence byte and then the value, or a count and then the parts. */
@@ -39,7 +42,7 @@ final class Containers {
         }
     }
 
-    /** Writes a list, or an array of references. */
+    /** Writes a list, a set, or an array of references. */
     record ListWriter(ValueWriter elements) implements ValueWriter {
         @Override
         public void write(Sink sink, ByteBuffer out, @Nullable Object value) {
@@ -51,13 +54,12 @@ final class Containers {
                 while (count < array.length) {
                     elements.write(sink, out, array[count++]);
                 }
-            } else if (value instanceof RandomAccess) {
-                var list = (List<?>) value;
+            } else if (value instanceof RandomAccess && value instanceof List<?> list) {
                 while (count < list.size()) {
                     elements.write(sink, out, list.get(count++));
                 }
             } else {
-                for (Object element : (List<?>) value) {
+                for (Object element : (Collection<?>) value) {
                     elements.write(sink, out, element);
                     count++;
                 }
@@ -81,6 +83,40 @@ final class Containers {
             }
             return Collections.unmodifiableList(list);
         }
+    }
+
+    /** Keeps the order of arrival, and the first of equal elements. */
+    record SetReader(ValueReader elements, int minSize, String path) implements ValueReader {
+        @Override
+        public @Nullable Object read(Source source, ByteBuffer in) {
+            int count = source.getCount(in, minSize);
+            if (count == Layout.NULL) {
+                return null;
+            }
+            Set<@Nullable Object> set = new LinkedHashSet<>();
+            Map<Integer, Integer> hashes = null;
+            for (int i = 0; i < count; i++) {
+                Object element = elements.read(source, in);
+                if (set.add(element)) {
+                    hashes = counted(hashes, element, count, path);
+                }
+            }
+            return Collections.unmodifiableSet(set);
+        }
+    }
+
+    /** Adds one of {@code count} keys to the tally of hash codes, which is made when it is first needed. */
+    private static @Nullable Map<Integer, Integer> counted(
+            @Nullable Map<Integer, Integer> hashes, @Nullable Object key, int count, String path) {
+        if (count <= MAX_KEYS_PER_HASH || key == null || key instanceof Comparable) {
+            return hashes;
+        }
+        Map<Integer, Integer> tally = hashes == null ? new HashMap<>() : hashes;
+        if (tally.merge(key.hashCode(), 1, Integer::sum) > MAX_KEYS_PER_HASH) {
+            throw new FormatException("field '" + path + "' has over " + MAX_KEYS_PER_HASH
+                    + " keys with one hash code; use text or numbers as keys, or a list of pairs");
+        }
+        return tally;
     }
 
     record ArrayReader(ValueReader elements, int minSize, Class<?> component) implements ValueReader {
@@ -129,6 +165,11 @@ final class Containers {
         }
     }
 
+    static FormatException repeatedKey(String path, @Nullable Object key) {
+        return new FormatException("field '" + path + "' has two keys that both read as " + Conversion.brief(key)
+                + "; use the publisher's key type");
+    }
+
     record MapReader(ValueReader keys, ValueReader values, int minSize, String path) implements ValueReader {
         @Override
         public @Nullable Object read(Source source, ByteBuffer in) {
@@ -140,17 +181,10 @@ final class Containers {
             Map<Integer, Integer> hashes = null;
             for (int i = 0; i < count; i++) {
                 Object key = keys.read(source, in);
-                if (count > MAX_KEYS_PER_HASH && key != null && !(key instanceof Comparable)) {
-                    hashes = hashes == null ? new HashMap<>() : hashes;
-                    if (hashes.merge(key.hashCode(), 1, Integer::sum) > MAX_KEYS_PER_HASH) {
-                        throw new FormatException("field '" + path + "' has over " + MAX_KEYS_PER_HASH
-                                + " keys with one hash code; use text or numbers as keys, or a list of pairs");
-                    }
-                }
+                hashes = counted(hashes, key, count, path);
                 map.put(key, values.read(source, in));
                 if (map.size() == i) {
-                    throw new FormatException("field '" + path + "' has two keys that both read as "
-                            + Conversion.brief(key) + "; use the publisher's key type");
+                    throw repeatedKey(path, key);
                 }
             }
             return Collections.unmodifiableMap(map);

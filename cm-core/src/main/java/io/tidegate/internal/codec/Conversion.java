@@ -1,5 +1,6 @@
 package io.tidegate.internal.codec;
 
+import com.fasterxml.jackson.core.io.NumberOutput;
 import io.tidegate.Format.Kind;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -15,16 +16,21 @@ import org.jspecify.annotations.Nullable;
 record Conversion(ValueReader sent, Target target) implements ValueReader {
     private static final int MAX_SHOWN = 300;
 
+    /** Parsing a number takes quadratic time. */
+    private static final int MAX_DIGITS = 10_000;
+
     static boolean exists(Kind from, Target target) {
         Kind to = target.type().kind();
         boolean toFraction = to == Kind.FLOAT || to == Kind.DOUBLE;
+        boolean toInteger = to == Kind.BYTE || to == Kind.SHORT || to == Kind.INT || to == Kind.LONG;
+        boolean toBig = to == Kind.BIG_INTEGER || to == Kind.BIG_DECIMAL;
         return switch (from) {
-            case BYTE, SHORT, INT, LONG ->
-                toFraction || to == Kind.BYTE || to == Kind.SHORT || to == Kind.INT || to == Kind.LONG;
-            case FLOAT, DOUBLE -> toFraction;
+            case BYTE, SHORT, INT, LONG, BIG_INTEGER -> toFraction || toInteger || toBig;
+            case FLOAT, DOUBLE, BIG_DECIMAL -> toFraction || to == Kind.BIG_DECIMAL;
             case CHAR -> target.raw() == String.class;
             case STRING ->
-                to == Kind.INSTANT
+                toBig
+                        || to == Kind.INSTANT
                         || to == Kind.DURATION
                         || to == Kind.UUID
                         || to == Kind.CHAR
@@ -36,12 +42,18 @@ record Conversion(ValueReader sent, Target target) implements ValueReader {
     @Override
     public @Nullable Object read(Source source, ByteBuffer in) {
         Object value = sent.read(source, in);
-        if (value instanceof Double || value instanceof Float) {
+        if (value instanceof BigInteger || value instanceof BigDecimal) {
+            return fromBig((Number) value, target);
+        } else if (value instanceof Float number
+                && Float.isFinite(number)
+                && target.type().kind() == Kind.BIG_DECIMAL) {
+            return new BigDecimal(NumberOutput.toString(number.floatValue(), true));
+        } else if (value instanceof Double || value instanceof Float) {
             return fromFraction(((Number) value).doubleValue(), target);
         } else if (value instanceof Number number) {
             return fromInteger(number.longValue(), target);
         } else if (value instanceof String text) {
-            return fromText(text);
+            return fromText(text, target);
         }
         return value == null ? null : value.toString();
     }
@@ -53,18 +65,27 @@ record Conversion(ValueReader sent, Target target) implements ValueReader {
             case INT -> Integer.valueOf((int) value);
             case FLOAT -> Float.valueOf((float) value);
             case DOUBLE -> Double.valueOf((double) value);
+            case BIG_INTEGER -> BigInteger.valueOf(value);
+            case BIG_DECIMAL -> BigDecimal.valueOf(value);
             default -> Long.valueOf(value);
         };
         // The largest long rounds up to 2^63, which the cast back would hide.
-        if (converted.longValue() != value || (value == Long.MAX_VALUE && !(converted instanceof Long))) {
+        if (converted.longValue() != value
+                || (value == Long.MAX_VALUE && (converted instanceof Float || converted instanceof Double))) {
             throw target.unfit(value, "it does not fit exactly; use a wider type");
         }
         return converted;
     }
 
-    private static Object fromFraction(double value, Target target) {
+    static Object fromFraction(double value, Target target) {
         if (target.type().kind() == Kind.DOUBLE) {
             return value;
+        } else if (target.type().kind() == Kind.BIG_DECIMAL) {
+            if (!Double.isFinite(value)) {
+                throw target.unfit(value, "it is not finite; use a double");
+            }
+            // The shortest digits that give this double, so JSON's 19.99 is 19.99.
+            return new BigDecimal(NumberOutput.toString(value, true));
         }
         float rounded = (float) value;
         if (Float.isInfinite(rounded) != Double.isInfinite(value) || (rounded == 0) != (value == 0)) {
@@ -79,6 +100,11 @@ record Conversion(ValueReader sent, Target target) implements ValueReader {
             return fromInteger(integer.longValue(), target);
         }
         Kind to = target.type().kind();
+        if (to == Kind.BIG_DECIMAL) {
+            return value instanceof BigInteger integer ? new BigDecimal(integer) : value;
+        } else if (to == Kind.BIG_INTEGER && value instanceof BigInteger) {
+            return value;
+        }
         double rounded = to == Kind.FLOAT ? value.floatValue() : value.doubleValue();
         if ((to == Kind.FLOAT || to == Kind.DOUBLE) && Double.isFinite(rounded)) {
             boolean fits = value instanceof BigDecimal decimal
@@ -88,10 +114,10 @@ record Conversion(ValueReader sent, Target target) implements ValueReader {
                 return fromFraction(rounded, target);
             }
         }
-        throw target.unfit(value, "it does not fit; subscribe with DynamicEvent to keep such numbers");
+        throw target.unfit(value, "it does not fit; use a BigDecimal to keep such numbers");
     }
 
-    private Object fromText(String text) {
+    static Object fromText(String text, Target target) {
         Kind to = target.type().kind();
         try {
             Object value = switch (to) {
@@ -99,6 +125,8 @@ record Conversion(ValueReader sent, Target target) implements ValueReader {
                 case DURATION -> Duration.parse(text);
                 case UUID -> UUID.fromString(text);
                 case CHAR -> text.length() == 1 ? Character.valueOf(text.charAt(0)) : null;
+                case BIG_INTEGER -> text.length() > MAX_DIGITS ? null : new BigInteger(text);
+                case BIG_DECIMAL -> text.length() > MAX_DIGITS ? null : new BigDecimal(text);
                 default -> Base64.getDecoder().decode(text);
             };
             // UUID.fromString also takes groups of the wrong length, and drops the digits that overflow.
@@ -117,6 +145,7 @@ record Conversion(ValueReader sent, Target target) implements ValueReader {
             case DURATION -> "expected a duration such as PT1.5S";
             case UUID -> "expected hexadecimal digits in groups of 8-4-4-4-12";
             case CHAR -> "expected one character";
+            case BIG_INTEGER, BIG_DECIMAL -> "expected a number of that type, in at most " + MAX_DIGITS + " characters";
             default -> "expected base64";
         };
     }

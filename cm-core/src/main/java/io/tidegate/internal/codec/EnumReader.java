@@ -1,9 +1,15 @@
 package io.tidegate.internal.codec;
 
 import io.tidegate.FormatException;
+import io.tidegate.internal.reflect.JavaType;
+import io.tidegate.mapping.Fallback;
+import java.lang.reflect.AnnotatedElement;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -13,15 +19,36 @@ final class EnumReader implements ValueReader {
     private final Target target;
     private final byte[][] names;
     private final Object[] constants;
+    private final @Nullable Object fallback;
 
     EnumReader(Target target) {
         this.target = target;
-        Map<byte[], Object> sorted = new TreeMap<>(Arrays::compare);
+        Map<String, Object> byName = new HashMap<>();
+        List<Object> fallbacks = new ArrayList<>();
         for (Object constant : target.raw().getEnumConstants()) {
-            sorted.put(((Enum<?>) constant).name().getBytes(StandardCharsets.UTF_8), constant);
+            String own = ((Enum<?>) constant).name();
+            AnnotatedElement field = declaration(target.raw(), own);
+            JavaType.namesOf(own, field).forEach(name -> Components.claim(byName, name, constant, target));
+            if (field.isAnnotationPresent(Fallback.class)) {
+                fallbacks.add(constant);
+            }
         }
+        if (fallbacks.size() > 1) {
+            throw new FormatException(target.raw().getSimpleName() + " has @Fallback on " + fallbacks + "; keep one");
+        }
+        fallback = fallbacks.isEmpty() ? null : fallbacks.get(0);
+        Map<byte[], Object> sorted = new TreeMap<>(Arrays::compare);
+        byName.forEach((name, constant) -> sorted.put(name.getBytes(StandardCharsets.UTF_8), constant));
         names = sorted.keySet().toArray(new byte[0][]);
         constants = sorted.values().toArray();
+    }
+
+    private static AnnotatedElement declaration(Class<?> type, String constant) {
+        try {
+            return type.getField(constant);
+        } catch (NoSuchFieldException e) {
+            throw new FormatException(type.getName() + " has no field for its constant " + constant, e);
+        }
     }
 
     @Override
@@ -32,19 +59,31 @@ final class EnumReader implements ValueReader {
         }
         byte[] name = Text.copy(source, in, length);
         int index = indexOf(name, length);
-        if (index < 0) {
+        if (index >= 0) {
+            return constants[index];
+        } else if (fallback == null) {
             throw unknown(Text.decode(name, length, source.scratch));
         }
-        return constants[index];
+        return fallback;
     }
 
     Object named(String name) {
+        return find(name, fallback);
+    }
+
+    /** As {@link #named}, with no fallback. */
+    Object declared(String name) {
+        return find(name, null);
+    }
+
+    private Object find(String name, @Nullable Object otherwise) {
         byte[] bytes = name.getBytes(StandardCharsets.UTF_8);
         int index = indexOf(bytes, bytes.length);
-        if (index < 0) {
+        Object constant = index < 0 ? otherwise : constants[index];
+        if (constant == null) {
             throw unknown(name);
         }
-        return constants[index];
+        return constant;
     }
 
     private int indexOf(byte[] name, int length) {
@@ -65,7 +104,10 @@ final class EnumReader implements ValueReader {
     }
 
     private FormatException unknown(String name) {
-        String known = Conversion.brief(Arrays.asList(constants));
-        return target.unfit(name, "its constants are " + known + "; add this one, or read the field as a String");
+        String known = Conversion.brief(Arrays.asList(target.raw().getEnumConstants()));
+        return target.unfit(
+                name,
+                "its constants are " + known
+                        + "; add this one, mark one with @Fallback, or read the field as a String");
     }
 }

@@ -5,9 +5,13 @@ import io.tidegate.Format.Kind;
 import io.tidegate.FormatException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** The layout of a format: a count of fields, then each one's name and type. */
+/** The layout of a format: a count of fields, then each one's name and type. An instance lives within one call. */
 final class FormatBytes {
     /** No format within the limits of {@link Format} is longer. */
     private static final int MAX_BYTES = 1 << 20;
@@ -30,32 +34,66 @@ final class FormatBytes {
             Kind.LIST,
             Kind.MAP,
             Kind.RECORD,
-            Kind.ANY);
+            Kind.ANY,
+            Kind.BIG_INTEGER,
+            Kind.BIG_DECIMAL);
 
     private static final int NULLABLE = 0x80;
     private static final int MAX_FIELDS = 16_384;
+
+    /** The code of a record that has been begun already, whose number follows. */
+    private static final int REFERENCE = 0xFF;
+
+    /** Records are numbered from 0 as they begin. Only recursive ones are referred to. */
+    private final IdentityHashMap<Format, Integer> numbers = new IdentityHashMap<>();
+
+    private final List<Format.@Nullable Builder> builders = new ArrayList<>();
+    private int written;
 
     private FormatBytes() {}
 
     static byte[] write(Format format) {
         var sink = new Sink();
         sink.start(0, -1, null);
-        write(format, sink, ByteBuffer.allocate(0));
+        new FormatBytes().write(format, sink, ByteBuffer.allocate(0));
         byte[] bytes = new byte[(int) sink.position()];
         sink.start(0, bytes.length, null);
-        write(format, sink, ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN));
+        ByteBuffer out = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        new FormatBytes().write(format, sink, out);
+        if (isRecursive(format)) {
+            // A part of a recursive format spells out all that it refers to, so it can be deeper than the whole.
+            try {
+                read(out, 0, bytes.length);
+            } catch (MalformedException e) {
+                throw new FormatException("the format cannot be sent: " + e.getMessage(), e);
+            }
+        }
         return bytes;
     }
 
-    private static void write(Format format, Sink sink, ByteBuffer out) {
-        sink.putInt(out, format.size());
+    private static boolean isRecursive(Format format) {
+        return IntStream.range(0, format.size()).anyMatch(i -> format.type(i).isRecursive());
+    }
+
+    private void write(Format format, Sink sink, ByteBuffer out) {
+        if (isRecursive(format)) {
+            numbers.put(format, written);
+        }
+        written++;
+        sink.putInt(out, format.isSealed() ? -format.size() : format.size());
         for (int i = 0; i < format.size(); i++) {
             Text.CODEC.write(sink, out, format.name(i));
             write(format.type(i), sink, out);
         }
     }
 
-    private static void write(Format.Type type, Sink sink, ByteBuffer out) {
+    private void write(Format.Type type, Sink sink, ByteBuffer out) {
+        Integer number = type.kind() == Kind.RECORD ? numbers.get(type.format()) : null;
+        if (number != null) {
+            sink.putByte(out, REFERENCE);
+            sink.putInt(out, number);
+            return;
+        }
         sink.putByte(out, (KINDS.indexOf(type.kind()) + 1) | (type.isNullable() ? NULLABLE : 0));
         if (type.kind() == Kind.RECORD) {
             write(type.format(), sink, out);
@@ -74,7 +112,7 @@ final class FormatBytes {
         var source = new Source();
         source.start(at, end, List.of());
         try {
-            Format format = readFormat(source, in);
+            Format format = new FormatBytes().readFormat(source, in);
             source.finish();
             return format;
         } catch (FormatException e) {
@@ -82,20 +120,35 @@ final class FormatBytes {
         }
     }
 
-    private static Format readFormat(Source source, ByteBuffer in) {
-        int count = source.getCount(in, Integer.BYTES + 1);
-        if (count < 0 || count > MAX_FIELDS) {
+    private Format readFormat(Source source, ByteBuffer in) {
+        int signed = source.getInt(in);
+        long count = Math.abs((long) signed);
+        if (count > MAX_FIELDS) {
             throw new MalformedException("a format has " + count + " fields, and may have 0 to " + MAX_FIELDS);
         }
         Format.Builder format = Format.builder();
+        int number = builders.size();
+        builders.add(format);
         for (int i = 0; i < count; i++) {
             format.add(Any.getKey(source, in), readType(source, in));
         }
-        return format.build();
+        Format built = signed < 0 ? format.buildSealed() : format.build();
+        if (!isRecursive(built)) {
+            builders.set(number, null);
+        }
+        return built;
     }
 
-    private static Format.Type readType(Source source, ByteBuffer in) {
+    private Format.Type readType(Source source, ByteBuffer in) {
         int code = source.getByte(in) & 0xFF;
+        if (code == REFERENCE) {
+            int number = source.getInt(in);
+            Format.Builder begun = number < 0 || number >= builders.size() ? null : builders.get(number);
+            if (begun == null) {
+                throw new MalformedException("a format refers to record " + number + ", which is not a recursive one");
+            }
+            return begun.self();
+        }
         int index = (code & ~NULLABLE) - 1;
         if (index < 0 || index >= KINDS.size()) {
             throw new MalformedException("a format has the unknown type code " + code + "; the peer may be newer");

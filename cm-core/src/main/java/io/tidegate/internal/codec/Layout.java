@@ -24,6 +24,22 @@ final class Layout {
         };
     }
 
+    /** Returns the writer of a kind that has no parts. */
+    static ValueWriter writerOf(Kind kind) {
+        return switch (kind) {
+            case STRING -> Text.CODEC;
+            case BLOCK -> BlockIndex.CODEC;
+            case ANY -> Any.CODEC;
+            case BIG_INTEGER, BIG_DECIMAL -> BigNumber.of(kind);
+            default -> Scalar.of(kind);
+        };
+    }
+
+    /** Returns the reader of a kind that has no parts, which is its writer too. */
+    static ValueReader readerOf(Kind kind) {
+        return (ValueReader) writerOf(kind);
+    }
+
     /** Never 0, so the bytes that remain bound every count. */
     static int minSize(Format.Type type) {
         if (!type.isNullable()) {
@@ -33,9 +49,26 @@ final class Layout {
     }
 
     static void skip(Format.Type type, Source source, ByteBuffer in) {
-        if (hasPresenceByte(type) && !source.getBoolean(in)) {
+        if (!hasPresenceByte(type) || source.getBoolean(in)) {
+            skipPresent(type, source, in);
+        }
+    }
+
+    /** Passes over a value that has no presence byte before it. */
+    static void skipPresent(Format.Type type, Source source, ByteBuffer in) {
+        if (!type.isRecursive()) {
+            skipContent(type, source, in);
             return;
         }
+        source.enterRecursive();
+        try {
+            skipContent(type, source, in);
+        } finally {
+            source.leaveRecursive();
+        }
+    }
+
+    private static void skipContent(Format.Type type, Source source, ByteBuffer in) {
         switch (type.kind()) {
             case STRING -> source.take(Math.max(0, source.getCount(in, 1)));
             case BLOCK -> BlockIndex.CODEC.read(source, in);
@@ -46,7 +79,15 @@ final class Layout {
                     skip(type.element(), source, in);
                 }
             }
-            case RECORD -> skipFields(type.format(), 0, type.format().size(), source, in);
+            case RECORD -> {
+                Format format = type.format();
+                if (format.isSealed()) {
+                    skipPresent(format.type(source.getVariant(in, format.size())), source, in);
+                } else {
+                    skipFields(format, 0, format.size(), source, in);
+                }
+            }
+            case BIG_INTEGER, BIG_DECIMAL -> BigNumber.of(type.kind()).skip(source, in);
             case ANY -> Any.skip(source, in);
             default -> source.take(Scalar.of(type.kind()).size());
         }

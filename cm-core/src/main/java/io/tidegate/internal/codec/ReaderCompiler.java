@@ -6,9 +6,10 @@ import io.tidegate.Format;
 import io.tidegate.FormatException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
-import java.lang.reflect.RecordComponent;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Opcodes;
 
 /**
  * Compiles the reader of one format as one record class: it reads the fields that they share into local variables, in
@@ -20,26 +21,37 @@ final class ReaderCompiler {
     private static final int IN = 2;
     private static final int AT = 3;
 
-    private final HiddenClass code = new HiddenClass("RecordReader");
+    private final HiddenClass<ValueReader> code = new HiddenClass<>("RecordReader", ValueReader.class, "read", READ);
     private final Format wire;
-    private final Format target;
-    private final RecordComponent[] components;
-    private final String path;
+    private final Components components;
 
-    private ReaderCompiler(Format wire, Class<?> type, String path) {
+    /** For each field that was sent, the component that it is read into, or -1. */
+    private final int[] destinations;
+
+    private ReaderCompiler(Format wire, Target target) {
         this.wire = wire;
-        this.target = Records.format(type);
-        this.components = type.getRecordComponents();
-        this.path = path;
+        this.components = new Components(target);
+        this.destinations = new int[wire.size()];
+        Arrays.fill(destinations, -1);
+        boolean shared = false;
+        for (int i = 0; i < components.size(); i++) {
+            int field = components.fieldOf(i, wire);
+            if (field >= 0) {
+                destinations[field] = i;
+                shared = true;
+            }
+        }
+        if (!shared && wire.size() > 0 && !target.isVariant()) {
+            throw nothingInCommon(wire, target.type().format(), target.path());
+        }
     }
 
-    static ValueReader compile(Format wire, Class<?> type, String path) {
-        return new Guarded(new ReaderCompiler(wire, type, path).compile(Records.constructor(type)), type, path);
+    static ValueReader compile(Format wire, Target target) {
+        return new ReaderCompiler(wire, target).compile(Records.constructor(target.raw()));
     }
 
     private ValueReader compile(MethodHandle constructor) {
         int next = 0;
-        int shared = 0;
         while (next < wire.size()) {
             int end = endOfRun(next);
             if (end > next) {
@@ -50,34 +62,39 @@ final class ReaderCompiler {
                 while (end < wire.size() && componentOf(end) < 0) {
                     end++;
                 }
-                read(new Skipper(wire, next, end)).op(HiddenClass.POP);
+                read(new Skipper(wire, next, end)).op(Opcodes.POP);
             }
             next = end;
         }
         code.constant(MethodHandle.class, constructor);
-        for (int i = 0; i < components.length; i++) {
-            if (wire.indexOf(target.name(i)) >= 0) {
-                code.load(components[i].getType(), local(i));
-                shared++;
+        for (int i = 0; i < components.size(); i++) {
+            if (components.fieldOf(i, wire) >= 0) {
+                code.load(classOf(i), local(i));
+                continue;
+            }
+            Object value = components.absent(i, wire);
+            if (value == null) {
+                code.op(Opcodes.ACONST_NULL);
             } else {
-                code.pushZero(components[i].getType());
+                code.constant(Object.class, value).unbox(classOf(i));
             }
         }
-        if (shared == 0 && wire.size() > 0) {
-            throw nothingInCommon(wire, target, path);
-        }
-        code.call(MethodHandle.class, "invokeExact", constructor.type()).op(HiddenClass.ARETURN);
-        int locals = local(components.length);
-        return code.instantiate(ValueReader.class, "read", READ, locals, locals);
+        return code.call(MethodHandle.class, "invokeExact", constructor.type())
+                .op(Opcodes.ARETURN)
+                .instantiate();
     }
 
     static FormatException nothingInCommon(Object wire, Format target, String path) {
         return new FormatException("'" + path + "' " + Conversion.brief(target) + " has no field in common with the "
-                + Conversion.brief(wire) + " that was sent; fields are matched by name");
+                + Conversion.brief(wire) + " that was sent; fields are matched by name, or by @Alias");
     }
 
     private int componentOf(int field) {
-        return target.indexOf(wire.name(field));
+        return destinations[field];
+    }
+
+    private Class<?> classOf(int component) {
+        return components.target(component).raw();
     }
 
     private static int local(int component) {
@@ -89,7 +106,7 @@ final class ReaderCompiler {
         int end = from;
         while (end < wire.size() && !wire.type(end).isNullable()) {
             int component = componentOf(end);
-            if (component >= 0 && !widens(primitive(end), components[component].getType())) {
+            if (component >= 0 && !widens(primitive(end), classOf(component))) {
                 break;
             }
             end++;
@@ -131,35 +148,29 @@ final class ReaderCompiler {
 
     private void readPrimitive(Class<?> from, int offset, int component) {
         Class<?> stored = from == boolean.class ? byte.class : from;
-        Class<?> to = components[component].getType();
-        code.load(ByteBuffer.class, IN).load(int.class, AT).push(offset).op(HiddenClass.IADD);
+        Class<?> to = classOf(component);
+        code.load(ByteBuffer.class, IN).load(int.class, AT).push(offset).op(Opcodes.IADD);
         code.call(ByteBuffer.class, WriterCompiler.bufferMethod("get", stored), methodType(stored, int.class));
         if (from == boolean.class) {
             code.callStatic(Source.class, "toBoolean", methodType(boolean.class, byte.class));
         } else if (from != to && to == long.class) {
-            code.op(HiddenClass.I2L);
+            code.op(Opcodes.I2L);
         } else if (from != to && to == float.class) {
-            code.op(HiddenClass.I2F);
+            code.op(Opcodes.I2F);
         } else if (from != to && to == double.class) {
-            code.op(from == float.class ? HiddenClass.F2D : HiddenClass.I2D);
+            code.op(from == float.class ? Opcodes.F2D : Opcodes.I2D);
         }
         code.store(to, local(component));
     }
 
     private void readField(int field) {
         int component = componentOf(field);
-        Class<?> to = components[component].getType();
-        var goal = new Target(
-                target.type(component), components[component].getGenericType(), path + "." + wire.name(field));
-        read(Bridge.reader(wire.type(field), goal));
-        if (to.isPrimitive()) {
-            Class<?> box = Records.box(to);
-            code.cast(box).call(box, to.getName().concat("Value"), methodType(to));
-        }
-        code.store(to, local(component));
+        read(components.reader(component, wire.type(field)))
+                .unbox(classOf(component))
+                .store(classOf(component), local(component));
     }
 
-    private HiddenClass read(ValueReader reader) {
+    private HiddenClass<?> read(ValueReader reader) {
         code.constant(ValueReader.class, reader).load(Source.class, SOURCE).load(ByteBuffer.class, IN);
         return code.call(ValueReader.class, "read", READ);
     }

@@ -1,21 +1,13 @@
 package io.tidegate.internal.codec;
 
-import io.tidegate.Format;
 import io.tidegate.FormatException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
 import java.lang.reflect.AccessibleObject;
-import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
-import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.Method;
-import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
-import java.lang.reflect.Type;
 import java.lang.reflect.UndeclaredThrowableException;
-import java.lang.reflect.WildcardType;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reflection on record classes, done once for each codec. Handles have their reference types erased to Object, so
@@ -23,10 +15,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Records {
     private Records() {}
-
-    static Format format(Class<?> type) {
-        return Format.of(type.asSubclass(Record.class));
-    }
 
     /** Returns a handle that takes the record as an Object. */
     public static MethodHandle accessor(RecordComponent component) {
@@ -65,44 +53,6 @@ public final class Records {
                     + " module-info.java of " + type.getModule().getName() + ": opens " + type.getPackageName()
                     + (self.isNamed() ? " to " + self.getName() : "") + ";");
         }
-    }
-
-    /** The class of a type that {@link Format#of} has accepted. */
-    static Class<?> raw(Type type) {
-        if (type instanceof ParameterizedType generic) {
-            return (Class<?>) generic.getRawType();
-        } else if (type instanceof GenericArrayType array) {
-            return raw(array.getGenericComponentType()).arrayType();
-        }
-        return (Class<?>) type;
-    }
-
-    /** The type of an array's or list's elements, or of a map's values. */
-    static Type element(Type type) {
-        if (type instanceof ParameterizedType generic) {
-            return argument(generic, generic.getActualTypeArguments().length - 1);
-        }
-        return type instanceof GenericArrayType array
-                ? array.getGenericComponentType()
-                : raw(type).getComponentType();
-    }
-
-    static Type key(Type map) {
-        return argument((ParameterizedType) map, 0);
-    }
-
-    private static Type argument(ParameterizedType type, int index) {
-        Type argument = type.getActualTypeArguments()[index];
-        return argument instanceof WildcardType wildcard ? wildcard.getUpperBounds()[0] : argument;
-    }
-
-    static Class<?> box(Class<?> type) {
-        return MethodType.methodType(type).wrap().returnType();
-    }
-
-    /** What a missing field becomes. */
-    static @Nullable Object zero(Class<?> type) {
-        return type.isPrimitive() ? Array.get(Array.newInstance(type, 1), 0) : null;
     }
 
     static RuntimeException unchecked(Throwable e) {

@@ -1,6 +1,7 @@
 package io.tidegate.internal.codec;
 
 import io.tidegate.Block;
+import io.tidegate.FormatException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,7 @@ final class Sink {
     final Scratch scratch = new Scratch();
     private long position;
     private int limit;
+    private int recursion;
     private @Nullable List<Block> blocks;
     private @Nullable Entries entries;
 
@@ -53,6 +55,18 @@ final class Sink {
         if (at >= 0) {
             out.putInt(at, value);
         }
+    }
+
+    void enterRecursive() {
+        if (recursion == Layout.MAX_DEPTH) {
+            throw new FormatException("a record that contains itself nests more than " + Layout.MAX_DEPTH
+                    + " levels deep, or forms a cycle; send the nodes as a list, and link them by index");
+        }
+        recursion++;
+    }
+
+    void leaveRecursive() {
+        recursion--;
     }
 
     int add(Block block) {

@@ -13,6 +13,7 @@ final class Source {
     private int position;
     private int end;
     private int depth;
+    private int recursion;
     private List<Block> blocks = List.of();
 
     @SuppressWarnings("ReferenceEquality")
@@ -91,5 +92,26 @@ final class Source {
 
     void ascend() {
         depth--;
+    }
+
+    /** Brackets each level of a recursive type, which is counted apart from those of an {@code any} inside it. */
+    void enterRecursive() {
+        if (recursion == Layout.MAX_DEPTH) {
+            throw new MalformedException("records nest more than " + Layout.MAX_DEPTH + " levels deep");
+        }
+        recursion++;
+    }
+
+    void leaveRecursive() {
+        recursion--;
+    }
+
+    /** Reads which of a sealed format's variants follows. */
+    int getVariant(ByteBuffer in, int variants) {
+        int index = getInt(in);
+        if (index < 0 || index >= variants) {
+            throw new MalformedException("a value is variant " + index + " of a format with " + variants);
+        }
+        return index;
     }
 }

@@ -2,7 +2,6 @@ package io.tidegate.internal.filter;
 
 import io.tidegate.Block;
 import io.tidegate.ClosedException;
-import io.tidegate.DynamicEvent;
 import io.tidegate.attr.AttrList;
 import java.util.Map;
 
@@ -32,6 +31,27 @@ final class Access {
                 return tag;
             }
             return orAttributes ? setObject(MAP, attrs) : setObject(absent, null);
+        }
+    }
+
+    /** A field of an event whose class is known beforehand. */
+    static final class KnownField extends Node {
+        private final Component component;
+
+        KnownField(Component component) {
+            this.component = component;
+        }
+
+        @Override
+        int eval(Object event, AttrList attrs) {
+            return component.read(event, this);
+        }
+    }
+
+    static final class Attributes extends Node {
+        @Override
+        int eval(Object event, AttrList attrs) {
+            return setObject(MAP, attrs);
         }
     }
 
@@ -116,11 +136,7 @@ final class Access {
                             a.object instanceof AttrList attrs
                                     ? attrs.names().size()
                                     : ((Map<?, ?>) a.object()).size());
-                case RECORD ->
-                    setInteger(
-                            a.object instanceof DynamicEvent event
-                                    ? event.format().size()
-                                    : Component.of(a.object().getClass()).size());
+                case RECORD -> setInteger(Lookup.size(a.object()));
                 case BLOCK -> length((Block) a.object());
                 default -> fail();
             };

@@ -84,8 +84,8 @@ final class Checker {
     /** The kind that stands for all those that an expression cannot tell apart. */
     private static Kind kind(Format.Type type) {
         return switch (type.kind()) {
-            case BYTE, SHORT, INT -> Kind.LONG;
-            case FLOAT -> Kind.DOUBLE;
+            case BYTE, SHORT, INT, BIG_INTEGER -> Kind.LONG;
+            case FLOAT, BIG_DECIMAL -> Kind.DOUBLE;
             case CHAR, UUID -> Kind.STRING;
             default -> type.kind();
         };

@@ -40,20 +40,19 @@ public final class Filter {
      * Returns a new test of an event of the class and its attributes, for one thread at a time. It never throws: an
      * event on which the expression fails does not match.
      *
-     * @param type a record class, or {@link DynamicEvent}, which every expression suits
+     * @param type a class that has a format, or {@link DynamicEvent}, which every expression suits
      * @throws FormatException with the column and the field, if the expression does not suit the record
      */
     public BiPredicate<Object, AttrList> bind(Class<?> type) {
-        boolean dynamic = type == DynamicEvent.class;
-        if (!dynamic) {
+        if (type != DynamicEvent.class) {
             Codecs.check(type);
             try {
-                Checker.check(root, Format.of(type.asSubclass(Record.class)));
+                Checker.check(root, Format.of(type));
             } catch (Mistake e) {
                 throw new FormatException(String.valueOf(e.getMessage()));
             }
         }
-        return new Program(root, dynamic);
+        return new Program(root, type);
     }
 
     /**

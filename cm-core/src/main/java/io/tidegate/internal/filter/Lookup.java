@@ -49,9 +49,24 @@ final class Lookup {
         this.dynamic = dynamic;
     }
 
+    /** Returns how many fields a record has. */
+    static int size(Object record) {
+        if (record instanceof DynamicEvent event) {
+            return event.format().size();
+        }
+        return (record instanceof Views.Typed typed ? typed.components() : Component.of(record.getClass())).size();
+    }
+
     /** Reads a field of a record or a dynamic event, and returns whether there is one. */
     @SuppressWarnings("ReferenceEquality") // An equal name or format only resolves again.
     boolean field(Object holder, String name, Value into) {
+        if (holder instanceof Views.Typed typed) {
+            Component found = typed.components().get(name);
+            if (found != null) {
+                found.read(typed.value(), into);
+            }
+            return found != null;
+        }
         Object shape = holder instanceof DynamicEvent event ? event.format() : holder.getClass();
         if (shape != lastShape || name != lastName) {
             index = shape instanceof Format format ? format.indexOf(name) : -1;

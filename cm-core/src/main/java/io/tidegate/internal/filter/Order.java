@@ -1,5 +1,6 @@
 package io.tidegate.internal.filter;
 
+import com.fasterxml.jackson.core.io.NumberOutput;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Duration;
@@ -77,7 +78,14 @@ final class Order {
         } else if (b.tag == Value.DOUBLE && !Double.isFinite(b.fraction)) {
             return doubles(0, b.fraction);
         }
-        return sign(decimal(a).compareTo(decimal(b)));
+        return spells(a, b) || spells(b, a) ? SAME : sign(decimal(a).compareTo(decimal(b)));
+    }
+
+    /** Whether a decimal is the shortest digits of a double, as a price of 19.99 is of the literal 19.99. */
+    private static boolean spells(Value digits, Value fraction) {
+        return fraction.tag == Value.DOUBLE
+                && digits.object instanceof BigDecimal decimal
+                && decimal.compareTo(new BigDecimal(NumberOutput.toString(fraction.fraction, true))) == 0;
     }
 
     private static BigDecimal decimal(Value number) {

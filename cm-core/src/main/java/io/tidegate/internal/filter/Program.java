@@ -1,10 +1,13 @@
 package io.tidegate.internal.filter;
 
+import io.tidegate.DynamicEvent;
 import io.tidegate.attr.AttrList;
 import io.tidegate.internal.filter.Expr.Op;
+import io.tidegate.internal.reflect.JavaType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiPredicate;
 
 /**
@@ -17,8 +20,10 @@ final class Program implements BiPredicate<Object, AttrList> {
     /** The nodes that may end up holding a part of the event. */
     private final Node[] borrowers;
 
-    Program(Expr expression, boolean dynamic) {
-        var builder = new Builder(dynamic, new ArrayList<>());
+    Program(Expr expression, Class<?> type) {
+        boolean dynamic = type == DynamicEvent.class;
+        var builder =
+                new Builder(dynamic, dynamic ? Map.of() : Component.of(JavaType.ofEvent(type)), new ArrayList<>());
         root = builder.node(expression, Value.ERROR);
         borrowers = builder.borrowers().toArray(new Node[0]);
     }
@@ -38,7 +43,7 @@ final class Program implements BiPredicate<Object, AttrList> {
         }
     }
 
-    private record Builder(boolean dynamic, List<Node> borrowers) {
+    private record Builder(boolean dynamic, Map<String, Component> fields, List<Node> borrowers) {
         Node node(Expr e, int absent) {
             int inner = e.op() == Op.HAS ? Value.NULL : Value.ERROR;
             Node[] in = new Node[e.operands().size()];
@@ -51,7 +56,7 @@ final class Program implements BiPredicate<Object, AttrList> {
                     Arrays.stream(in).allMatch(Node.Constant.class::isInstance)
                             ? new Node.Constant(in)
                             : new Operators.Items(in);
-                case FIELD -> borrower(new Access.Field(e.name(), new Lookup(dynamic), absent));
+                case FIELD -> field(e.name(), absent);
                 case SELECT ->
                     borrower(new Access.Member(in[0], new Node.Constant(e.name()), new Lookup(dynamic), absent));
                 case INDEX -> borrower(new Access.Member(in[0], in[1], new Lookup(dynamic), absent));
@@ -66,6 +71,15 @@ final class Program implements BiPredicate<Object, AttrList> {
                 case STARTS_WITH, ENDS_WITH, CONTAINS -> new Operators.Search(e.op(), in[0], in[1]);
                 case TIMESTAMP, DURATION -> new Operators.Time(e.op(), in[0]);
             };
+        }
+
+        private Node field(String name, int absent) {
+            if (dynamic) {
+                return borrower(new Access.Field(name, new Lookup(true), absent));
+            }
+            // The checker has let no other unknown name through.
+            Component known = fields.get(name);
+            return borrower(known == null ? new Access.Attributes() : new Access.KnownField(known));
         }
 
         private Node borrower(Node node) {

@@ -36,7 +36,10 @@ final class Times {
 
     private Times() {}
 
-    static @Nullable Object parse(Op op, String text) {
+    static @Nullable Object parse(Op op, String given) {
+        // A ZonedDateTime ends with its region, which adds nothing to the offset.
+        int region = op == Op.TIMESTAMP && given.endsWith("]") ? given.indexOf('[') : -1;
+        String text = region < 0 ? given : given.substring(0, region);
         if (text.length() > MAX_LENGTH
                 || !(op == Op.TIMESTAMP ? RFC_3339 : TERMS).matcher(text).matches()) {
             return null;

@@ -1,6 +1,7 @@
 package io.tidegate.internal.publish;
 
 import io.tidegate.Block;
+import io.tidegate.DynamicEvent;
 import io.tidegate.Format;
 import io.tidegate.FormatException;
 import io.tidegate.attr.Units;
@@ -37,7 +38,7 @@ final class Packer<T> {
         this.type = type;
         this.encoder = Codecs.encoder(type);
         this.formats = formats;
-        this.fixedFormat = type.isRecord() ? formats.of(Format.of(type.asSubclass(Record.class))) : null;
+        this.fixedFormat = type == DynamicEvent.class ? null : formats.of(Format.of(type));
     }
 
     /** Returns the format of every event, or null if each has its own. */

@@ -9,16 +9,18 @@ import io.tidegate.internal.codec.Encoder;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
 
-/** Makes snapshots of events of one class through the codec, which reaches every array and block. Thread-safe. */
+/** Makes snapshots of events through the codec, which reaches every array and block. Thread-safe. */
 public final class Snapshots<T> {
     private static final long LIMIT = 1L << 30;
 
-    private @Nullable Encoder<T> encoder;
-    private @Nullable Decoder<T> decoder;
-    private @Nullable Format decoded;
+    // The events of a sealed interface have several classes.
+    private final Map<Class<?>, Encoder<T>> encoders = new HashMap<>();
+    private final Map<Class<?>, Decoder<T>> decoders = new HashMap<>();
+    private final Map<Class<?>, Format> decoded = new HashMap<>();
 
     /** Returns a copy that outlives changes to the event's arrays and the closing of its blocks. No block is copied. */
     public synchronized Snapshot<T> copy(T event) {
@@ -66,22 +68,18 @@ public final class Snapshots<T> {
     }
 
     private Encoder<T> encoder(T event) {
-        if (encoder == null) {
-            encoder = Codecs.encoder(typeOf(event));
-        }
-        return encoder;
+        return encoders.computeIfAbsent(event.getClass(), unused -> Codecs.encoder(typeOf(event)));
     }
 
     private Decoder<T> decoder(T event) {
         Format format = encoder(event).formatOf(event);
-        if (decoder == null || !format.equals(decoded)) {
-            decoder = Codecs.decoder(format, typeOf(event));
-            decoded = format;
+        if (!format.equals(decoded.put(event.getClass(), format))) {
+            decoders.remove(event.getClass());
         }
-        return decoder;
+        return decoders.computeIfAbsent(event.getClass(), unused -> Codecs.decoder(format, typeOf(event)));
     }
 
-    @SuppressWarnings("unchecked") // event types are final
+    @SuppressWarnings("unchecked") // an event's own class is final
     private Class<T> typeOf(T event) {
         return (Class<T>) event.getClass();
     }

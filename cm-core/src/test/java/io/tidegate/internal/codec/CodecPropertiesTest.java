@@ -97,6 +97,12 @@ class CodecPropertiesTest {
 
     /** The documented rules of evolution, applied to values and not to bytes. */
     private static DynamicEvent project(DynamicEvent event, Format format, List<String> unfit) {
+        for (int i = 0; format.isSealed() && i < event.format().size(); i++) {
+            if (event.get(i) != null && format.indexOf(event.format().name(i)) < 0) {
+                unfit.add(event.format().name(i));
+                return null;
+            }
+        }
         Object[] values = new Object[format.size()];
         for (int i = 0; i < values.length; i++) {
             String name = format.name(i);
@@ -110,9 +116,9 @@ class CodecPropertiesTest {
             return type.isNullable()
                     ? null
                     : switch (type.kind()) {
-                        case BOOLEAN -> false;
-                        case CHAR -> '\0';
-                        default -> number(0, type.kind(), name, unfit);
+                        case BOOLEAN -> true;
+                        case CHAR -> '1';
+                        default -> number(1, type.kind(), name, unfit);
                     };
         } else if (value instanceof DynamicEvent nested) {
             return project(nested, type.format(), unfit);
@@ -123,10 +129,15 @@ class CodecPropertiesTest {
         } else if (type.kind() == Kind.LIST) {
             Object array = value instanceof List<?> list ? list.toArray() : value;
             Object[] result = new Object[Array.getLength(array)];
+            if (!type.element().isNullable() && value instanceof List<?> list && list.contains(null)) {
+                unfit.add(name);
+            }
             Arrays.setAll(result, i -> project(Array.get(array, i), type.element(), name, unfit));
             return Arrays.asList(result);
         }
-        return value instanceof Number number ? number(number, type.kind(), name, unfit) : value;
+        return value instanceof Number number && !type.kind().name().startsWith("BIG")
+                ? number(number, type.kind(), name, unfit)
+                : value;
     }
 
     private static Object number(Number value, Kind kind, String name, List<String> unfit) {

@@ -158,9 +158,9 @@ class CodecsTest {
     @Test
     void aClassThatCannotBeAnEventFailsEarly() {
         record Bad(Object anything) {}
-        assertThatThrownBy(() -> Codecs.check(String.class))
+        assertThatThrownBy(() -> Codecs.check(Long.class))
                 .isInstanceOf(FormatException.class)
-                .hasMessageContaining("java.lang.String cannot be an event type");
+                .hasMessageContaining("java.lang.Long cannot be an event type");
         assertThatThrownBy(() -> Codecs.check(Bad.class)).hasMessageContaining("Bad.anything");
     }
 }

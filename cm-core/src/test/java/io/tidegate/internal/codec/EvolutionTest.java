@@ -8,6 +8,7 @@ import io.tidegate.Format;
 import io.tidegate.FormatException;
 import io.tidegate.internal.codec.Everything.Colour;
 import io.tidegate.internal.codec.Everything.Point;
+import io.tidegate.mapping.Default;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -20,9 +21,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class EvolutionTest {
     private record Natural(
-            int n,
-            double d,
-            float f,
+            @Default("0") int n,
+            @Default("0") double d,
+            @Default("0") float f,
             Instant at,
             Duration took,
             UUID id,
@@ -35,8 +36,17 @@ class EvolutionTest {
     @Test
     void fieldsAreAddedRemovedReorderedAndWidenedInBothDirections() {
         record Old(int a, String gone, float b, short c, byte d, int e) {}
-        record New(double b, boolean flag, long a, String name, float c, int d, double e, long l, float f, double g) {}
-        var widened = new New(1.5, false, -1, null, -2, -3, 4, 0, 0, 0);
+        record New(
+                double b,
+                @Default("true") boolean flag,
+                long a,
+                String name,
+                float c,
+                int d,
+                double e,
+                Long l,
+                @Default("0.5") float f) {}
+        var widened = new New(1.5, true, -1, null, -2, -3, 4, null, 0.5f);
         assertThat(Wire.send(new Old(-1, "x", 1.5f, (short) -2, (byte) -3, 4), New.class))
                 .isEqualTo(widened);
         record Older(int a, String gone, float b, byte d) {}
@@ -59,18 +69,18 @@ class EvolutionTest {
         record Read(List<Long> a, double[] b, Map<Long, Wide> c, List<String> d, Colour[] e, long f) {}
         var sent = new Sent(
                 new int[] {1},
-                Arrays.asList(2f, null),
+                List.of(2f, 3f),
                 Map.of(3, new Point(4, 5)),
                 new Colour[] {Colour.GREEN},
                 List.of("BLUE", "RED"),
-                null);
+                6);
         Read read = Wire.send(sent, Read.class);
         assertThat(read.a()).containsExactly(1L);
-        assertThat(read.b()).containsExactly(2, 0);
+        assertThat(read.b()).containsExactly(2, 3);
         assertThat(read.c()).isEqualTo(Map.of(3L, new Wide(4L, 5)));
         assertThat(read.d()).containsExactly("GREEN");
         assertThat(read.e()).containsExactly(Colour.BLUE, Colour.RED);
-        assertThat(read.f()).isZero();
+        assertThat(read.f()).isEqualTo(6);
     }
 
     @Test
@@ -97,7 +107,7 @@ class EvolutionTest {
         var json = DynamicEvent.fromJson("""
                 {"n": 1, "d": 2, "f": 0.1, "at": "2030-01-31T13:00:00+01:00", "took": "PT2S", "colour": "RED",
                  "id": "00000000-0000-0001-0000-00000000000A", "xs": [1, 0.10000000000000001, null],
-                 "points": [{"x": 1, "z": [0]}, {"y": 2, "x": null}, null], "counts": {"a": 1, "b": null},
+                 "points": [{"x": 1, "z": [0], "y": 3}, {"y": 2, "x": 4}, null], "counts": {"a": 1, "b": null},
                  "raw": "AQI="}""");
         Natural read = Wire.send(json, Natural.class);
         assertThat(read.raw()).containsExactly(1, 2);
@@ -112,7 +122,7 @@ class EvolutionTest {
                         new UUID(1, 10),
                         Colour.RED,
                         Arrays.asList(1.0, 0.1, null),
-                        Arrays.asList(new Point(1, 0), new Point(0, 2), null),
+                        Arrays.asList(new Point(1, 3), new Point(4, 2), null),
                         read.counts(),
                         read.raw()));
     }

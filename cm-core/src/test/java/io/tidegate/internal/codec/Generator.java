@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +28,9 @@ final class Generator {
 
     private final Random random;
     private final boolean withAny;
+    private final Map<Format, Format.Builder> evolving = new IdentityHashMap<>();
     private int names;
+    private int nesting;
 
     /** No record class has a field of the type {@code any}. */
     Generator(Random random, boolean withAny) {
@@ -40,21 +43,40 @@ final class Generator {
         for (int i = random.nextInt(2 + 3 * depth); i >= 0; i--) {
             builder.add("f" + names++, type(depth));
         }
+        if (random.nextInt(5) == 0) {
+            Format.Type self = builder.self();
+            Format.Type inner = Format.Type.recordOf(
+                    Format.builder().add("f" + names++, self).build());
+            builder.add("f" + names++, pick(List.of(self, Format.Type.listOf(self), inner)));
+        }
         return builder.build();
+    }
+
+    private Format variants(int depth) {
+        Format.Builder builder = Format.builder();
+        for (int i = 0, count = 1 + random.nextInt(3); i < count; i++) {
+            // A variant's class is declared inside its interface, so it holds no reference to itself.
+            builder.add(
+                    "V" + i,
+                    Format.Type.recordOf(
+                            Format.builder().add("f" + names++, type(depth)).build()));
+        }
+        return builder.buildSealed();
     }
 
     private Format.Type type(int depth) {
         Kind kind = depth > 0 && random.nextInt(3) == 0
                 ? pick(List.of(Kind.LIST, Kind.MAP, Kind.RECORD))
                 : pick(Arrays.stream(Kind.values())
-                        .filter(k -> k.compareTo(Kind.BLOCK) <= 0 || (withAny && k == Kind.ANY))
+                        .filter(k ->
+                                k.compareTo(Kind.BLOCK) <= 0 || k.compareTo(Kind.ANY) > 0 || (withAny && k == Kind.ANY))
                         .toList());
         return switch (kind) {
             case LIST -> Format.Type.listOf(type(depth - 1));
             case MAP ->
                 Format.Type.mapOf(
                         Format.Type.of(pick(KEYS)).orNull(), type(depth - 1).orNull());
-            case RECORD -> Format.Type.recordOf(format(depth - 1));
+            case RECORD -> Format.Type.recordOf(random.nextInt(3) == 0 ? variants(depth - 1) : format(depth - 1));
             default -> sometimesBoxed(kind);
         };
     }
@@ -65,6 +87,14 @@ final class Generator {
 
     /** Adds, removes, reorders and widens fields at every level. The first survives, so versions share a field. */
     Format evolve(Format format) {
+        Format.Builder builder = Format.builder();
+        if (format.isSealed()) {
+            for (int i = 0, count = Math.max(1, format.size() - random.nextInt(2)); i < count; i++) {
+                builder.add(format.name(i), evolve(format.type(i)));
+            }
+            return builder.buildSealed();
+        }
+        evolving.put(format, builder);
         List<Map.Entry<String, Format.Type>> fields = new ArrayList<>();
         for (int i = 0; i < format.size(); i++) {
             if (i == 0 || random.nextInt(4) > 0) {
@@ -74,8 +104,8 @@ final class Generator {
                 fields.add(Map.entry("f" + names++, type(1)));
             }
         }
+        evolving.remove(format);
         Collections.shuffle(fields, random);
-        Format.Builder builder = Format.builder();
         fields.forEach(field -> builder.add(field.getKey(), field.getValue()));
         return builder.build();
     }
@@ -86,19 +116,29 @@ final class Generator {
             case FLOAT -> sometimesBoxed(pick(List.of(Kind.FLOAT, Kind.DOUBLE)));
             case LIST -> Format.Type.listOf(evolve(type.element()));
             case MAP -> Format.Type.mapOf(type.key(), evolve(type.element()).orNull());
-            case RECORD -> Format.Type.recordOf(evolve(type.format()));
+            case RECORD ->
+                evolving.containsKey(type.format())
+                        ? evolving.get(type.format()).self()
+                        : Format.Type.recordOf(evolve(type.format()));
             default -> sometimesBoxed(type.kind());
         };
     }
 
     DynamicEvent event(Format format) {
         Object[] values = new Object[format.size()];
-        Arrays.setAll(values, i -> value(format.type(i)));
+        nesting++;
+        if (format.isSealed()) {
+            int variant = random.nextInt(values.length);
+            values[variant] = event(format.type(variant).format());
+        } else {
+            Arrays.setAll(values, i -> value(format.type(i)));
+        }
+        nesting--;
         return DynamicEvent.of(format, values);
     }
 
     private Object value(Format.Type type) {
-        if (type.isNullable() && random.nextInt(6) == 0) {
+        if ((type.isNullable() && random.nextInt(6) == 0) || (type.isRecursive() && nesting > 4)) {
             return null;
         }
         // Most integers are small, so that most events also fit an older, narrower version.
@@ -122,6 +162,8 @@ final class Generator {
             case MAP -> map(() -> value(type.key()), () -> value(type.element()));
             case RECORD -> event(type.format());
             case ANY -> any(2);
+            case BIG_INTEGER -> BigInteger.valueOf(bits).pow(3);
+            case BIG_DECIMAL -> new BigDecimal(BigInteger.valueOf(bits).pow(3), random.nextInt(-40, 40));
         };
     }
 

@@ -4,12 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidegate.Block;
 import io.tidegate.Format;
+import io.tidegate.Format.Kind;
+import io.tidegate.mapping.Default;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,6 +24,8 @@ import javax.tools.ToolProvider;
 final class RecordClasses {
     private final StringBuilder source = new StringBuilder();
     private final Random random;
+    private final Map<Format, String> declaring = new IdentityHashMap<>();
+    private final List<String> declared = new ArrayList<>();
     private int count;
 
     private RecordClasses(Random random) {
@@ -41,8 +46,8 @@ final class RecordClasses {
             assertThat(ToolProvider.getSystemJavaCompiler()
                             .run(null, null, null, "-proc:none", "-cp", library.toString(), file.toString()))
                     .isZero();
-            for (int i = 0; i < writer.count; i++) {
-                loader.loadClass("R" + i);
+            for (String name : writer.declared) {
+                loader.loadClass(name);
             }
             Map<Format, Class<?>> classes = new HashMap<>();
             for (int i = 0; i < formats.size(); i++) {
@@ -60,13 +65,38 @@ final class RecordClasses {
     }
 
     private String declare(Format format) {
-        List<String> components = new ArrayList<>();
-        for (int i = 0; i < format.size(); i++) {
-            components.add(java(format.type(i)) + " " + format.name(i));
+        if (declaring.containsKey(format)) {
+            return declaring.get(format);
         }
         String name = "R" + count++;
-        source.append("record %s(%s) {}%n".formatted(name, String.join(", ", components)));
+        declared.add(name);
+        declaring.put(format, name);
+        var variants = new StringBuilder();
+        for (int i = 0; format.isSealed() && i < format.size(); i++) {
+            declared.add(name + "$" + format.name(i));
+            variants.append("record %s(%s) implements %s {}"
+                    .formatted(format.name(i), components(format.type(i).format()), name));
+        }
+        String declaration = format.isSealed()
+                ? "sealed interface %s { %s }%n".formatted(name, variants)
+                : "record %s(%s) {}%n".formatted(name, components(format));
+        source.append(declaration);
+        declaring.remove(format);
         return name;
+    }
+
+    /** Every primitive has the default 1, or true. */
+    private String components(Format format) {
+        List<String> components = new ArrayList<>();
+        for (int i = 0; i < format.size(); i++) {
+            Format.Type type = format.type(i);
+            String declaration = !type.isNullable()
+                    ? "@%s(\"%s\") %s"
+                            .formatted(Default.class.getName(), type.kind() == Kind.BOOLEAN ? "true" : "1", java(type))
+                    : random.nextInt(4) == 0 ? "java.util.Optional<" + java(type) + ">" : java(type);
+            components.add(declaration + " " + format.name(i));
+        }
+        return String.join(", ", components);
     }
 
     private String java(Format.Type type) {
@@ -78,6 +108,8 @@ final class RecordClasses {
                     case CHAR -> "Character";
                     case INT -> "Integer";
                     case INSTANT, DURATION -> "java.time." + capital;
+                    case BIG_INTEGER -> "java.math.BigInteger";
+                    case BIG_DECIMAL -> "java.math.BigDecimal";
                     case UUID -> "java.util.UUID";
                     case BLOCK -> Block.class.getName();
                     case LIST ->

@@ -24,7 +24,7 @@ public final class RecordReader<T> {
         this.layout = layout;
         this.type = type;
         boolean dynamic = type == DynamicEvent.class;
-        this.format = Formats.of(layout, dynamic ? null : Format.of(type.asSubclass(Record.class)), false);
+        this.format = Formats.of(layout, dynamic ? null : type, false);
         this.converter = dynamic ? null : new Converter<>(DynamicEvent.class, format, type);
     }
 

@@ -28,9 +28,7 @@ public final class RecordWriter<T> {
         this.layout = layout;
         this.description = Description.write(layout);
         this.id = Frames.formatId(description);
-        this.converter = type == DynamicEvent.class
-                ? null
-                : new Converter<>(type, Format.of(type.asSubclass(Record.class)), DynamicEvent.class);
+        this.converter = type == DynamicEvent.class ? null : new Converter<>(type, Format.of(type), DynamicEvent.class);
     }
 
     /** Returns the frame that must come before the first event. */

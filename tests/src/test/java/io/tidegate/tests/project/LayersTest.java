@@ -21,7 +21,12 @@ import org.junit.jupiter.api.Test;
 class LayersTest {
     private static final Path ROOT = Path.of(System.getProperty("tidegate.root"));
     private static final String[] PUBLIC_API = {
-        "io.tidegate", "io.tidegate.attr", "io.tidegate.flow", "io.tidegate.stone", "io.tidegate.evpath"
+        "io.tidegate",
+        "io.tidegate.attr",
+        "io.tidegate.flow",
+        "io.tidegate.mapping",
+        "io.tidegate.stone",
+        "io.tidegate.evpath"
     };
     private static final String[] OUTSIDE = {"java..", "javax..", "org..", "com..", "picocli.."};
 
