@@ -7,6 +7,8 @@ import io.tidegate.Format;
 import io.tidegate.FormatException;
 import io.tidegate.internal.codec.Codecs;
 import io.tidegate.internal.codec.MalformedException;
+import io.tidegate.mapping.Fallback;
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -14,9 +16,19 @@ import java.util.stream.Stream;
 
 /** Formats and events. The input is the length of a format in two bytes, the format, and then an event of it. */
 public final class EventTarget implements Target {
+    sealed interface Term {
+        record Literal(BigDecimal value) implements Term {}
+
+        record Sum(List<Term> terms) implements Term {}
+
+        @Fallback
+        record Other(String name) implements Term {}
+    }
+
     @Override
     public List<byte[]> seeds() {
-        return Stream.of(Sample.of("é€😀"), Sample.dynamic(), new Sample.Point(1, 2))
+        var sum = new Term.Sum(List.of(new Term.Literal(BigDecimal.TEN), new Term.Sum(List.of())));
+        return Stream.of(Sample.of("é€😀"), Sample.dynamic(), new Sample.Point(1, 2), sum)
                 .map(event -> {
                     byte[] format = Sample.formatBytes(event);
                     byte[] length = {(byte) format.length, (byte) (format.length >> 8)};
@@ -49,6 +61,7 @@ public final class EventTarget implements Target {
             assertThat(Sample.bytes(decode(Format.of(Sample.class), Sample.class, again)))
                     .isEqualTo(again);
         }
+        decode(format, Term.Sum.class, bytes);
         DynamicEvent event = decode(format, DynamicEvent.class, bytes);
         if (event != null) {
             assertThat(decode(format, DynamicEvent.class, Sample.bytes(event)))

@@ -9,6 +9,7 @@ import io.tidegate.evpath.net.Dispatcher;
 import io.tidegate.evpath.net.Route;
 import io.tidegate.evpath.wire.FrameReader;
 import io.tidegate.evpath.wire.Frames;
+import io.tidegate.mapping.Default;
 import io.tidegate.tests.evpath.Recorded;
 import java.io.IOException;
 import java.net.ProtocolException;
@@ -17,7 +18,14 @@ import java.util.List;
 
 /** What an EVPath sender says after its handshake: frames, descriptions, attribute lists and records. */
 public final class EvpathTarget implements Target {
-    public record Survey(String unit, boolean ready, byte[] pixels, long hash, double weight, int value) {}
+    /** Each recorded struct has only some of these fields. */
+    public record Survey(
+            String unit,
+            @Default("false") boolean ready,
+            byte[] pixels,
+            @Default("0") long hash,
+            @Default("0") double weight,
+            @Default("0") int value) {}
 
     @Override
     public List<byte[]> seeds() throws IOException {
