@@ -7,7 +7,6 @@ import io.tidegate.attr.AttrList;
 import io.tidegate.internal.codec.Codecs;
 import io.tidegate.internal.filter.Expr.Op;
 import java.util.List;
-import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -43,7 +42,7 @@ public final class Filter {
      * @param type a class that has a format, or {@link DynamicEvent}, which every expression suits
      * @throws FormatException with the column and the field, if the expression does not suit the record
      */
-    public BiPredicate<Object, AttrList> bind(Class<?> type) {
+    public Condition bind(Class<?> type) {
         if (type != DynamicEvent.class) {
             Codecs.check(type);
             try {
@@ -55,18 +54,10 @@ public final class Filter {
         return new Program(root, type);
     }
 
-    /**
-     * Returns a test for the events on which this is false, of a class that {@link #bind} has accepted. An event on which
-     * it fails passes neither test.
-     */
-    public BiPredicate<Object, AttrList> bindNegated(Class<?> type) {
-        return program(Op.NOT, root, type);
-    }
-
-    /** Says why the expression fails on an event of such a class, by the fields that it reads. */
+    /** Says why the expression fails on an event of a class that {@link #bind} has accepted, by the fields that it reads. */
     public String explainFailure(Class<?> type, Object event, AttrList attrs) {
         String absent =
-                names(fields(root).filter(field -> !program(Op.HAS, field, type).test(event, attrs)));
+                names(fields(root).filter(field -> !presence(field, type).test(event, attrs)));
         if (!absent.isEmpty()) {
             return "it has no value for " + absent;
         }
@@ -74,9 +65,8 @@ public final class Filter {
         return "a value has the wrong type or is out of range" + (read.isEmpty() ? "" : "; look at " + read);
     }
 
-    private static Program program(Op op, Expr operand, Class<?> type) {
-        var applied = new Expr(op, operand.column(), null, List.of(operand), operand.height() + 1);
-        return new Program(applied, type == DynamicEvent.class);
+    private static Program presence(Expr field, Class<?> type) {
+        return new Program(new Expr(Op.HAS, field.column(), null, List.of(field), field.height() + 1), type);
     }
 
     private static Stream<Expr> fields(Expr e) {

@@ -8,17 +8,18 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiPredicate;
 
 /**
  * An expression as a tree of nodes. Records and dynamic events run through the same nodes, which is why they give the
  * same answers. One thread at a time owns it.
  */
-final class Program implements BiPredicate<Object, AttrList> {
+final class Program implements Condition {
     private final Node root;
 
     /** The nodes that may end up holding a part of the event. */
     private final Node[] borrowers;
+
+    private boolean failed;
 
     Program(Expr expression, Class<?> type) {
         boolean dynamic = type == DynamicEvent.class;
@@ -31,9 +32,11 @@ final class Program implements BiPredicate<Object, AttrList> {
     @Override
     public boolean test(Object event, AttrList attrs) {
         try {
-            return root.eval(event, attrs) == Value.BOOLEAN && root.integer != 0;
+            failed = root.eval(event, attrs) != Value.BOOLEAN;
+            return !failed && root.integer != 0;
         } catch (RuntimeException e) {
             // The event's own list or map threw, as when another thread changes it.
+            failed = true;
             return false;
         } finally {
             // An idle subscription must not keep the last event's arrays alive.
@@ -41,6 +44,11 @@ final class Program implements BiPredicate<Object, AttrList> {
                 node.object = null;
             }
         }
+    }
+
+    @Override
+    public boolean hasFailed() {
+        return failed;
     }
 
     private record Builder(boolean dynamic, Map<String, Component> fields, List<Node> borrowers) {

@@ -1,8 +1,8 @@
 package io.tidegate.internal.publish;
 
 import io.tidegate.attr.AttrList;
+import io.tidegate.internal.filter.Condition;
 import io.tidegate.internal.filter.Filter;
-import java.util.function.BiPredicate;
 
 /**
  * A subscriber's {@code where}, which tells the events that it rejects from those on which it cannot be evaluated. The
@@ -11,35 +11,27 @@ import java.util.function.BiPredicate;
 final class SubscriberFilter {
     private final Filter filter;
     private final Class<?> type;
-    private final BiPredicate<Object, AttrList> isTrue;
-    private final BiPredicate<Object, AttrList> isFalse;
-    private boolean failed;
+    private final Condition condition;
     private String firstFailure = "";
 
     /** Throws as {@link Filter#parse} and {@link Filter#bind} do. */
     SubscriberFilter(String where, Class<?> type) {
         this.type = type;
         filter = Filter.parse(where);
-        isTrue = filter.bind(type);
-        isFalse = filter.bindNegated(type);
+        condition = filter.bind(type);
     }
 
     boolean accepts(Object event, AttrList attributes) {
-        failed = false;
-        // This comes first because it is all that a rejected event costs.
-        if (isFalse.test(event, attributes)) {
-            return false;
-        }
-        failed = !isTrue.test(event, attributes);
-        if (failed && firstFailure.isEmpty()) {
+        boolean accepted = condition.test(event, attributes);
+        if (condition.hasFailed() && firstFailure.isEmpty()) {
             firstFailure = filter.explainFailure(type, event, attributes);
         }
-        return !failed;
+        return accepted;
     }
 
     /** Returns whether it could not be evaluated on the latest event. */
     boolean hasFailed() {
-        return failed;
+        return condition.hasFailed();
     }
 
     String firstFailure() {
