@@ -1,5 +1,6 @@
 package io.tidegate.cli.stage;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -50,7 +51,7 @@ final class Fingerprints {
             for (long at = start; at < end; at += buffer.limit()) {
                 buffer.clear().limit((int) Math.min(buffer.capacity(), end - at));
                 if (file.read(buffer, at) < 0) {
-                    throw new IOException("it changed while it was read");
+                    throw new EOFException("it changed while it was read");
                 }
                 high.update(buffer.flip());
                 low.update(buffer.rewind());

@@ -1,14 +1,12 @@
 package io.tidegate.cli.stage;
 
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.nio.file.StandardOpenOption.READ;
-
 import io.tidegate.cli.base.Exit;
 import io.tidegate.cli.stage.Wire.Entry;
 import io.tidegate.cli.stage.Wire.Kind;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -23,9 +21,6 @@ import org.jspecify.annotations.Nullable;
  * is. The transfer's thread enters it; any thread may release it.
  */
 final class Folder {
-    /** Owners do not travel, so the set-user-id bit must not either. */
-    private static final int KEPT_BITS = 03777;
-
     final Path path;
     final long inode;
     final @Nullable Folder parent;
@@ -33,8 +28,12 @@ final class Folder {
     /** Whether this transfer made it, so that it holds nothing to compare. */
     final boolean fresh;
 
-    private final Destination destination;
-    private final Entry entry;
+    private final Transfer transfer;
+
+    /** Null for the receiver's folder and those of {@code --into}, which keep their own time and bits. */
+    private final @Nullable Entry entry;
+
+    private final NameClashes names;
     private final Map<String, List<Path>> partials;
     private final Set<Folder> children = ConcurrentHashMap.newKeySet();
 
@@ -44,42 +43,83 @@ final class Folder {
     /** The entries that the transfer holds in memory, in all of its folders. */
     private final AtomicInteger open;
 
-    private Folder(Destination destination, @Nullable Folder parent, Path path, Entry entry, boolean fresh)
+    private Folder(Transfer transfer, @Nullable Folder parent, Path path, @Nullable Entry entry, boolean fresh)
             throws IOException {
-        this.destination = destination;
+        this.transfer = transfer;
         this.parent = parent;
         this.path = path;
         this.entry = entry;
         this.fresh = fresh;
+        names = new NameClashes(path);
         open = parent == null ? new AtomicInteger() : parent.open;
         inode = Stat.of(path).inode();
         partials = fresh ? Map.of() : Partials.in(path);
     }
 
-    static Folder root(Destination destination) {
+    static Folder root(Transfer transfer) {
+        Path root = transfer.destination().root;
         try {
-            return new Folder(destination, null, destination.root, Entry.mark(Kind.ENTER), false);
+            return new Folder(transfer, null, root, null, false);
         } catch (IOException e) {
-            throw new StageException("read", destination.root, e);
+            throw new StageException("read", root, e);
         }
     }
 
-    Folder enter(Entry child) {
-        Path inner = path.resolve(Names.component(child.name()));
+    /** Enters one component of {@code --into}. */
+    Folder enterSubfolder(byte[] name) {
+        Path inner = path.resolve(Names.component(name));
         try {
-            Destination.checkNoLinks(path);
-            boolean made = destination.enter(inner, child.mode() & KEPT_BITS);
-            try {
-                var folder = new Folder(destination, this, inner, child, made);
-                children.add(folder);
-                hold();
-                return folder;
-            } catch (IOException e) {
-                destination.leave(inner, null, 0);
-                throw e;
+            Stat found = Stat.ifExists(inner);
+            if (found != null && !found.isFolder()) {
+                throw new IOException(found.isLink() ? "a symbolic link has that name, and is not followed" : "a file has that name");
             }
+            checkNotReserved(NameClashes.likeness(name));
+            return enter(new Entry(Kind.ENTER, name, 0, 0777, Instant.EPOCH, 0, new byte[0], List.of()), false);
         } catch (IOException e) {
             throw new StageException("make the folder", inner, e);
+        }
+    }
+
+    Folder enter(Entry child) throws IOException {
+        return enter(child, true);
+    }
+
+    private Folder enter(Entry child, boolean sent) throws IOException {
+        Path inner = path.resolve(Names.component(child.name()));
+        Destination.checkNoLinks(path);
+        boolean made = transfer.destination().enter(inner, child, transfer);
+        try {
+            var folder = new Folder(transfer, this, inner, sent ? child : null, made);
+            transfer.metadata().setAttributes(inner, inner, child.attributes());
+            children.add(folder);
+            hold();
+            return folder;
+        } catch (IOException e) {
+            transfer.destination().leave(inner, null, transfer.metadata());
+            throw e;
+        }
+    }
+
+    /** Notes a name that is offered, and throws if it cannot be told from another here. */
+    void claim(byte[] name) throws IOException {
+        Path component = Names.component(name);
+        String likeness = NameClashes.likeness(name);
+        checkNotReserved(likeness);
+        Path same = names.add(component, likeness);
+        if (same != null) {
+            throw new IOException("the receiver's file system takes its name for the same as " + Names.show(same)
+                    + "; rename one of them");
+        }
+    }
+
+    /** Lets the names go, once no more will come. */
+    void forgetNames() {
+        names.clear();
+    }
+
+    private void checkNotReserved(String likeness) throws IOException {
+        if (Partials.isReserved(likeness, inode)) {
+            throw new IOException("that name is reserved for the partial files of this folder");
         }
     }
 
@@ -119,7 +159,7 @@ final class Folder {
         Collections.reverse(all);
         for (Folder folder : all) {
             try {
-                destination.leave(folder.path, null, 0);
+                transfer.destination().leave(folder.path, null, transfer.metadata());
             } catch (IOException e) {
                 Exit.report(new StageException("restore the bits of", folder.path, e));
             }
@@ -128,12 +168,12 @@ final class Folder {
 
     private void finish() {
         // Opened first, since its bits may forbid that.
-        try (FileChannel channel = FileChannel.open(path, READ, NOFOLLOW_LINKS)) {
+        try (FileChannel channel = Destination.openToSync(path, transfer.notices())) {
             if (parent != null) {
                 parent.children.remove(this);
-                destination.leave(path, entry.modified(), entry.mode() & KEPT_BITS);
+                transfer.destination().leave(path, entry, transfer.metadata());
             }
-            channel.force(true);
+            Destination.sync(channel, path, transfer.notices());
         } catch (IOException e) {
             throw new StageException("finish the folder", path, e);
         }

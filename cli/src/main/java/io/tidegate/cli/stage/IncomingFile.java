@@ -7,15 +7,18 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import io.tidegate.cli.base.Exit;
+import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.stage.Wire.Entry;
 import io.tidegate.cli.stage.Wire.Held;
+import io.tidegate.cli.stage.Wire.Need;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
@@ -29,10 +32,12 @@ final class IncomingFile {
     /** Owners do not travel, so the set-user-id and set-group-id bits must not either. */
     private static final int KEPT_BITS = 01777;
 
+    private static final int OWNER_WRITE = 0200;
+
     /** A large file is synced as it grows, so that the disk works while the rest arrives. */
     private static final long SYNC_BYTES = 32 << 20;
 
-    private static final Set<OpenOption> CREATE = Set.of(CREATE_NEW, WRITE);
+    private static final Set<OpenOption> CREATE = Set.of(CREATE_NEW, READ, WRITE);
     private static final FileAttribute<?> PRIVATE =
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
 
@@ -42,7 +47,9 @@ final class IncomingFile {
     private final Destination destination;
     private final Entry entry;
     private final String key;
-    private final String transfer;
+    private final Transfer transfer;
+    private @Nullable String objection;
+    private boolean refused;
     private @Nullable FileChannel channel;
     private @Nullable Stat compared;
     private long @Nullable [] whole;
@@ -52,8 +59,8 @@ final class IncomingFile {
     private CompletableFuture<?> syncing = CompletableFuture.completedFuture(true);
     private volatile @Nullable IOException syncFailure;
 
-    IncomingFile(Destination destination, Folder folder, Entry entry, String transfer, Fingerprints fingerprints) {
-        this.destination = destination;
+    IncomingFile(Transfer transfer, Folder folder, Entry entry, Fingerprints fingerprints) {
+        destination = transfer.destination();
         this.folder = folder;
         this.entry = entry;
         this.transfer = transfer;
@@ -79,24 +86,27 @@ final class IncomingFile {
             return null;
         }
         Stat found = Stat.ifExists(path);
-
-        if (found != null && found.isFolder()) {
-            throw new IOException("a folder has that name");
-        }
-        if (found != null && found.isFile() && found.size() == size() && Files.isReadable(path) && mayKeep(found)) {
+        objection = found == null ? null : transfer.replacements().objection(path, found, entry);
+        if (found != null && found.isFile() && found.size() == size() && Files.isReadable(path) && (objection != null || mayKeep(found))) {
             try (FileChannel file = FileChannel.open(path, READ, NOFOLLOW_LINKS)) {
                 // Another transfer may have replaced it just now.
                 whole = file.size() == size() ? fingerprints.of(file, size()) : null;
             }
             compared = found;
         }
+        if (objection != null && whole == null) {
+            throw new FileSystemException(path.toString(), null, objection);
+        }
+        if (objection != null) {
+            return Held.of(number, Need.COMPARISON, whole);
+        }
         List<Path> leftovers = folder.partials(key);
         channel = leftovers.isEmpty() ? null : destination.partials.adopt(leftovers, temporary());
         if (channel == null) {
-            return whole == null ? null : new Held(number, whole, new long[0], 0);
+            return whole == null ? null : Held.of(number, Need.DATA, whole);
         }
         adoptedBytes = Math.min(size(), channel.size());
-        return new Held(number, whole, fingerprints.of(channel, adoptedBytes), adoptedBytes);
+        return new Held(number, Need.DATA, whole, fingerprints.of(channel, adoptedBytes), adoptedBytes);
     }
 
     /** Writes a piece, and returns whether it was the last. */
@@ -105,13 +115,14 @@ final class IncomingFile {
         if (!follows || bytes.remaining() > size() - offset) {
             throw new IOException("a piece of " + bytes.remaining() + " bytes at " + offset + " is out of place");
         }
-        if (channel == null) {
-            channel = FileChannel.open(temporary(), CREATE, PRIVATE);
-            if (size() >= Partials.RESUMABLE_BYTES && !Partials.lock(channel)) {
-                throw new IOException("another receiver has taken its partial file");
-            }
-        } else if (!isStarted()) {
+        if (channel == null && !refused) {
+            create();
+        } else if (channel != null && !isStarted()) {
             channel.truncate(offset);
+        }
+        if (channel == null) {
+            end = offset + bytes.remaining();
+            return end == size();
         }
         FileChannel file = channel;
         unsynced += bytes.remaining();
@@ -126,58 +137,143 @@ final class IncomingFile {
         return end == size();
     }
 
-    /** Gives the written file its time and bits, syncs it, and renames it. */
+    /** Where this name or folder is not allowed, the file's pieces are passed over, and other files go on. */
+    private void create() throws IOException {
+        try {
+            channel = FileChannel.open(temporary(), CREATE, PRIVATE);
+        } catch (AccessDeniedException e) {
+            refuse(Messages.reason(e));
+            return;
+        }
+        if (size() >= Partials.RESUMABLE_BYTES && !Partials.lock(channel)) {
+            throw new IOException("another receiver has taken its partial file");
+        }
+    }
+
+    /** Gives the written file its metadata, syncs it, and renames it. */
     void commit() throws IOException {
+        if (refused) {
+            return;
+        }
         // The pool takes tasks in order, so that one is running or done.
         syncing.join();
         checkSyncs();
         Path temporary = temporary();
         FileChannel file = requireNonNull(channel);
-        Stat.set(temporary, entry.modified(), entry.mode() & KEPT_BITS);
+        Stat written = setMetadata(temporary, entry.origin());
         file.force(true);
-        synchronized (destination.lockOf(path)) {
-            Files.move(temporary, path, StandardCopyOption.ATOMIC_MOVE);
+        synchronized (destination.lockOf(entry.name())) {
+            // Another sender, or a user, may have put something there since the offer.
+            Stat found = Stat.ifExists(path);
+            if (found == null || !found.isFile() || found.size() != size() || transfer.replacements().objection(path, found, entry) == null) {
+                rename(temporary, written, found);
+                return;
+            }
+            destination.provenance.forget(written);
+            objection = transfer.replacements().objection(path, found, entry);
+            whole = new Fingerprints().of(file, size());
         }
+        keepIfItMatches();
+    }
+
+    private void rename(Path temporary, Stat written, @Nullable Stat found) throws IOException {
+        try {
+            transfer.replacements().replace(temporary, path, found, entry);
+        } catch (IOException e) {
+            destination.provenance.forget(written);
+            throw e;
+        }
+        FileChannel file = requireNonNull(channel);
         channel = null;
         file.close();
     }
 
-    /** Keeps the identical file that was there. Whoever put it there may not have synced it. */
+    /** Keeps the identical file that was there. */
     void keep() throws IOException {
-        discard();
         if (compared == null) {
             throw new IOException("the sender takes it for identical, but there is no such file");
         }
+        keepIfItMatches();
+    }
+
+    /** Gives up on a file that differs from one which must stay. */
+    void refuseAsDifferent() {
+        refuse(objection == null ? "it changed at the receiver after it was compared; send it again" : objection);
+    }
+
+    /** Gives up on this file alone. */
+    void refuse(String reason) {
+        refused = true;
+        discard();
+        transfer.notices().refuse(path, reason);
+    }
+
+    /** A window may open hours after the comparison. Whoever put the file there may not have synced it. */
+    private void keepIfItMatches() throws IOException {
+        discard();
+        if (!Stat.of(path).isFile()) {
+            refuseAsDifferent();
+            return;
+        }
         try (FileChannel file = FileChannel.open(path, READ, NOFOLLOW_LINKS)) {
-            synchronized (destination.lockOf(path)) {
+            synchronized (destination.lockOf(entry.name())) {
                 Stat found = Stat.of(path);
-                // A file that has been replaced is a later sender's, with that sender's time and bits.
-                boolean replaced = found.inode() != compared.inode();
-                if (!found.isFile() || (!replaced && !found.equals(compared) && !stillMatches(file))) {
-                    throw new IOException("it changed after it was compared");
+                if (!found.equals(compared) && !(found.isFile() && stillMatches())) {
+                    refuseAsDifferent();
+                    return;
                 }
-                if (!replaced && !hasTimeAndBits(found)) {
-                    Stat.set(path, entry.modified(), entry.mode() & KEPT_BITS);
-                }
+                updateKept(found);
             }
             file.force(true);
         }
     }
 
-    /** A window may open hours after the comparison, and the file has been touched since. */
-    private boolean stillMatches(FileChannel file) throws IOException {
-        return file.size() == size() && Arrays.equals(whole, new Fingerprints().of(file, size()));
+    private boolean stillMatches() throws IOException {
+        try (FileChannel file = FileChannel.open(path, READ, NOFOLLOW_LINKS)) {
+            return file.size() == size() && Arrays.equals(whole, new Fingerprints().of(file, size()));
+        }
+    }
+
+    private void updateKept(Stat found) throws IOException {
+        Provenance.Mark mark = destination.provenance.of(path, found);
+        long origin = transfer.replacements().originOfKept(mark, found, entry);
+        boolean current = hasMetadata(found);
+        if (current && Provenance.Mark.of(origin, found).equals(mark)) {
+            return;
+        }
+        boolean writable = (found.mode() & OWNER_WRITE) != 0;
+        if (found.links() > 1 || (current && writable)) {
+            destination.provenance.record(path, found, origin);
+            if (!current) {
+                transfer.notices().cannot("update the time and bits of", path, "it has other hard links");
+            }
+            return;
+        }
+        if (!writable) {
+            // Extended attributes need it.
+            transfer.metadata().setBits(path, path, found.permissions() | OWNER_WRITE);
+        }
+        setMetadata(path, origin);
+    }
+
+    private Stat setMetadata(Path file, long origin) throws IOException {
+        Metadata metadata = transfer.metadata();
+        metadata.setAttributes(file, path, entry.attributes());
+        Stat stat = metadata.setTime(file, path, entry.modified());
+        destination.provenance.record(file, stat, origin);
+        metadata.setBits(file, path, entry.mode() & KEPT_BITS);
+        return stat;
     }
 
     /** A file with other names may have some outside the receiver's folder, so it is replaced rather than altered. */
-    private boolean mayKeep(Stat found) throws IOException {
-        return hasTimeAndBits(found)
-                || Files.getAttribute(path, "unix:nlink", NOFOLLOW_LINKS).equals(1);
+    private boolean mayKeep(Stat found) {
+        return found.links() <= 1 || hasMetadata(found);
     }
 
-    private boolean hasTimeAndBits(Stat found) {
+    private boolean hasMetadata(Stat found) {
         return found.permissions() == (entry.mode() & KEPT_BITS)
-                && found.modified().toInstant().equals(entry.modified());
+                && found.modified().toInstant().equals(entry.modified())
+                && ExtendedAttributes.arePresent(path, entry.attributes());
     }
 
     /** Removes the partial file, if there is one. */
@@ -218,6 +314,6 @@ final class IncomingFile {
     }
 
     private Path temporary() {
-        return folder.path.resolve(Partials.name(key, transfer));
+        return folder.path.resolve(Partials.name(key, transfer.name()));
     }
 }

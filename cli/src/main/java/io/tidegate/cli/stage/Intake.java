@@ -1,21 +1,30 @@
 package io.tidegate.cli.stage;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+
 import io.tidegate.Block;
 import io.tidegate.ConnectionManager;
 import io.tidegate.Publication;
 import io.tidegate.Subscription;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.Units;
+import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.base.Session;
 import io.tidegate.cli.stage.Wire.Batch;
 import io.tidegate.cli.stage.Wire.Entry;
 import io.tidegate.cli.stage.Wire.Held;
 import io.tidegate.cli.stage.Wire.Hello;
+import io.tidegate.cli.stage.Wire.Need;
 import io.tidegate.cli.stage.Wire.Piece;
+import io.tidegate.cli.stage.Wire.Place;
 import io.tidegate.cli.stage.Wire.Reply;
 import io.tidegate.cli.stage.Wire.Step;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,16 +32,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** The receiving end of one transfer. A thread of its own owns it, and hands complete files to the sync threads. */
 final class Intake {
-    /** Each holds a file open. */
-    private static final int SYNCS_IN_HAND = 128;
-
     private static final Duration GREETING = Duration.ofSeconds(60);
     private static final Duration FAREWELL = Duration.ofSeconds(10);
 
@@ -47,46 +51,53 @@ final class Intake {
     private final Hello hello;
     private final Fingerprints fingerprints = new Fingerprints();
     private final Map<Long, IncomingFile> files = new HashMap<>();
-    private final Semaphore syncs = new Semaphore(SYNCS_IN_HAND);
-    private final AtomicReference<@Nullable RuntimeException> syncFailure = new AtomicReference<>();
+    private final Transfer transfer;
+    private final SyncQueue syncs;
     private final Set<Folder> checked = new HashSet<>();
     private long nextFile;
 
-    Intake(Session session, Destination destination, Hello hello) {
+    /** How many levels deep the sender is in a folder that was refused. */
+    private long refusedDepth;
+
+    Intake(Session session, Destination destination, Hello hello, String sender) {
         this.session = session;
         this.destination = destination;
         this.hello = hello;
+        transfer = Transfer.of(hello, sender, destination);
+        syncs = new SyncQueue(destination);
     }
 
     /** Returns once all that the sender could read is on disk. A failure is told to the sender, and thrown. */
     void run() {
-        String transfer = hello.transfer();
-        if (!String.valueOf(transfer).matches("[0-9a-f]{16}") || !destination.partials.begin(transfer)) {
+        String name = hello.transfer();
+        if (!String.valueOf(name).matches("[0-9a-f]{16}") || !destination.partials.begin(name)) {
             throw new StageException("refused a transfer whose name is malformed or in use");
         }
         ConnectionManager manager = session.manager();
         try (Subscription<Batch> batches = manager.subscribe(
-                        Wire.batchStream(transfer), Batch.class, Wire.STREAM_SETTINGS)
+                        Wire.batchStream(name), Batch.class, Wire.STREAM_SETTINGS)
                 .open()) {
-            Publication<Reply> replies = manager.publish(Wire.replyStream(transfer), Reply.class, Wire.STREAM_SETTINGS);
-            Reply last = new Reply(Step.FAILED, 0, List.of(), "internal error");
+            Publication<Reply> replies = manager.publish(Wire.replyStream(name), Reply.class, Wire.STREAM_SETTINGS);
+            Reply last = Reply.of(Step.FAILED, "internal error");
             try {
                 replies.awaitSubscribers(1, GREETING);
                 receive(batches, replies);
-                last = Reply.of(Step.STORED, 0);
+                last = Reply.of(Step.STORED, transfer.notices().refusals());
             } catch (TidegateException e) {
-                last = new Reply(Step.FAILED, 0, List.of(), String.valueOf(e.getMessage()));
+                last = Reply.of(Step.FAILED, String.valueOf(e.getMessage()));
                 throw e;
             } finally {
+                totals.failed += transfer.notices().refusals();
                 conclude(replies, last);
             }
         } finally {
-            destination.partials.end(transfer);
+            destination.partials.end(name);
         }
     }
 
-    private static void conclude(Publication<Reply> replies, Reply last) {
+    private void conclude(Publication<Reply> replies, Reply last) {
         try (replies) {
+            tellNotices(replies);
             long sequence = replies.submit(last, FAREWELL);
             replies.end();
             replies.awaitHandled(sequence, FAREWELL);
@@ -100,30 +111,66 @@ final class Intake {
             throw new StageException("the sender stages with version " + hello.version() + " and the receiver with "
                     + Wire.VERSION + "; upgrade the older one");
         }
-        Folder root = Folder.root(destination);
-        Folder current = root;
-        replies.submit(Reply.of(Step.WELCOME, Wire.blockBytes(session, "memory.receive")));
+        Folder root = Folder.root(transfer);
         try {
-            // The first batch has no block, so it waits for no window.
-            for (Batch batch = batches.next(GREETING); batch != null; batch = batches.next(Units.FOREVER)) {
+            Folder top = enterInto(root);
+            Folder current = top;
+            for (Batch batch = welcome(top, batches, replies); batch != null; batch = batches.next(Units.FOREVER)) {
                 checked.clear();
-                current = offer(batch.entries(), current, replies);
+                current = offer(batch.entries(), top, current, replies);
                 take(batch.pieces(), batch.data(), replies);
+                tellNotices(replies);
             }
-            if (!files.isEmpty() || current.parent != null) {
+            if (!files.isEmpty() || !current.equals(top) || refusedDepth > 0) {
                 throw new StageException("the sender ended in the middle of a file or folder");
             }
-            later(root::listed);
+            for (Folder folder = top; folder != null; folder = folder.parent) {
+                syncs.add(folder::listed);
+            }
         } finally {
-            syncs.acquireUninterruptibly(SYNCS_IN_HAND);
+            syncs.awaitEmpty();
             files.values().forEach(IncomingFile::suspend);
             root.abandon();
         }
-        checkSyncs();
+        syncs.check();
+    }
+
+    private Folder enterInto(Folder root) {
+        Folder folder = root;
+        byte[] into = hello.into();
+        if (into != null) {
+            for (String component : new String(into, ISO_8859_1).split("/", -1)) {
+                folder = folder.enterSubfolder(component.getBytes(ISO_8859_1));
+            }
+        }
+        return folder;
+    }
+
+    /** Returns the first batch, which has no block. */
+    private @Nullable Batch welcome(Folder top, Subscription<Batch> batches, Publication<Reply> replies) {
+        Path marker = top.path.resolve(".tidegate-here-" + transfer.name());
+        try {
+            Files.createFile(marker);
+            try {
+                Place place = ReceiverFolder.describe(marker, Stat.of(top.path));
+                replies.submit(new Reply(Step.WELCOME, Wire.blockBytes(session, "memory.receive"), List.of(), "", place));
+                return batches.next(GREETING);
+            } finally {
+                Files.deleteIfExists(marker);
+            }
+        } catch (IOException e) {
+            throw new StageException("write in", top.path, e);
+        }
+    }
+
+    private void tellNotices(Publication<Reply> replies) {
+        for (String text; (text = transfer.notices().takeUntold()) != null; ) {
+            replies.submit(Reply.of(Step.NOTICE, text));
+        }
     }
 
     /** Takes entries that start in a folder, and returns the folder in which they end. */
-    private Folder offer(List<Entry> entries, Folder start, Publication<Reply> replies) {
+    private Folder offer(List<Entry> entries, Folder top, Folder start, Publication<Reply> replies) {
         Folder folder = start;
         var held = new ArrayList<Held>();
         for (Entry entry : entries) {
@@ -132,39 +179,100 @@ final class Intake {
                         "the sender has offered over " + Wire.OPEN_ENTRIES + " entries ahead of their data");
             }
             switch (entry.kind()) {
-                case FILE ->
-                    offerFile(new IncomingFile(destination, folder, entry, hello.transfer(), fingerprints), held);
-                case ENTER -> {
-                    folder = folder.enter(entry);
-                    totals.folders++;
+                case FILE -> offerFile(folder, entry, held);
+                case LINK -> offerLink(folder, entry);
+                case ENTER -> folder = enter(folder, entry);
+                case LEAVE -> folder = leave(folder, top);
+                case OMITTED -> totals.failed += Math.max(1, entry.size());
+                case SYNC -> {
+                    syncs.awaitEmpty();
+                    syncs.check();
                 }
-                case LEAVE -> {
-                    if (folder.parent == null) {
-                        throw new StageException("refused to leave the receiver's folder");
-                    }
-                    later(folder::listed);
-                    folder = folder.parent;
-                }
-                case OMITTED -> totals.failed++;
             }
         }
         if (!entries.isEmpty()) {
-            replies.submit(new Reply(Step.HELD, 0, held, ""));
+            replies.submit(new Reply(Step.HELD, 0, held, "", null));
         }
         return folder;
     }
 
-    private void offerFile(IncomingFile file, List<Held> held) {
+    /** Returns whether an entry may have its name. What is in a refused folder is passed over, as that was named. */
+    private boolean admit(Folder folder, Entry entry) {
+        if (refusedDepth > 0) {
+            return false;
+        }
+        try {
+            folder.claim(entry.name());
+            return true;
+        } catch (IOException e) {
+            refuse(folder, entry, e);
+            return false;
+        }
+    }
+
+    private void refuse(Folder folder, Entry entry, IOException cause) {
+        transfer.notices().refuse(folder.path.resolve(Names.component(entry.name())), Messages.reason(cause));
+    }
+
+    private Folder enter(Folder folder, Entry entry) {
+        if (admit(folder, entry)) {
+            try {
+                Folder inner = folder.enter(entry);
+                totals.folders++;
+                return inner;
+            } catch (IOException e) {
+                refuse(folder, entry, e);
+            }
+        }
+        refusedDepth++;
+        return folder;
+    }
+
+    private Folder leave(Folder folder, Folder top) {
+        if (refusedDepth > 0) {
+            refusedDepth--;
+            return folder;
+        }
+        if (folder.equals(top)) {
+            throw new StageException("refused to leave the receiver's folder");
+        }
+        folder.forgetNames();
+        syncs.add(folder::listed);
+        return requireNonNull(folder.parent);
+    }
+
+    private void offerLink(Folder folder, Entry entry) {
+        if (admit(folder, entry)) {
+            var link = new IncomingLink(transfer, folder, entry, fingerprints);
+            totals.links++;
+            folder.hold();
+            syncs.add(() -> {
+                link.store();
+                folder.release();
+            });
+        }
+    }
+
+    private void offerFile(Folder folder, Entry entry, List<Held> held) {
         long number = nextFile++;
-        files.put(number, file);
-        file.folder.hold();
-        attempt(file, () -> {
+        if (!admit(folder, entry)) {
+            held.add(Held.of(number, Need.NOTHING, null));
+            return;
+        }
+        var file = new IncomingFile(transfer, folder, entry, fingerprints);
+        boolean wanted = attempt(file, () -> {
             checkFolder(file);
             Held there = file.held(number, fingerprints);
             if (there != null) {
                 held.add(there);
             }
         });
+        if (wanted) {
+            files.put(number, file);
+            folder.hold();
+        } else {
+            held.add(Held.of(number, Need.NOTHING, null));
+        }
     }
 
     private void take(List<Piece> pieces, @Nullable Block data, Publication<Reply> replies) {
@@ -176,10 +284,14 @@ final class Intake {
                 throw new StageException("refused a piece that is of no offered file, or not in its block: " + piece);
             }
             ByteBuffer bytes = view.slice(at, piece.length());
-            attempt(file, () -> take(piece, file, bytes));
+            try {
+ take(piece, file, bytes);
+} catch (IOException e) {
+throw discard(file, e);
+}
             at += piece.length();
         }
-        checkSyncs();
+        syncs.check();
         if (at > 0) {
             replies.submit(Reply.of(Step.TAKEN, at));
         }
@@ -206,6 +318,7 @@ final class Intake {
                 totals.addFile(file.size());
                 finish(piece, file, file::keep);
             }
+            case DIFFERENT -> finish(piece, file, file::refuseAsDifferent);
             case DROP -> {
                 totals.failed++;
                 finish(piece, file, file::discard);
@@ -215,7 +328,7 @@ final class Intake {
 
     private void finish(Piece piece, IncomingFile file, FileStep step) {
         files.remove(piece.file());
-        later(() -> {
+        syncs.add(() -> {
             attempt(file, step);
             file.folder.release();
         });
@@ -228,37 +341,22 @@ final class Intake {
         }
     }
 
-    /** A file that cannot be written is removed, so that a disk which it has filled has room for other senders. */
-    private static void attempt(IncomingFile file, FileStep step) {
+    /** A failure that is about this file's name or place returns false, and stops no other. */
+    private static boolean attempt(IncomingFile file, FileStep step) {
         try {
             step.run();
+            return true;
+        } catch (FileSystemException e) {
+            file.refuse(Messages.reason(e));
+            return false;
         } catch (IOException e) {
-            file.discard();
-            throw new StageException("write", file.path, e);
+            throw discard(file, e);
         }
     }
 
-    private void later(Runnable step) {
-        syncs.acquireUninterruptibly();
-        destination.syncRoom.acquireUninterruptibly();
-        destination.syncs.execute(() -> {
-            try {
-                step.run();
-            } catch (RuntimeException e) {
-                syncFailure.compareAndSet(null, e);
-            } catch (Error e) {
-                syncFailure.compareAndSet(null, new StageException("a file could not be completed: " + e));
-            } finally {
-                destination.syncRoom.release();
-                syncs.release();
-            }
-        });
-    }
-
-    private void checkSyncs() {
-        RuntimeException failure = syncFailure.get();
-        if (failure != null) {
-            throw failure;
-        }
+    /** A file that cannot be written is removed, so that a disk which it has filled has room for other senders. */
+    private static StageException discard(IncomingFile file, IOException cause) {
+        file.discard();
+        return new StageException("write", file.path, cause);
     }
 }

@@ -20,7 +20,7 @@ import java.util.List;
  * Its URI does not.
  */
 final class Names {
-    private static final char UNDECODABLE = 0xfffd;
+    static final char UNDECODABLE = 0xfffd;
     private static final int LONGEST = 4096;
 
     private Names() {}
@@ -48,6 +48,47 @@ final class Names {
                     + "', which is not that of one file or folder");
         }
         return unchecked(text);
+    }
+
+    /** Returns a whole path, with every slash that it was made with. */
+    static byte[] bytes(Path path) {
+        String text = path.toString();
+        if (isAscii(text)) {
+            return text.getBytes(US_ASCII);
+        }
+        // A URI is absolute, and ends with a slash if the path leads to a folder.
+        String escaped = Path.of("/").resolve(path).toUri().getRawPath();
+        boolean added = escaped.endsWith("/") && !text.endsWith("/");
+        return unescape(escaped.substring(path.isAbsolute() ? 0 : 1, escaped.length() - (added ? 1 : 0)));
+    }
+
+    /** Returns a peer's path, which may lead anywhere. Unlike {@code Path.of}, it keeps a final slash. */
+    static Path path(byte[] bytes) {
+        String text = new String(bytes, ISO_8859_1);
+        if (text.isEmpty() || text.indexOf(0) >= 0) {
+            throw new StageException("refused a path that is empty or holds a zero byte");
+        }
+        boolean absolute = text.startsWith("/");
+        String escaped = HexFormat.of().withPrefix("%").formatHex(bytes, absolute ? 1 : 0, bytes.length);
+        Path rooted = Path.of(URI.create("file:///" + escaped));
+        return absolute ? rooted : rooted.subpath(0, rooted.getNameCount());
+    }
+
+    /** Returns the bytes that the process was given for the value of an option. */
+    static byte[] argumentBytes(String argument) {
+        Charset locale = Charset.forName(System.getProperty("native.encoding"));
+        if (argument.indexOf(UNDECODABLE) < 0) {
+            return argument.getBytes(locale);
+        }
+        List<String> originals = commandLine().stream()
+                .map(word -> word.replaceFirst("^--[a-z]+=", ""))
+                .filter(word -> new String(word.getBytes(ISO_8859_1), locale).equals(argument))
+                .distinct()
+                .toList();
+        if (originals.size() != 1) {
+            throw new InputException("'" + argument + "' cannot be spelled in this locale; choose another with LC_ALL");
+        }
+        return originals.get(0).getBytes(ISO_8859_1);
     }
 
     /** Returns the paths that arguments name, going back to the process's own bytes where Java has garbled them. */

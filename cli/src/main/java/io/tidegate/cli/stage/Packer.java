@@ -1,8 +1,5 @@
 package io.tidegate.cli.stage;
 
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.nio.file.StandardOpenOption.READ;
-
 import io.tidegate.Block;
 import io.tidegate.ConnectionManager;
 import io.tidegate.cli.base.Messages;
@@ -12,7 +9,6 @@ import io.tidegate.cli.stage.Wire.Piece;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -25,51 +21,26 @@ final class Packer {
     /** Reading in steps lets the checksum find the bytes still in the cache. */
     private static final int STEP = 256 << 10;
 
-    /** A file that has been offered. */
-    static final class Source {
-        final long number;
-        final Path path;
-        final Stat stat;
-        boolean failed;
-
-        Source(long number, Path path, Stat stat) {
-            this.number = number;
-            this.path = path;
-            this.stat = stat;
-        }
-
-        FileChannel open() throws IOException {
-            // Also because opening would hang, if a pipe has taken the file's place.
-            checkUnchanged();
-            return FileChannel.open(path, READ, NOFOLLOW_LINKS);
-        }
-
-        void checkUnchanged() throws IOException {
-            if (!Stat.of(path).equals(stat)) {
-                throw changed();
-            }
-        }
-    }
-
-    private record Plan(Source source, Action action, long offset, int length) {}
+    private record Plan(SourceFile source, Action action, long offset, int length) {}
 
     private final ConnectionManager manager;
     private final Consumer<Batch> out;
     private final int blockBytes;
     private final Totals totals;
     private final List<Plan> plans = new ArrayList<>();
-    private final ByteBuffer probe = ByteBuffer.allocateDirect(1);
+    private final Omissions omissions;
     private int planned;
 
-    Packer(ConnectionManager manager, Consumer<Batch> out, int blockBytes, Totals totals) {
+    Packer(ConnectionManager manager, Consumer<Batch> out, int blockBytes, Totals totals, Omissions omissions) {
         this.manager = manager;
         this.out = out;
         this.blockBytes = blockBytes;
         this.totals = totals;
+        this.omissions = omissions;
     }
 
     /** Sends a file from an offset on. Its last bytes may wait for {@link #flush}. */
-    void send(Source source, long from) {
+    void send(SourceFile source, long from) {
         long offset = from;
         do {
             int length = (int) Math.min(blockBytes, source.stat.size() - offset);
@@ -81,20 +52,19 @@ final class Packer {
         } while (offset < source.stat.size() && !source.failed);
     }
 
-    void keep(Source source) {
+    void keep(SourceFile source) {
         totals.identicalFiles++;
         totals.addFile(source.stat.size());
         add(new Plan(source, Action.KEEP, 0, 0));
     }
 
-    void drop(Source source, IOException cause) {
+    void drop(SourceFile source, IOException cause) {
         fail(source, cause);
         add(new Plan(source, Action.DROP, 0, 0));
     }
 
-    void reportUnreadable(Path path, IOException cause) {
-        totals.failed++;
-        Messages.say("cannot send " + Names.show(path) + ": " + Messages.reason(cause));
+    void different(SourceFile source) {
+        add(new Plan(source, Action.DIFFERENT, 0, 0));
     }
 
     void flush() {
@@ -124,7 +94,7 @@ final class Packer {
     }
 
     private Piece fill(Plan plan, ByteBuffer target) {
-        Source source = plan.source();
+        SourceFile source = plan.source();
         if (plan.action() != Action.DATA) {
             return new Piece(source.number, plan.action(), 0, 0, 0);
         }
@@ -133,13 +103,13 @@ final class Packer {
         try (FileChannel file = source.open()) {
             for (int at = 0; at < plan.length(); at = target.position()) {
                 if (file.read(target.limit(Math.min(plan.length(), at + STEP)), plan.offset() + at) < 0) {
-                    throw changed();
+                    throw source.wrongLength();
                 }
                 crc.update(target.flip().position(at));
             }
-            if (last && file.read(probe.clear(), source.stat.size()) > 0) {
-                throw changed();
-            }
+            if (last) {
+ source.checkNothingFollows(file);
+}
             source.checkUnchanged();
         } catch (IOException e) {
             fail(source, e);
@@ -152,12 +122,8 @@ final class Packer {
         return new Piece(source.number, Action.DATA, plan.offset(), plan.length(), (int) crc.getValue());
     }
 
-    private void fail(Source source, IOException cause) {
+    private void fail(SourceFile source, IOException cause) {
         source.failed = true;
-        reportUnreadable(source.path, cause);
-    }
-
-    private static IOException changed() {
-        return new IOException("it changed while it was read; send it again once it is at rest");
+        omissions.cannotSend(source.path, Messages.reason(cause));
     }
 }

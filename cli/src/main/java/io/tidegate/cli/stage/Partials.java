@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -55,6 +56,12 @@ final class Partials {
         return PREFIX + key + "-" + transfer + ".part";
     }
 
+    /** Returns whether a name, given by its likeness, could be taken for that of a partial file of this folder. */
+    static boolean isReserved(String likeness, long folderInode) {
+        String start = PREFIX + Long.toHexString(folderInode) + "-";
+        return likeness.regionMatches(true, 0, start, 0, start.length());
+    }
+
     /** Lists the partial files in a folder, by key. */
     static Map<String, List<Path>> in(Path folder) throws IOException {
         var found = new HashMap<String, List<Path>>();
@@ -66,6 +73,8 @@ final class Partials {
                             .add(path);
                 }
             }
+        } catch (AccessDeniedException writeOnly) {
+            return Map.of();
         } catch (DirectoryIteratorException e) {
             throw requireNonNull(e.getCause());
         }

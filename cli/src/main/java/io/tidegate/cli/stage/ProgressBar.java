@@ -3,14 +3,15 @@ package io.tidegate.cli.stage;
 import io.tidegate.Connection;
 import io.tidegate.ConnectionManager;
 import io.tidegate.cli.base.Messages;
+import io.tidegate.cli.stage.Wire.Kind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 
 /** The sender's line on a terminal. Any thread may report bytes; the manager's task thread draws, under the lock. */
 final class ProgressBar implements AutoCloseable {
@@ -22,12 +23,13 @@ final class ProgressBar implements AutoCloseable {
     private volatile long total = -1;
     private boolean closed;
 
-    /** Starts to draw, if standard error is a terminal. */
-    void start(ConnectionManager manager, Connection connection, List<Walk.Root> roots) {
+    /** Starts to draw, if standard error is a terminal, and otherwise to log the long waits. */
+    void start(ConnectionManager manager, Connection connection, Supplier<Walk> walks) {
         if (!isTerminal()) {
+            WindowLog.start(manager, connection);
             return;
         }
-        var counter = new Thread(() -> total = count(roots), "tidegate-stage-count");
+        var counter = new Thread(() -> total = count(walks), "tidegate-stage-count");
         counter.setDaemon(true);
         counter.start();
         long start = System.nanoTime();
@@ -67,7 +69,7 @@ final class ProgressBar implements AutoCloseable {
                         .orElse(""));
     }
 
-    private static String time(double seconds) {
+    static String time(double seconds) {
         long whole = (long) seconds;
         if (whole >= 3600) {
             return String.format(Locale.ROOT, "%dh%02dm", whole / 3600, whole / 60 % 60);
@@ -78,12 +80,12 @@ final class ProgressBar implements AutoCloseable {
         return whole >= 10 ? whole + "s" : String.format(Locale.ROOT, "%.1fs", seconds);
     }
 
-    private static long count(List<Walk.Root> roots) {
+    private static long count(Supplier<Walk> walks) {
         long bytes = 0;
         // The walk that sends reports what is wrong.
-        try (var walk = new Walk(roots, (path, stat) -> {}, (path, failure) -> {})) {
+        try (Walk walk = walks.get()) {
             for (Walk.Found found = walk.next(); found != null; found = walk.next()) {
-                bytes += found.entry().size();
+                bytes += found.entry().kind() == Kind.FILE ? found.entry().size() : 0;
             }
         }
         return bytes;

@@ -76,7 +76,7 @@ final class ReceiveCommand implements Callable<Integer> {
             session.manager()
                     .subscribe(Wire.HELLO_STREAM, Hello.class, Wire.STREAM_SETTINGS)
                     .onEvent((hello, info) -> start(
-                            new Intake(session, destination, hello),
+                            new Intake(session, destination, hello, info.publisher().name()),
                             info.publisher().name()));
             Messages.say("waiting for " + (senders == null ? "senders" : Messages.count(senders, "sender")) + " at "
                     + session.listen());

@@ -10,16 +10,18 @@ import io.tidegate.Publication;
 import io.tidegate.Subscription;
 import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.base.Session;
+import io.tidegate.cli.stage.Wire.Attribute;
 import io.tidegate.cli.stage.Wire.Batch;
 import io.tidegate.cli.stage.Wire.Entry;
 import io.tidegate.cli.stage.Wire.Held;
 import io.tidegate.cli.stage.Wire.Hello;
 import io.tidegate.cli.stage.Wire.Kind;
+import io.tidegate.cli.stage.Wire.Need;
 import io.tidegate.cli.stage.Wire.Reply;
 import io.tidegate.cli.stage.Wire.Step;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -33,6 +35,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The sending end of one transfer. It offers entries some batches ahead, and sends what the receiver lacks. The
@@ -45,6 +49,13 @@ final class Sender {
     /** Bounds the time for which the receiver takes fingerprints before it answers, and the size of the answer. */
     private static final long OFFER_BYTES = 1L << 30;
 
+    /** Bounds the links' targets and the extended attributes in one batch. */
+    private static final int OFFER_METADATA_BYTES = 256 << 10;
+
+    /** What to send, and how. {@code into} is a relative path, in bytes. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    record Request(List<Walk.Root> roots, Excludes excludes, byte @Nullable [] into, boolean overwrite) {}
+
     private static final Duration LAST_WORDS = Duration.ofSeconds(2);
 
     private final Session session;
@@ -52,35 +63,44 @@ final class Sender {
     private final ProgressBar progress;
     private final BlockingQueue<Reply> replies = new LinkedBlockingQueue<>();
     private final CompletableFuture<String> failure = new CompletableFuture<>();
-    private final Deque<List<Packer.Source>> offers = new ArrayDeque<>();
+    private final Deque<List<SourceFile>> offers = new ArrayDeque<>();
     private final Fingerprints fingerprints = new Fingerprints();
+    private final Snapshot snapshot = new Snapshot();
+    private final Notices notices = new Notices("");
+    private final Omissions omissions;
     private long nextFile;
 
     Sender(Session session, Totals totals, ProgressBar progress) {
         this.session = session;
         this.totals = totals;
         this.progress = progress;
+        omissions = new Omissions(totals);
     }
 
-    /** Returns once all that could be read is on the receiver's disk. */
-    void send(List<Walk.Root> roots, Contact receiver, String receiverName) throws InterruptedException {
+    /** Returns once all that could be read is on the receiver's disk. The rest has been named, and counted as failed. */
+    void send(Request request, Contact receiver, String receiverName) throws InterruptedException {
         ConnectionManager manager = session.manager();
         String transfer = HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits());
         Publication<Hello> hello = manager.publish(Wire.HELLO_STREAM, Hello.class, Wire.STREAM_SETTINGS);
         Connection connection =
                 Messages.ifSlow("waiting for 'stage receive' at " + receiverName, () -> hello.connect(receiver));
-        hello.submit(new Hello(Wire.VERSION, transfer));
+        hello.submit(new Hello(Wire.VERSION, transfer, request.into(), request.overwrite()));
         hello.end();
         listen(receiver, transfer, connection.peer().name());
+        Reply welcome = await(Step.WELCOME);
+        var receiverFolder = new ReceiverFolder(requireNonNull(welcome.place()));
+        Supplier<Walk> walks = () -> new Walk(request.roots(), request.excludes(), receiverFolder);
         int blockBytes =
-                (int) Math.max(1, Math.min(await(Step.WELCOME).bytes(), Wire.blockBytes(session, "memory.send")));
+                (int) Math.max(1, Math.min(welcome.bytes(), Wire.blockBytes(session, "memory.send")));
         Publication<Batch> batches = manager.publish(Wire.batchStream(transfer), Batch.class, Wire.STREAM_SETTINGS);
         batches.connect(receiver);
-        progress.start(manager, connection, roots);
+        progress.start(manager, connection, walks);
 
         Consumer<Batch> out = batch -> submit(batches, batch);
-        var packer = new Packer(manager, out, blockBytes, totals);
-        try (var walk = new Walk(roots, this::skip, packer::reportUnreadable)) {
+        var packer = new Packer(manager, out, blockBytes, totals, omissions);
+        // At once, so that the marker is gone before a walk can see it, and the greeting waits for no window.
+        awaitSynced(out);
+        try (Walk walk = walks.get()) {
             for (boolean more = true; more || !offers.isEmpty(); ) {
                 if (more && offers.size() < OFFERS_AHEAD) {
                     more = offer(walk, out);
@@ -88,9 +108,32 @@ final class Sender {
                     settle(offers.remove(), await(Step.HELD).held(), packer);
                 }
             }
+            totals.excluded = walk.excluded();
         }
+        awaitSynced(out);
+        reportChanges(walks, out);
         batches.end();
-        await(Step.STORED);
+        totals.failed += await(Step.STORED).bytes();
+    }
+
+    private void awaitSynced(Consumer<Batch> out) throws InterruptedException {
+        tell(Entry.mark(Kind.SYNC, 0, 0), out);
+    }
+
+    /** Hours may have passed since the first walk, and the user may remove the source next. */
+    private void reportChanges(Supplier<Walk> walks, Consumer<Batch> out) throws InterruptedException {
+        long before = totals.failed;
+        try (Walk walk = walks.get()) {
+            snapshot.compare(walk, omissions);
+        }
+        if (totals.failed > before) {
+            tell(Entry.mark(Kind.OMITTED, totals.failed - before, 0), out);
+        }
+    }
+
+    private void tell(Entry mark, Consumer<Batch> out) throws InterruptedException {
+        out.accept(new Batch(List.of(mark), List.of(), null));
+        await(Step.HELD);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The action cannot fail.
@@ -101,6 +144,7 @@ final class Sender {
                 .onEvent(reply -> {
                     switch (reply.step()) {
                         case TAKEN -> progress.transferred(reply.bytes());
+                        case NOTICE -> Messages.say("receiver " + peer + ": " + reply.reason());
                         case FAILED -> fail("receiver " + peer + ": " + reply.reason());
                         default -> replies.add(reply);
                     }
@@ -141,20 +185,35 @@ final class Sender {
     /** Offers one batch of entries, and returns whether the walk may have more. */
     private boolean offer(Walk walk, Consumer<Batch> out) {
         var entries = new ArrayList<Entry>();
-        var files = new ArrayList<Packer.Source>();
+        var files = new ArrayList<SourceFile>();
         boolean more = true;
-        for (long bytes = 0; entries.size() < OFFER_ENTRIES && bytes < OFFER_BYTES; ) {
+        long bytes = 0;
+        long metadataBytes = 0;
+        while (entries.size() < OFFER_ENTRIES && bytes < OFFER_BYTES && metadataBytes < OFFER_METADATA_BYTES) {
             Walk.Found found = walk.next();
             if (found == null) {
                 more = false;
                 break;
             }
-            entries.add(found.entry());
-            bytes += found.entry().size();
-            if (found.entry().kind() == Kind.FILE) {
-                files.add(new Packer.Source(nextFile++, found.path(), requireNonNull(found.stat())));
-            } else if (found.entry().kind() == Kind.ENTER) {
-                totals.folders++;
+            snapshot.add(found);
+            Entry entry = withAttributes(found);
+            entries.add(entry);
+            metadataBytes += entry.target().length;
+            for (Attribute attribute : entry.attributes()) {
+                metadataBytes += attribute.name().length() + attribute.value().length;
+            }
+            switch (entry.kind()) {
+                case FILE -> {
+                    bytes += entry.size();
+                    files.add(new SourceFile(nextFile++, found.path(), requireNonNull(found.stat())));
+                }
+                case ENTER -> totals.folders++;
+                case LINK -> totals.links++;
+                case OMITTED -> {
+                    totals.skipped += found.stat() == null ? 0 : 1;
+                    omissions.cannotSend(found.path(), found.problem());
+                }
+                default -> {}
             }
         }
         if (!entries.isEmpty()) {
@@ -164,21 +223,44 @@ final class Sender {
         return more;
     }
 
-    private void settle(List<Packer.Source> files, List<Held> held, Packer packer) {
+    /** Also says what a file or folder has that does not travel. */
+    private Entry withAttributes(Walk.Found found) {
+        Entry entry = found.entry();
+        if (entry.kind() != Kind.FILE && entry.kind() != Kind.ENTER) {
+            return entry;
+        }
+        Stat stat = requireNonNull(found.stat());
+        if (stat.isFile() && stat.links() > 1) {
+            notices.cannot("keep the hard links of", found.path(), "each name arrives as a file of its own");
+        }
+        if ((stat.mode() & (stat.isFile() ? 06000 : 04000)) != 0) {
+            notices.cannot("keep the set-id bits of", found.path(), "owners do not travel");
+        }
+        try {
+            return entry.with(ExtendedAttributes.of(found.path()));
+        } catch (IOException e) {
+            notices.cannot("read the extended attributes of", found.path(), Messages.reason(e));
+            return entry;
+        }
+    }
+
+    private void settle(List<SourceFile> files, List<Held> held, Packer packer) {
         var byNumber = new HashMap<Long, Held>();
         held.forEach(one -> byNumber.put(one.file(), one));
-        for (Packer.Source source : files) {
+        for (SourceFile source : files) {
             Held there = byNumber.get(source.number);
             if (there == null) {
                 packer.send(source, 0);
-            } else {
+            } else if (there.need() == Need.NOTHING) {
+ progress.spared(source.stat.size());
+} else {
                 sendMissing(source, there, packer);
             }
         }
         packer.flush();
     }
 
-    private void sendMissing(Packer.Source source, Held there, Packer packer) {
+    private void sendMissing(SourceFile source, Held there, Packer packer) {
         long size = source.stat.size();
         boolean identical;
         long agreed;
@@ -188,23 +270,21 @@ final class Sender {
             agreed = identical
                     ? size
                     : fingerprints.agreeing(file, there.partial(), Math.min(size, there.partialBytes()));
+            source.checkNothingFollows(file);
             source.checkUnchanged();
         } catch (IOException e) {
-            packer.drop(source, e);
+            packer.drop(source, e instanceof EOFException ? source.wrongLength() : e);
             return;
         }
         progress.spared(agreed);
         if (identical) {
             packer.keep(source);
+        } else if (there.need() == Need.COMPARISON) {
+ progress.spared(size);
+ packer.different(source);
         } else {
             totals.resumedBytes += agreed;
             packer.send(source, agreed);
         }
-    }
-
-    private void skip(Path path, Stat stat) {
-        totals.skipped++;
-        Messages.say("skipped " + Names.show(path) + ": "
-                + (stat.isLink() ? "a symbolic link, which is not followed" : "neither a file nor a folder"));
     }
 }

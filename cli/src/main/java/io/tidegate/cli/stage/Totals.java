@@ -8,11 +8,13 @@ import java.util.Locale;
 final class Totals {
     long files;
     long folders;
+    long links;
     long bytes;
     long identicalFiles;
     long resumedBytes;
     long transferredBytes;
     long skipped;
+    long excluded;
     long failed;
 
     /** Counts a file that is complete at the receiver, or will be once the transfer has ended. */
@@ -27,6 +29,7 @@ final class Totals {
             json.writeBooleanField("ok", ok);
             json.writeNumberField("files", files);
             json.writeNumberField("folders", folders);
+            json.writeNumberField("links", links);
             json.writeNumberField("bytes", bytes);
             json.writeNumberField("identicalFiles", identicalFiles);
             json.writeNumberField("resumedBytes", resumedBytes);
@@ -37,11 +40,11 @@ final class Totals {
     }
 
     String describe() {
-        return Messages.count(files, "file") + " and " + Messages.count(folders, "folder") + ", " + size(bytes)
+        return Messages.count(files, "file") + (links == 0 ? "" : ", " + Messages.count(links, "link")) + " and " + Messages.count(folders, "folder") + ", " + size(bytes)
                 + (identicalFiles == 0 ? "" : "; " + Messages.count(identicalFiles, "file") + " already there")
                 + (resumedBytes == 0 ? "" : "; resumed after " + size(resumedBytes))
-                + (skipped == 0 ? "" : "; " + skipped + " skipped")
-                + (failed == 0 ? "" : "; " + failed + " could not be read");
+                + (excluded == 0 ? "" : "; " + excluded + " excluded")
+                + (failed == 0 ? "" : "; " + failed + " left out or out of date");
     }
 
     static String size(long bytes) {

@@ -1,7 +1,10 @@
 package io.tidegate.cli.stage;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
+import io.tidegate.cli.base.Exit;
+import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.stage.Wire.Entry;
 import io.tidegate.cli.stage.Wire.Kind;
 import java.io.IOException;
@@ -14,28 +17,47 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Lists the sender's paths depth first, holding only the folders above the current entry. One thread owns it. */
 final class Walk implements AutoCloseable {
-    /** A path to send, and the name under which it arrives. */
-    record Root(Path path, Path name) {}
+    /** A path to send, the name under which it arrives, the folder that really holds it, and its {@link Origin}. */
+    record Root(Path path, Path name, Stat folder, long origin) {}
 
-    /** A file, or the start of a folder; or with no {@code stat}, a folder's end or something unreadable. */
-    record Found(Entry entry, Path path, @Nullable Stat stat) {}
+    /**
+     * One step. A folder's end has no {@code stat}, and its size is the number of entries in it. What cannot be sent
+     * has a {@code problem}, and a {@code stat} if it was skipped rather than unreadable.
+     */
+    record Found(Entry entry, Path path, @Nullable Stat stat, String problem) {}
 
-    private record Level(Path path, DirectoryStream<Path> listing, Iterator<Path> names) {}
+    private static final class Level {
+        final Path path;
+        final String arrivesAs;
+        final long origin;
+        final DirectoryStream<Path> listing;
+        Iterator<Path> names;
+        long entries;
+
+        @SuppressWarnings("StreamResourceLeak") // Closed by leave.
+        Level(Path path, String arrivesAs, long origin) throws IOException {
+            this.path = path;
+            this.arrivesAs = arrivesAs;
+            this.origin = origin;
+            listing = Files.newDirectoryStream(path);
+            names = listing.iterator();
+        }
+    }
 
     private final Iterator<Root> roots;
-    private final BiConsumer<Path, Stat> skipped;
-    private final BiConsumer<Path, IOException> unreadable;
+    private final Excludes excludes;
+    private final ReceiverFolder receiverFolder;
     private final Deque<Level> levels = new ArrayDeque<>();
+    private long excluded;
 
-    Walk(List<Root> roots, BiConsumer<Path, Stat> skipped, BiConsumer<Path, IOException> unreadable) {
+    Walk(List<Root> roots, Excludes excludes, ReceiverFolder receiverFolder) {
         this.roots = roots.iterator();
-        this.skipped = skipped;
-        this.unreadable = unreadable;
+        this.excludes = excludes;
+        this.receiverFolder = receiverFolder;
     }
 
     /** Returns null at the end. */
@@ -47,13 +69,17 @@ final class Walk implements AutoCloseable {
             if (level != null) {
                 found = nextIn(level);
             } else if (roots.hasNext()) {
-                Root root = roots.next();
-                found = visit(root.path(), root.name());
+                found = visitRoot(roots.next());
             } else {
                 break;
             }
         }
         return found;
+    }
+
+    /** Counts a folder as one, whatever it holds. */
+    long excluded() {
+        return excluded;
     }
 
     @Override
@@ -63,63 +89,72 @@ final class Walk implements AutoCloseable {
         }
     }
 
+    private @Nullable Found visitRoot(Root root) {
+        if (receiverFolder.is(root.folder())) {
+            return omit(root.path(), root.folder(), "it is already in the receiver's folder, and would be its own copy");
+        }
+        return visit(root.path(), Names.of(root.name()), "", root.origin());
+    }
+
     private @Nullable Found nextIn(Level level) {
         try {
-            if (level.names().hasNext()) {
-                Path path = level.names().next();
-                return visit(path, path);
+            if (level.names.hasNext()) {
+                Path path = level.names.next();
+                byte[] name = Names.of(path);
+                Found found = visit(path, name, level.arrivesAs, Origin.below(level.origin, name));
+                level.entries += found == null ? 0 : 1;
+                return found;
             }
             leave();
-            return new Found(Entry.mark(Kind.LEAVE), level.path(), null);
+            return new Found(Entry.mark(Kind.LEAVE, level.entries, level.origin), level.path, null, "");
         } catch (DirectoryIteratorException e) {
-            levels.pop();
-            levels.push(new Level(level.path(), level.listing(), Collections.emptyIterator()));
-            return omit(level.path(), requireNonNull(e.getCause()));
+            level.names = Collections.emptyIterator();
+            return omit(level.path, null, Messages.reason(requireNonNull(e.getCause())));
         }
     }
 
-    private @Nullable Found visit(Path path, Path name) {
+    private @Nullable Found visit(Path path, byte[] name, String folder, long origin) {
+        String arrivesAs = folder + "/" + new String(name, ISO_8859_1);
         try {
-            Stat stat = Stat.of(path);
-            if (stat.isFolder()) {
-                enter(path);
-            } else if (!stat.isFile()) {
-                skipped.accept(path, stat);
+            // Something excluded may well vanish before it can be examined.
+            Stat stat = excludes.matches(arrivesAs, false) ? null : Stat.of(path);
+            if (stat == null || (stat.isFolder() && excludes.matches(arrivesAs, true))) {
+                excluded++;
                 return null;
             }
-            Kind kind = stat.isFile() ? Kind.FILE : Kind.ENTER;
-            long size = stat.isFile() ? stat.size() : 0;
-            return new Found(
-                    new Entry(
-                            kind,
-                            Names.of(name),
-                            size,
-                            stat.permissions(),
-                            stat.modified().toInstant()),
-                    path,
-                    stat);
+            if (receiverFolder.is(stat)) {
+                return omit(path, stat, "it is the receiver's folder, so removing the source would remove the copy");
+            }
+            if (stat.isFolder()) {
+                levels.push(new Level(path, arrivesAs, origin));
+            } else if (!stat.isFile() && !stat.isLink()) {
+                return omit(path, stat, "it is a pipe, a socket or a device; leave it out with --exclude");
+            }
+            var entry = new Entry(
+                    stat.isFile() ? Kind.FILE : stat.isLink() ? Kind.LINK : Kind.ENTER,
+                    name,
+                    stat.isFile() ? stat.size() : 0,
+                    stat.permissions(),
+                    stat.modified().toInstant(),
+                    origin,
+                    stat.isLink() ? Names.bytes(Files.readSymbolicLink(path)) : new byte[0],
+                    List.of());
+            return new Found(entry, path, stat, "");
         } catch (IOException e) {
-            return omit(path, e);
+            return omit(path, null, Messages.reason(e));
         }
-    }
-
-    @SuppressWarnings("StreamResourceLeak") // Closed by leave.
-    private void enter(Path folder) throws IOException {
-        DirectoryStream<Path> listing = Files.newDirectoryStream(folder);
-        levels.push(new Level(folder, listing, listing.iterator()));
     }
 
     private void leave() {
         Level level = levels.pop();
         try {
-            level.listing().close();
+            level.listing.close();
         } catch (IOException e) {
-            unreadable.accept(level.path(), e);
+            Exit.report(new StageException("close", level.path, e));
         }
     }
 
-    private Found omit(Path path, IOException cause) {
-        unreadable.accept(path, cause);
-        return new Found(Entry.mark(Kind.OMITTED), path, null);
+    private static Found omit(Path path, @Nullable Stat stat, String problem) {
+        return new Found(Entry.mark(Kind.OMITTED, 1, 0), path, stat, problem);
     }
 }

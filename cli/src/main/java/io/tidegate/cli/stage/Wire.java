@@ -8,10 +8,10 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The streams and events of a transfer. Later releases must still speak them; {@code docs/staging.md} gives the order. */
+/** The streams and events of a transfer. Both ends must have the same version; {@code docs/staging.md} gives the order. */
 @SuppressWarnings("ArrayRecordComponent") // Events are never compared.
 final class Wire {
-    static final int VERSION = 1;
+    static final int VERSION = 2;
     static final String HELLO_STREAM = "stage";
 
     /** The most file data in one block. */
@@ -40,8 +40,8 @@ final class Wire {
         return (int) Math.max(1, Math.min(BLOCK_BYTES, quarter));
     }
 
-    /** Opens a transfer, whose name is 16 hexadecimal digits. */
-    record Hello(int version, String transfer) {}
+    /** Opens a transfer, whose name is 16 hexadecimal digits. It goes to the subfolder {@code into}, if there is one. */
+    record Hello(int version, String transfer, byte @Nullable [] into, boolean overwrite) {}
 
     /** Offers entries, or settles files. The block holds the pieces' bytes, end to end. */
     record Batch(
@@ -54,16 +54,30 @@ final class Wire {
         /** A folder, which holds the entries up to its {@code LEAVE}. */
         ENTER,
         LEAVE,
-        /** Something that the sender could not list. */
-        OMITTED
+        /** Stands for {@code size} things that the sender left out, or found changed. */
+        OMITTED,
+        LINK,
+        /** Asks that this batch be answered only when all that is finished is synced. */
+        SYNC
     }
 
-    /** One step of a depth-first walk. The name is one component, in the file system's own bytes. */
-    record Entry(Kind kind, byte[] name, long size, int mode, Instant modified) {
-        static Entry mark(Kind kind) {
-            return new Entry(kind, new byte[0], 0, 0, Instant.EPOCH);
+    /**
+     * One step of a depth-first walk. The name is one component, and the target a link's text, both in the file system's
+     * own bytes.
+     */
+    record Entry(
+            Kind kind, byte[] name, long size, int mode, Instant modified, long origin, byte[] target, List<Attribute> attributes) {
+        static Entry mark(Kind kind, long size, long origin) {
+            return new Entry(kind, new byte[0], size, 0, Instant.EPOCH, origin, new byte[0], List.of());
+        }
+
+        Entry with(List<Attribute> found) {
+            return new Entry(kind, name, size, mode, modified, origin, target, found);
         }
     }
+
+    /** An extended attribute, named without its {@code user.}. */
+    record Attribute(String name, byte[] value) {}
 
     enum Action {
         /** Bytes of the file. The piece that reaches its size completes it. */
@@ -71,30 +85,55 @@ final class Wire {
         /** The receiver's copy is identical. */
         KEEP,
         /** The sender could not read the file. */
-        DROP
+        DROP,
+        /** The receiver's file differs, and may not be replaced. */
+        DIFFERENT
     }
 
     /** Files are numbered from 0, in the order of their entries. */
     record Piece(long file, Action action, long offset, int length, int crc32c) {}
 
     enum Step {
-        /** {@code bytes} is the largest block that the receiver takes. */
+        /** {@code bytes} is the largest block that the receiver takes, and {@code place} its folder. */
         WELCOME,
         /** Answers one batch of entries. */
         HELD,
         /** A block of {@code bytes} has been written. */
         TAKEN,
-        /** Everything is on disk. */
+        /** {@code reason} is for the user. The transfer goes on. */
+        NOTICE,
+        /** Everything is on disk, but for {@code bytes} entries that notices have named. */
         STORED,
         FAILED
     }
 
-    record Reply(Step step, long bytes, List<Held> held, String reason) {
+    record Reply(Step step, long bytes, List<Held> held, String reason, @Nullable Place place) {
         static Reply of(Step step, long bytes) {
-            return new Reply(step, bytes, List.of(), "");
+            return new Reply(step, bytes, List.of(), "", null);
+        }
+
+        static Reply of(Step step, String reason) {
+            return new Reply(step, 0, List.of(), reason, null);
         }
     }
 
+    /** A folder: the path of a file that is in it until the first batch, and its numbers under one boot of a kernel. */
+    record Place(byte[] marker, String boot, long device, long inode) {}
+
+    /** What the receiver wants for a file. */
+    enum Need {
+        /** What it lacks. */
+        DATA,
+        /** Only {@code KEEP} or {@code DIFFERENT}, since its own file must stay. */
+        COMPARISON,
+        /** No piece, since it has refused the file. */
+        NOTHING
+    }
+
     /** The {@link Fingerprints} of the receiver's file of the same size, and of its partial file. */
-    record Held(long file, long @Nullable [] whole, long[] partial, long partialBytes) {}
+    record Held(long file, Need need, long @Nullable [] whole, long[] partial, long partialBytes) {
+        static Held of(long file, Need need, long @Nullable [] whole) {
+            return new Held(file, need, whole, new long[0], 0);
+        }
+    }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidegate.tests.support.Child;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import org.junit.jupiter.api.Test;
 
@@ -35,6 +36,22 @@ class InterruptionTest extends StageFixture {
     }
 
     @Test
+    void aPartialFileThatTheFirstReleaseLeftIsResumed() throws IOException {
+        try (InputStream pinned = getClass().getResourceAsStream("/pinned/1/partial-file.tar.gz")) {
+            Files.copy(pinned, folder.resolve("left.tar.gz"));
+        }
+        // Its name holds the inode number of its folder, which no test can choose.
+        run("""
+                set -e; yes 'a partly staged file' | head -c 8388608 >checkpoint; mkdir out; tar -xozf left.tar.gz
+                name=$(echo .tidegate-1-*); mv $name out/.tidegate-1-$(printf %x $(stat -c %i out))-${name#.tidegate-1-*-}
+                """);
+        long left = Files.size(partials().get(0));
+        receive("");
+        assertThat(field(send("checkpoint --json").awaitSuccess(), "resumedBytes")).isEqualTo(left).isGreaterThan(MIB);
+        assertThat(run("cmp checkpoint out/checkpoint && ls -A out")).isEqualTo("checkpoint\n");
+    }
+
+    @Test
     void aPartialFileOfVersionOneIsResumedAsFarAsItAgrees() {
         random("123456789", 20 * MIB);
         // The key holds the two CRCs' published check values.
@@ -47,7 +64,7 @@ class InterruptionTest extends StageFixture {
     }
 
     @Test
-    void twoSendersOfOnePathNeverMixTheirBytes() {
+    void ofTwoSendersOfOnePathTheLaterToFinishIsRefused() {
         random("a/same", 8 * MIB);
         random("b/same", 8 * MIB);
         Child receiver =
@@ -57,11 +74,11 @@ class InterruptionTest extends StageFixture {
         first.signal("STOP");
         Child second = send("b/same");
         awaitPartials(2, 0);
-        first.signal("CONT").awaitSuccess();
         second.awaitSuccess();
-        receiver.awaitSuccess();
-        assertThat(run("{ cmp -s a/same out/same || cmp b/same out/same; } && ls -A out"))
-                .isEqualTo("same\n");
+        assertThat(first.signal("CONT").awaitExit()).isEqualTo(1);
+        assertThat(first.err()).contains("out/same': a different file from another source");
+        assertThat(receiver.awaitExit()).isEqualTo(1);
+        assertThat(run("cmp b/same out/same && ls -A out")).isEqualTo("same\n");
     }
 
     @Test

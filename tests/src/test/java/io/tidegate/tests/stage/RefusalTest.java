@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 /** A sender written from the documentation, which says things that the real one never would. */
 class RefusalTest extends StageFixture {
-    record Hello(int version, String transfer) {}
+    record Hello(int version, String transfer, boolean overwrite) {}
 
     enum Kind {
         FILE,
@@ -32,7 +32,9 @@ class RefusalTest extends StageFixture {
     }
 
     @SuppressWarnings("ArrayRecordComponent")
-    record Entry(Kind kind, byte[] name, long size, int mode, Instant modified) {}
+    record Entry(Kind kind, byte[] name, long size, int mode, Instant modified, long origin, byte[] target, List<Attribute> attributes) {}
+
+    record Attribute(String name) {}
 
     record Piece(long file, Action action, long offset, int length, int crc32c) {}
 
@@ -49,23 +51,23 @@ class RefusalTest extends StageFixture {
         Child receiver = receive("");
         var whole = new Piece(0, Action.DATA, 0, 9, CRC32C_OF_DIGITS);
         for (String name : List.of("..", ".", "", "../escaped", folder + "/escaped", "a\0b")) {
-            assertThat(attempt(1, Kind.FILE, name, whole)).contains("refused the name");
+            assertThat(attempt(2, Kind.FILE, name, whole)).contains("refused the name");
         }
-        assertThat(attempt(1, Kind.ENTER, "..", whole)).contains("refused the name");
-        assertThat(attempt(1, Kind.LEAVE, "", whole)).contains("refused to leave");
-        assertThat(attempt(2, Kind.FILE, "f", whole)).contains("version 2");
-        assertThat(attempt(1, Kind.FILE, "f", new Piece(0, Action.DATA, 0, 9, 1)))
+        assertThat(attempt(2, Kind.ENTER, "..", whole)).contains("refused the name");
+        assertThat(attempt(2, Kind.LEAVE, "", whole)).contains("refused to leave");
+        assertThat(attempt(1, Kind.FILE, "f", whole)).contains("version 1");
+        assertThat(attempt(2, Kind.FILE, "f", new Piece(0, Action.DATA, 0, 9, 1)))
                 .contains("checksum");
-        assertThat(attempt(1, Kind.FILE, "f", new Piece(0, Action.DATA, 4, 9, CRC32C_OF_DIGITS)))
+        assertThat(attempt(2, Kind.FILE, "f", new Piece(0, Action.DATA, 4, 9, CRC32C_OF_DIGITS)))
                 .contains("out of place");
-        assertThat(attempt(1, Kind.FILE, "f", new Piece(0, Action.DATA, 0, 10, 0)))
+        assertThat(attempt(2, Kind.FILE, "f", new Piece(0, Action.DATA, 0, 10, 0)))
                 .contains("not in its block");
-        assertThat(attempt(1, Kind.FILE, "f", new Piece(0, Action.KEEP, 0, 0, 0)))
+        assertThat(attempt(2, Kind.FILE, "f", new Piece(0, Action.KEEP, 0, 0, 0)))
                 .contains("no such file");
         assertThat(folder.resolve("out")).isEmptyDirectory();
         assertThat(folder.resolve("escaped")).doesNotExist();
 
-        assertThat(attempt(1, Kind.FILE, "f", whole)).isEmpty();
+        assertThat(attempt(2, Kind.FILE, "f", whole)).isEmpty();
         assertThat(folder.resolve("out/f")).hasContent("123456789");
         assertThat(run("stat -c %a out/f")).as("without the set-user-id bit").isEqualTo("755\n");
         assertThat(receiver.isAlive()).isTrue();
@@ -78,7 +80,7 @@ class RefusalTest extends StageFixture {
         try (var manager = ConnectionManager.open(AttrList.parse("transport=socket, redial-timeout=0s"))) {
             Publication<Hello> hello = manager.publish("stage", Hello.class);
             hello.connect(receiver);
-            hello.submit(new Hello(version, transfer));
+            hello.submit(new Hello(version, transfer, false));
             hello.end();
             Subscription<Reply> replies = manager.subscribe("stage:replies:" + transfer, Reply.class)
                     .from(receiver)
@@ -90,7 +92,7 @@ class RefusalTest extends StageFixture {
                 try (Block data = manager.allocate(9)) {
                     data.put(0, "123456789".getBytes(UTF_8));
                     batches.submit(new Batch(
-                            List.of(new Entry(kind, name.getBytes(UTF_8), 9, 04755, Instant.EPOCH)),
+                            List.of(new Entry(kind, name.getBytes(UTF_8), 9, 04755, Instant.EPOCH, 1, new byte[0], List.of())),
                             List.of(piece),
                             data));
                 }

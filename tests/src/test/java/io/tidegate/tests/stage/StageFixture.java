@@ -43,7 +43,7 @@ abstract class StageFixture extends CommandFixture {
     /** Lists a tree's names, kinds, bits, times and contents, with every byte spelled in ASCII. */
     String describe(String tree) {
         return run("cd " + tree
-                + " && { find . -printf '%p %y %m %T@\\n'; find . -type f -exec cksum {} +; } | sort | cat -v");
+                + " && { find . -printf '%p %y %m %T@ %l\\n'; find . -type f -exec cksum {} +; } | sort | cat -v");
     }
 
     List<Path> partials() throws IOException {
@@ -61,6 +61,11 @@ abstract class StageFixture extends CommandFixture {
                                 .filter(path -> path.toFile().length() > bytes)
                                 .count()
                         == count);
+    }
+
+    static void assertIncomplete(Child sender, String... words) {
+        assertThat(sender.awaitExit()).as("%s", sender).isEqualTo(1);
+        assertThat(sender.err()).contains(words).contains("incomplete");
     }
 
     static long field(Child child, String name) {

@@ -19,6 +19,8 @@ class TreeTest extends StageFixture {
                     .tidegate-1-1-0123456789abcdef-0123456789abcdef.part locked/deep/file
                 do printf 'is %s' "$name" >"./$name"; done
                 : >nothing; head -c 9000001 /dev/urandom >large; seq 700 | split -l 1 - many/
+                ln -s many/ relative; ln -s /no/such absolute; ln -s "../src/./$(printf 'd\\351')" odd
+                ln -s "/$(printf '\\377')/" odder; ln -s .. top; touch -h -d 2002-03-04 relative absolute odd odder top
                 chmod 751 nothing; chmod 400 large; chmod 1777 empty
                 touch -d '2001-02-03 04:05:06.123456789' large empty locked/deep; touch -d 1960-01-01 nothing
                 chmod 555 locked/deep locked
@@ -53,15 +55,21 @@ class TreeTest extends StageFixture {
 
     @Test
     void linksAreFollowedAtNeitherEnd() {
-        run(
-                "mkdir -p src trap outside out/src; echo mine >src/file; echo x >trap/x; echo safe >outside/file;"
-                        + "ln -s ../outside src/link; mkfifo src/pipe; ln -s ../../outside/file out/src/file; ln -s ../outside out/trap");
+        run("mkdir -p src trap outside out/src; echo mine >src/file; echo x >trap/x; echo safe >outside/file;"
+                + "ln -s ../outside src/link; ln -s ../../outside/file out/src/file; ln -s ../outside out/trap");
+        String outside = describe("outside");
         receive("");
-        assertFails(send("trap"), 1, "out/trap", "symbolic link");
-        assertThat(send("src").awaitSuccess().err())
-                .contains("skipped 'src/link': a symbolic link", "skipped 'src/pipe'");
-        assertThat(run("ls -A out/src outside; cat out/src/file outside/file"))
-                .isEqualTo("out/src:\nfile\n\noutside:\nfile\nmine\nsafe\n");
+        Child refused = send("trap src");
+        assertThat(refused.awaitExit()).isEqualTo(1);
+        assertThat(refused.err()).contains("out/trap': a symbolic link", "out/src/file': a different symbolic link");
+        assertFails(send("trap --into trap --overwrite"), 1, "out/trap", "not followed");
+
+        // The link that has just arrived becomes a folder, whose contents must not go through it.
+        assertThat(run("readlink out/src/link; rm src/link; mkdir src/link; echo new >src/link/file"))
+                .isEqualTo("../outside\n");
+        send("trap src --overwrite").awaitSuccess();
+        assertThat(describe("out/src") + describe("out/trap")).isEqualTo(describe("src") + describe("trap"));
+        assertThat(describe("outside")).isEqualTo(outside);
     }
 
     @Test
@@ -70,6 +78,13 @@ class TreeTest extends StageFixture {
         Child pub = tidegate("pub s --to contact --attrs pull.period=1s");
         assertFails(send, 2, "pull.rate", "tidegate stage receive");
         assertFails(pub, 2, "pull.period", "tidegate sub");
+    }
+
+    @Test
+    void withNoTerminalTheSenderSaysWhenTheWindowOpens() throws IOException {
+        write("tiny", "x");
+        receive("--attrs pull.period=4h,pull.windows=3h..4h,pull.base=" + Instant.now().truncatedTo(ChronoUnit.SECONDS));
+        assertThat(send("tiny").awaitErr("next window")).containsPattern("opens in (3h00m|2h5\\dm), at \\d{4}-");
     }
 
     @Test

@@ -1,0 +1,90 @@
+package io.tidegate.tests.stage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.tidegate.tests.support.Child;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Receivers whose file system, or whose folders' owner, does not allow everything. */
+@Tag("long")
+class FileSystemLimitsTest extends StageFixture {
+    @Test
+    void inAColleaguesFoldersTheDataArrivesAndTheRestIsReportedOnce() {
+        assumeTrue(run("id -u").equals("0\n"), "only root can give folders away");
+        run("""
+                set -e; for d in a b closed; do mkdir -p src/$d out/src/$d; echo $d >src/$d/f; done
+                chown -R 4102 out/src; chmod 777 out/src out/src/a; chmod 733 out/src/b
+                """);
+        receive("");
+        Child sender = send("src --exclude closed").awaitSuccess();
+        assertThat(sender.err()).containsOnlyOnce("cannot keep the time of").containsOnlyOnce("cannot keep the permission bits of");
+        run("echo later >src/a/g; echo later >src/b/g");
+        assertIncomplete(send("src"), "closed/f': permission denied");
+        assertThat(run("cat out/src/a/* out/src/b/*")).isEqualTo("a\nlater\nb\nlater\n");
+    }
+
+    @Test
+    void aSetGroupIdFolderHandsOnItsGroup() {
+        assumeTrue(run("id -u").equals("0\n"), "only root can choose any group");
+        run("mkdir -p src/sub out; echo 1 >src/sub/data; chmod 750 src/sub; chgrp 4200 out; chmod 2775 out");
+        receive("");
+        send("src --into x").awaitSuccess();
+        assertThat(run("find out ! -gid 4200; stat -c %a out/x/src/sub")).isEqualTo("2750\n");
+    }
+
+    @Test
+    void extendedAttributesArriveAndWhatCannotIsNamed() throws IOException {
+        run("mkdir src; cd src; echo 1 | tee late one setuid; ln one two; chmod 4755 setuid; touch -d 2300-01-01 late");
+        Path late = folder.resolve("src/late");
+        Files.setAttribute(late, "user:units", new byte[] {'K'});
+        receive("");
+        String said = send("src").awaitSuccess().err();
+        assertThat(said).containsOnlyOnce("cannot keep the hard links of").contains("set-id bits of 'src/setuid'");
+        Path copy = folder.resolve("out/src/late");
+        assertThat((byte[]) Files.getAttribute(copy, "user:units")).containsExactly('K');
+        assertThat(said.contains("late': 2300-01-01")).isNotEqualTo(Files.getLastModifiedTime(copy).equals(Files.getLastModifiedTime(late)));
+    }
+
+    @Test
+    void namesThatDifferOnlyByCaseBothArriveWhereCaseCounts() {
+        run("mkdir -p src/D src/d; echo 1 >src/T; echo 2 >src/t");
+        receive("");
+        send("src").awaitSuccess();
+        assertThat(describe("out/src")).isEqualTo(describe("src"));
+    }
+
+    @Test
+    void namesThatTheReceiverCannotTellApartAreNamedEvenWithOverwrite() {
+        run("mkdir -p out src/D src/d; echo 1 >src/T; echo 2 >src/t; echo 3 >src/other");
+        String mounted = "exec unshare -m sh -c '{ mount -t tmpfs -o casefold none out && chattr +F out; } && %s'";
+        assumeTrue(shell(mounted.formatted("true")).awaitExit() == 0, "needs root, and a tmpfs that can ignore case");
+        Child receiver = shell(mounted.formatted("exec tidegate stage receive out --contact-file contact"));
+        receiver.awaitErr("waiting for");
+        Child sender = send("src --overwrite --json");
+        assertIncomplete(sender, "takes its name for the same as");
+        assertThat(field(sender, "failed")).isEqualTo(2);
+        assertThat(run("cd /proc/" + receiver.pid() + "/cwd && ls -A out/src | tr DT dt | sort")).isEqualTo("d\nother\nt\n");
+    }
+
+    @Test
+    void whereBitsAttributesAndLinksAreRefusedFilesArriveAndSendersAreStillKeptApart() throws IOException {
+        write("refuse.c", """
+                #include <errno.h>
+                #define REFUSE(call) int call() { errno = EPERM; return -1; }
+                REFUSE(chmod) REFUSE(fchmod) REFUSE(fchmodat) REFUSE(fsetxattr) REFUSE(symlink)
+                """);
+        assumeTrue(shell("cc -shared -fPIC -o refuse.so refuse.c").awaitExit() == 0, "needs a C compiler");
+        run("mkdir -p a/run b/run; echo a | tee a/run/data a/run/more; echo b >b/run/data; ln -s data b/run/link");
+        shell("LD_PRELOAD=$PWD/refuse.so exec tidegate stage receive out --contact-file contact --attrs transport=socket").awaitErr("waiting for");
+        assertThat(send("a/run").awaitSuccess().err()).containsOnlyOnce("cannot keep the permission bits of");
+        assertIncomplete(send("b/run"), "data': a different file from another source", "link': Operation not permitted");
+        run("echo again >a/run/more");
+        send("a/run").awaitSuccess();
+        assertThat(run("cat out/run/*")).isEqualTo("a\nagain\n");
+    }
+}
