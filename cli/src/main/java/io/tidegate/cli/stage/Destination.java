@@ -90,7 +90,8 @@ final class Destination {
             }
             if (made) {
                 // With no chmod, which would clear a set-group-id bit that it inherits.
-                Files.createDirectory(folder, PosixFilePermissions.asFileAttribute(permissions(entry.mode() | OWNER_ALL)));
+                Files.createDirectory(
+                        folder, PosixFilePermissions.asFileAttribute(permissions(entry.mode() | OWNER_ALL)));
             }
         }
         Stat found = Stat.of(folder);

@@ -33,18 +33,20 @@ final class Excludes {
 
     private static Rule parse(String pattern) {
         if (UNSUPPORTED.matcher(pattern).find()) {
-            throw new InputException("--exclude '" + pattern + "' is not supported: a pattern is made of names, '*', '?'"
-                    + " and '/', with no '**', '[', '\\' or '//', and does not start with '+ ' or '- '");
+            throw new InputException(
+                    "--exclude '" + pattern + "' is not supported: a pattern is made of names, '*', '?'"
+                            + " and '/', with no '**', '[', '\\' or '//', and does not start with '+ ' or '- '");
         }
         String text = new String(Names.argumentBytes(pattern), ISO_8859_1);
         boolean foldersOnly = text.endsWith("/");
         var regex = new StringBuilder(text.startsWith("/") ? "^" : "/");
         for (int i = 0; i < text.length() - (foldersOnly ? 1 : 0); i++) {
-            regex.append(switch (text.charAt(i)) {
-                case '*' -> "[^/]*";
-                case '?' -> "[^/]";
-                default -> Pattern.quote(text.substring(i, i + 1));
-            });
+            regex.append(
+                    switch (text.charAt(i)) {
+                        case '*' -> "[^/]*";
+                        case '?' -> "[^/]";
+                        default -> Pattern.quote(text.substring(i, i + 1));
+                    });
         }
         return new Rule(Pattern.compile(regex + "\\z"), foldersOnly);
     }

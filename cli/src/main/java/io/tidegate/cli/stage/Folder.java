@@ -71,7 +71,8 @@ final class Folder {
         try {
             Stat found = Stat.ifExists(inner);
             if (found != null && !found.isFolder()) {
-                throw new IOException(found.isLink() ? "a symbolic link has that name, and is not followed" : "a file has that name");
+                throw new IOException(
+                        found.isLink() ? "a symbolic link has that name, and is not followed" : "a file has that name");
             }
             checkNotReserved(NameClashes.likeness(name));
             return enter(new Entry(Kind.ENTER, name, 0, 0777, Instant.EPOCH, 0, new byte[0], List.of()), false);

@@ -29,11 +29,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One file, from its offer to its rename. The transfer's thread owns it, until it hands it to a sync thread to finish. */
 final class IncomingFile {
-    /** Owners do not travel, so the set-user-id and set-group-id bits must not either. */
-    private static final int KEPT_BITS = 01777;
-
-    private static final int OWNER_WRITE = 0200;
-
     /** A large file is synced as it grows, so that the disk works while the rest arrives. */
     private static final long SYNC_BYTES = 32 << 20;
 
@@ -46,6 +41,7 @@ final class IncomingFile {
 
     private final Destination destination;
     private final Entry entry;
+    private final FileMetadata metadata;
     private final String key;
     private final Transfer transfer;
     private @Nullable String objection;
@@ -65,6 +61,7 @@ final class IncomingFile {
         this.entry = entry;
         this.transfer = transfer;
         path = folder.path.resolve(Names.component(entry.name()));
+        metadata = new FileMetadata(transfer, path, entry);
         key = Partials.key(folder.inode, fingerprints.of(entry.name()));
         if (entry.size() < 0) {
             throw new StageException("refused " + Names.show(path) + ", whose size is " + entry.size());
@@ -87,7 +84,11 @@ final class IncomingFile {
         }
         Stat found = Stat.ifExists(path);
         objection = found == null ? null : transfer.replacements().objection(path, found, entry);
-        if (found != null && found.isFile() && found.size() == size() && Files.isReadable(path) && (objection != null || mayKeep(found))) {
+        if (found != null
+                && found.isFile()
+                && found.size() == size()
+                && Files.isReadable(path)
+                && (objection != null || metadata.mayKeep(found))) {
             try (FileChannel file = FileChannel.open(path, READ, NOFOLLOW_LINKS)) {
                 // Another transfer may have replaced it just now.
                 whole = file.size() == size() ? fingerprints.of(file, size()) : null;
@@ -160,12 +161,15 @@ final class IncomingFile {
         checkSyncs();
         Path temporary = temporary();
         FileChannel file = requireNonNull(channel);
-        Stat written = setMetadata(temporary, entry.origin());
+        Stat written = metadata.applyTo(temporary, entry.origin());
         file.force(true);
         synchronized (destination.lockOf(entry.name())) {
             // Another sender, or a user, may have put something there since the offer.
             Stat found = Stat.ifExists(path);
-            if (found == null || !found.isFile() || found.size() != size() || transfer.replacements().objection(path, found, entry) == null) {
+            if (found == null
+                    || !found.isFile()
+                    || found.size() != size()
+                    || transfer.replacements().objection(path, found, entry) == null) {
                 rename(temporary, written, found);
                 return;
             }
@@ -222,7 +226,7 @@ final class IncomingFile {
                     refuseAsDifferent();
                     return;
                 }
-                updateKept(found);
+                metadata.updateKept(found);
             }
             file.force(true);
         }
@@ -232,48 +236,6 @@ final class IncomingFile {
         try (FileChannel file = FileChannel.open(path, READ, NOFOLLOW_LINKS)) {
             return file.size() == size() && Arrays.equals(whole, new Fingerprints().of(file, size()));
         }
-    }
-
-    private void updateKept(Stat found) throws IOException {
-        Provenance.Mark mark = destination.provenance.of(path, found);
-        long origin = transfer.replacements().originOfKept(mark, found, entry);
-        boolean current = hasMetadata(found);
-        if (current && Provenance.Mark.of(origin, found).equals(mark)) {
-            return;
-        }
-        boolean writable = (found.mode() & OWNER_WRITE) != 0;
-        if (found.links() > 1 || (current && writable)) {
-            destination.provenance.record(path, found, origin);
-            if (!current) {
-                transfer.notices().cannot("update the time and bits of", path, "it has other hard links");
-            }
-            return;
-        }
-        if (!writable) {
-            // Extended attributes need it.
-            transfer.metadata().setBits(path, path, found.permissions() | OWNER_WRITE);
-        }
-        setMetadata(path, origin);
-    }
-
-    private Stat setMetadata(Path file, long origin) throws IOException {
-        Metadata metadata = transfer.metadata();
-        metadata.setAttributes(file, path, entry.attributes());
-        Stat stat = metadata.setTime(file, path, entry.modified());
-        destination.provenance.record(file, stat, origin);
-        metadata.setBits(file, path, entry.mode() & KEPT_BITS);
-        return stat;
-    }
-
-    /** A file with other names may have some outside the receiver's folder, so it is replaced rather than altered. */
-    private boolean mayKeep(Stat found) {
-        return found.links() <= 1 || hasMetadata(found);
-    }
-
-    private boolean hasMetadata(Stat found) {
-        return found.permissions() == (entry.mode() & KEPT_BITS)
-                && found.modified().toInstant().equals(entry.modified())
-                && ExtendedAttributes.arePresent(path, entry.attributes());
     }
 
     /** Removes the partial file, if there is one. */

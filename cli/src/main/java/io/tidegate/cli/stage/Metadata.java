@@ -40,8 +40,11 @@ final class Metadata {
         // Java turns a time before 1970 into 1970 if it has a fraction.
         Instant time = modified.getEpochSecond() < 0 ? Instant.ofEpochSecond(modified.getEpochSecond()) : modified;
         String action = "keep the time of";
-        notices.attempt(action, shown, () -> Files.getFileAttributeView(path, BasicFileAttributeView.class, NOFOLLOW_LINKS)
-                .setTimes(FileTime.from(time), null, null));
+        notices.attempt(
+                action,
+                shown,
+                () -> Files.getFileAttributeView(path, BasicFileAttributeView.class, NOFOLLOW_LINKS)
+                        .setTimes(FileTime.from(time), null, null));
         Stat stat = Stat.of(path);
         Instant stored = stat.modified().toInstant();
         if (Duration.between(time, stored).abs().compareTo(ROUNDING) > 0) {
@@ -51,7 +54,10 @@ final class Metadata {
     }
 
     void setBits(Path path, Path shown, int mode) {
-        notices.attempt("keep the permission bits of", shown, () -> Files.setAttribute(path, "unix:mode", mode, NOFOLLOW_LINKS));
+        notices.attempt(
+                "keep the permission bits of",
+                shown,
+                () -> Files.setAttribute(path, "unix:mode", mode, NOFOLLOW_LINKS));
     }
 
     void setAttributes(Path path, Path shown, List<Attribute> attributes) {

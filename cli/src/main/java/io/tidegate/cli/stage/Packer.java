@@ -108,8 +108,8 @@ final class Packer {
                 crc.update(target.flip().position(at));
             }
             if (last) {
- source.checkNothingFollows(file);
-}
+                source.checkNothingFollows(file);
+            }
             source.checkUnchanged();
         } catch (IOException e) {
             fail(source, e);

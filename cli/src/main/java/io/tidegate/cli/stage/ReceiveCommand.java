@@ -76,7 +76,11 @@ final class ReceiveCommand implements Callable<Integer> {
             session.manager()
                     .subscribe(Wire.HELLO_STREAM, Hello.class, Wire.STREAM_SETTINGS)
                     .onEvent((hello, info) -> start(
-                            new Intake(session, destination, hello, info.publisher().name()),
+                            new Intake(
+                                    session,
+                                    destination,
+                                    hello,
+                                    info.publisher().name()),
                             info.publisher().name()));
             Messages.say("waiting for " + (senders == null ? "senders" : Messages.count(senders, "sender")) + " at "
                     + session.listen());

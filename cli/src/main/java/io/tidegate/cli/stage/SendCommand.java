@@ -36,13 +36,13 @@ import picocli.CommandLine.Parameters;
         description = {
             "Send files, folders and links. Each arrives under its own name in the receiver's folder.",
             "Exits 0 once everything is on the receiver's disk, and the source has not changed.",
-"A rerun skips what is identical, and resumes what is partial."
+            "A rerun skips what is identical, and resumes what is partial."
         },
         footerHeading = "%nExamples:%n",
         footer = {
             "  tidegate stage send results notes.txt --to 127.0.0.1:7000",
             "  tidegate stage send checkpoint.h5 --to run/stage.contact --json",
-"  tidegate stage send run --to run/stage.contact --into node7 --exclude '*.sock'"
+            "  tidegate stage send run --to run/stage.contact --into node7 --exclude '*.sock'"
         })
 final class SendCommand implements Callable<Integer> {
     /** How far the sender reads ahead of the receiver, unless the user says otherwise. */
@@ -62,10 +62,15 @@ final class SendCommand implements Callable<Integer> {
     @Nullable
     String into;
 
-    @Option(names = "--overwrite", description = "Also replace files that are newer, were changed there, or came from another source.")
+    @Option(
+            names = "--overwrite",
+            description = "Also replace files that are newer, were changed there, or came from another source.")
     boolean overwrite;
 
-    @Option(names = "--exclude", paramLabel = "PATTERN", description = "Leave out what matches, as in '*.tmp', 'cache/' or '/run/log'. May be repeated.")
+    @Option(
+            names = "--exclude",
+            paramLabel = "PATTERN",
+            description = "Leave out what matches, as in '*.tmp', 'cache/' or '/run/log'. May be repeated.")
     List<String> excludes = new ArrayList<>();
 
     @Option(names = "--json", description = "Print a summary as one JSON object.")
@@ -172,7 +177,9 @@ final class SendCommand implements Callable<Integer> {
         try {
             // A link that is sent as such is the one thing that is not resolved.
             Path real = Files.isSymbolicLink(source)
-                    ? requireNonNull(source.toAbsolutePath().getParent()).toRealPath().resolve(source.getFileName())
+                    ? requireNonNull(source.toAbsolutePath().getParent())
+                            .toRealPath()
+                            .resolve(source.getFileName())
                     : source.toRealPath();
             Path folder = Objects.requireNonNullElse(real.getParent(), real);
             return new Walk.Root(source, named, Stat.of(folder), Origin.of(real));

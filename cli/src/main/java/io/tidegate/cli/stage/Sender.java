@@ -90,8 +90,7 @@ final class Sender {
         Reply welcome = await(Step.WELCOME);
         var receiverFolder = new ReceiverFolder(requireNonNull(welcome.place()));
         Supplier<Walk> walks = () -> new Walk(request.roots(), request.excludes(), receiverFolder);
-        int blockBytes =
-                (int) Math.max(1, Math.min(welcome.bytes(), Wire.blockBytes(session, "memory.send")));
+        int blockBytes = (int) Math.max(1, Math.min(welcome.bytes(), Wire.blockBytes(session, "memory.send")));
         Publication<Batch> batches = manager.publish(Wire.batchStream(transfer), Batch.class, Wire.STREAM_SETTINGS);
         batches.connect(receiver);
         progress.start(manager, connection, walks);
@@ -252,8 +251,8 @@ final class Sender {
             if (there == null) {
                 packer.send(source, 0);
             } else if (there.need() == Need.NOTHING) {
- progress.spared(source.stat.size());
-} else {
+                progress.spared(source.stat.size());
+            } else {
                 sendMissing(source, there, packer);
             }
         }
@@ -280,8 +279,8 @@ final class Sender {
         if (identical) {
             packer.keep(source);
         } else if (there.need() == Need.COMPARISON) {
- progress.spared(size);
- packer.different(source);
+            progress.spared(size);
+            packer.different(source);
         } else {
             totals.resumedBytes += agreed;
             packer.send(source, agreed);

@@ -14,6 +14,7 @@ import java.util.stream.LongStream;
 /** What the source was like when it was listed, as a digest of eight bytes for each step. One thread owns it. */
 final class Snapshot {
     private final LongStream.Builder digests = LongStream.builder();
+    private final Fingerprints fingerprints = new Fingerprints();
 
     void add(Walk.Found found) {
         digests.add(digest(found));
@@ -28,22 +29,23 @@ final class Snapshot {
             Kind kind = found.entry().kind();
             if (kind == Kind.OMITTED) {
                 omissions.cannotSend(path, found.problem());
-            } else if (Arrays.binarySearch(listed, digest(found)) >= 0) {
-                continue;
-            } else if (kind != Kind.LEAVE) {
-                omissions.changed(path, "was made or changed");
-                explained.add(path.getParent());
-            } else if (!explained.remove(path)) {
-                omissions.changed(path, "lost or gained entries");
+            } else if (Arrays.binarySearch(listed, digest(found)) < 0) {
+                if (kind != Kind.LEAVE) {
+                    omissions.changed(path, "was made or changed");
+                    explained.add(path.getParent());
+                } else if (!explained.remove(path)) {
+                    omissions.changed(path, "lost or gained entries");
+                }
             }
         }
     }
 
     /** A folder's times are left out, since they also change with what is excluded. */
-    private static long digest(Walk.Found found) {
+    private long digest(Walk.Found found) {
         Entry entry = found.entry();
         Stat stat = found.stat();
-        ByteBuffer state = ByteBuffer.allocate(7 * Long.BYTES).putLong(entry.size());
+        ByteBuffer state =
+                ByteBuffer.allocate(8 * Long.BYTES).putLong(entry.origin()).putLong(entry.size());
         if (stat != null) {
             state.putLong(stat.mode());
         }
@@ -54,6 +56,6 @@ final class Snapshot {
                 state.putLong(instant.getEpochSecond()).putLong(instant.getNano());
             }
         }
-        return Origin.below(entry.origin(), state.array());
+        return fingerprints.of(state.array());
     }
 }

@@ -10,6 +10,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /** A file that has been offered, and must stay as it was listed while it is read. The sender's thread owns it. */
@@ -63,7 +64,7 @@ final class SourceFile {
     /** A write in the same tick as the last would leave the times as they are, and so must precede the reading. */
     private void awaitNextTick() {
         Instant changed = stat.changed().toInstant();
-        Duration tick = changed.getNano() == 0 ? COARSE_TICK : FINE_TICK;
+        Duration tick = changed.truncatedTo(ChronoUnit.SECONDS).equals(changed) ? COARSE_TICK : FINE_TICK;
         while (Duration.between(changed, Instant.now()).abs().compareTo(tick) < 0) {
             LockSupport.parkNanos(FINE_TICK.toNanos());
         }

@@ -25,8 +25,8 @@ record Stat(int mode, long size, long device, long inode, int links, FileTime mo
                 (Integer) requireNonNull(all.get("mode")),
                 (Long) requireNonNull(all.get("size")),
                 (Long) requireNonNull(all.get("dev")),
-(Long) requireNonNull(all.get("ino")),
-(Integer) requireNonNull(all.get("nlink")),
+                (Long) requireNonNull(all.get("ino")),
+                (Integer) requireNonNull(all.get("nlink")),
                 (FileTime) requireNonNull(all.get("lastModifiedTime")),
                 (FileTime) requireNonNull(all.get("ctime")));
     }

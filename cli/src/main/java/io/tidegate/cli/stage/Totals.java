@@ -40,7 +40,8 @@ final class Totals {
     }
 
     String describe() {
-        return Messages.count(files, "file") + (links == 0 ? "" : ", " + Messages.count(links, "link")) + " and " + Messages.count(folders, "folder") + ", " + size(bytes)
+        return Messages.count(files, "file") + (links == 0 ? "" : ", " + Messages.count(links, "link")) + " and "
+                + Messages.count(folders, "folder") + ", " + size(bytes)
                 + (identicalFiles == 0 ? "" : "; " + Messages.count(identicalFiles, "file") + " already there")
                 + (resumedBytes == 0 ? "" : "; resumed after " + size(resumedBytes))
                 + (excluded == 0 ? "" : "; " + excluded + " excluded")

@@ -91,7 +91,8 @@ final class Walk implements AutoCloseable {
 
     private @Nullable Found visitRoot(Root root) {
         if (receiverFolder.is(root.folder())) {
-            return omit(root.path(), root.folder(), "it is already in the receiver's folder, and would be its own copy");
+            return omit(
+                    root.path(), root.folder(), "it is already in the receiver's folder, and would be its own copy");
         }
         return visit(root.path(), Names.of(root.name()), "", root.origin());
     }

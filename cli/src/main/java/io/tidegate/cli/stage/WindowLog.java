@@ -30,8 +30,9 @@ final class WindowLog {
         if (wait.compareTo(LONG_WAIT) >= 0
                 && Duration.between(announced, opens.toInstant()).abs().compareTo(LONG_WAIT) >= 0) {
             announced = opens.toInstant();
-            Messages.say("waiting for the receiver's next window, which opens in " + ProgressBar.time((double) wait.toSeconds())
-                    + ", at " + opens.plus(PERIOD).truncatedTo(ChronoUnit.SECONDS));
+            Messages.say("waiting for the receiver's next window, which opens in "
+                    + ProgressBar.time((double) wait.toSeconds()) + ", at "
+                    + opens.plus(PERIOD).truncatedTo(ChronoUnit.SECONDS));
         }
     }
 }

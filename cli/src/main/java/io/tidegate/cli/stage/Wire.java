@@ -66,7 +66,14 @@ final class Wire {
      * own bytes.
      */
     record Entry(
-            Kind kind, byte[] name, long size, int mode, Instant modified, long origin, byte[] target, List<Attribute> attributes) {
+            Kind kind,
+            byte[] name,
+            long size,
+            int mode,
+            Instant modified,
+            long origin,
+            byte[] target,
+            List<Attribute> attributes) {
         static Entry mark(Kind kind, long size, long origin) {
             return new Entry(kind, new byte[0], size, 0, Instant.EPOCH, origin, new byte[0], List.of());
         }
@@ -107,7 +114,12 @@ final class Wire {
         FAILED
     }
 
-    record Reply(Step step, long bytes, List<Held> held, String reason, @Nullable Place place) {
+    record Reply(
+            Step step,
+            long bytes,
+            List<Held> held,
+            String reason,
+            @Nullable Place place) {
         static Reply of(Step step, long bytes) {
             return new Reply(step, bytes, List.of(), "", null);
         }

@@ -11,7 +11,8 @@ class CompletenessTest extends StageFixture {
     @Test
     void whatChangesAfterItWasReadIsNamed() {
         random("big", 48 * MIB);
-        run("mkdir -p src/sub; cd src; echo 1 | tee log gone sub/gone edited still scratch.tmp; ln -s one link; touch -d 2020-01-01 edited");
+        run(
+                "mkdir -p src/sub; cd src; echo 1 | tee log gone sub/gone edited still scratch.tmp; ln -s one link; touch -d 2020-01-01 edited");
         Child receiver = receive("--senders 1 --attrs pull.rate=4MB,memory.receive=2MiB");
         Child sender = send("src big --exclude '*.tmp' --attrs memory.send=1MiB");
         awaitPartials(1, MIB);
@@ -19,7 +20,14 @@ class CompletenessTest extends StageFixture {
                 + "echo 2 >edited; touch -d 2020-01-01 edited");
         // The large file has held the transfer open, and now gives way.
         run(": >big");
-        assertIncomplete(sender, "'src/log' was made or changed", "'src/new'", "'src/sub' lost", "'src/link'", "'src/pipe'", "'src/edited'");
+        assertIncomplete(
+                sender,
+                "'src/log' was made or changed",
+                "'src/new'",
+                "'src/sub' lost",
+                "'src/link'",
+                "'src/pipe'",
+                "'src/edited'");
         assertThat(sender.err()).doesNotContain("still", ".tmp");
         assertThat(receiver.awaitExit()).isEqualTo(1);
     }
@@ -63,6 +71,9 @@ class CompletenessTest extends StageFixture {
     void aFileWhoseSizeIsNotItsLengthFailsWithThatReason() {
         run("mkdir out; : >out/version");
         receive("");
-        assertIncomplete(send("/proc/version /proc/uptime"), "version': its file system gives its size as 0 bytes", "uptime': its file system");
+        assertIncomplete(
+                send("/proc/version /proc/uptime"),
+                "version': its file system gives its size as 0 bytes",
+                "uptime': its file system");
     }
 }

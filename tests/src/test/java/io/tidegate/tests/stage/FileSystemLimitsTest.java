@@ -22,7 +22,9 @@ class FileSystemLimitsTest extends StageFixture {
                 """);
         receive("");
         Child sender = send("src --exclude closed").awaitSuccess();
-        assertThat(sender.err()).containsOnlyOnce("cannot keep the time of").containsOnlyOnce("cannot keep the permission bits of");
+        assertThat(sender.err())
+                .containsOnlyOnce("cannot keep the time of")
+                .containsOnlyOnce("cannot keep the permission bits of");
         run("echo later >src/a/g; echo later >src/b/g");
         assertIncomplete(send("src"), "closed/f': permission denied");
         assertThat(run("cat out/src/a/* out/src/b/*")).isEqualTo("a\nlater\nb\nlater\n");
@@ -47,7 +49,8 @@ class FileSystemLimitsTest extends StageFixture {
         assertThat(said).containsOnlyOnce("cannot keep the hard links of").contains("set-id bits of 'src/setuid'");
         Path copy = folder.resolve("out/src/late");
         assertThat((byte[]) Files.getAttribute(copy, "user:units")).containsExactly('K');
-        assertThat(said.contains("late': 2300-01-01")).isNotEqualTo(Files.getLastModifiedTime(copy).equals(Files.getLastModifiedTime(late)));
+        assertThat(said.contains("late': 2300-01-01"))
+                .isNotEqualTo(Files.getLastModifiedTime(copy).equals(Files.getLastModifiedTime(late)));
     }
 
     @Test
@@ -59,16 +62,25 @@ class FileSystemLimitsTest extends StageFixture {
     }
 
     @Test
-    void namesThatTheReceiverCannotTellApartAreNamedEvenWithOverwrite() {
+    void namesThatTheReceiverCannotTellApartAreNamedEvenWithOverwrite() throws IOException {
         run("mkdir -p out src/D src/d; echo 1 >src/T; echo 2 >src/t; echo 3 >src/other");
-        String mounted = "exec unshare -m sh -c '{ mount -t tmpfs -o casefold none out && chattr +F out; } && %s'";
-        assumeTrue(shell(mounted.formatted("true")).awaitExit() == 0, "needs root, and a tmpfs that can ignore case");
-        Child receiver = shell(mounted.formatted("exec tidegate stage receive out --contact-file contact"));
+        write("ignoring-case", """
+                if mount -t tmpfs -o casefold none out; then chattr +F out || exit; else
+                    truncate -s 32M disk && mkntfs -FQq disk || exit
+                    lowntfs-3g -o ignore_case,no_detach disk out &
+                    timeout 60 sh -c 'until mountpoint -q out; do kill -0 '$!' || exit; sleep 0.1; done' || exit
+                fi
+                "$@"; status=$?; ls -A out/src >arrived; umount out; wait; exit $status
+                """);
+        assumeTrue(shell("unshare -m sh ignoring-case true").awaitExit() == 0, "needs root, and casefold or ntfs-3g");
+        Child receiver =
+                shell("unshare -m sh ignoring-case tidegate stage receive out --contact-file contact --senders 1");
         receiver.awaitErr("waiting for");
         Child sender = send("src --overwrite --json");
         assertIncomplete(sender, "takes its name for the same as");
         assertThat(field(sender, "failed")).isEqualTo(2);
-        assertThat(run("cd /proc/" + receiver.pid() + "/cwd && ls -A out/src | tr DT dt | sort")).isEqualTo("d\nother\nt\n");
+        assertThat(receiver.awaitExit()).isEqualTo(1);
+        assertThat(run("tr DT dt <arrived | sort")).isEqualTo("d\nother\nt\n");
     }
 
     @Test
@@ -80,9 +92,12 @@ class FileSystemLimitsTest extends StageFixture {
                 """);
         assumeTrue(shell("cc -shared -fPIC -o refuse.so refuse.c").awaitExit() == 0, "needs a C compiler");
         run("mkdir -p a/run b/run; echo a | tee a/run/data a/run/more; echo b >b/run/data; ln -s data b/run/link");
-        shell("LD_PRELOAD=$PWD/refuse.so exec tidegate stage receive out --contact-file contact --attrs transport=socket").awaitErr("waiting for");
+        shell(
+                        "LD_PRELOAD=$PWD/refuse.so exec tidegate stage receive out --contact-file contact --attrs transport=socket")
+                .awaitErr("waiting for");
         assertThat(send("a/run").awaitSuccess().err()).containsOnlyOnce("cannot keep the permission bits of");
-        assertIncomplete(send("b/run"), "data': a different file from another source", "link': Operation not permitted");
+        assertIncomplete(
+                send("b/run"), "data': a different file from another source", "link': Operation not permitted");
         run("echo again >a/run/more");
         send("a/run").awaitSuccess();
         assertThat(run("cat out/run/*")).isEqualTo("a\nagain\n");

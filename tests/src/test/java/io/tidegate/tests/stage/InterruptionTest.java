@@ -47,7 +47,9 @@ class InterruptionTest extends StageFixture {
                 """);
         long left = Files.size(partials().get(0));
         receive("");
-        assertThat(field(send("checkpoint --json").awaitSuccess(), "resumedBytes")).isEqualTo(left).isGreaterThan(MIB);
+        assertThat(field(send("checkpoint --json").awaitSuccess(), "resumedBytes"))
+                .isEqualTo(left)
+                .isGreaterThan(MIB);
         assertThat(run("cmp checkpoint out/checkpoint && ls -A out")).isEqualTo("checkpoint\n");
     }
 

@@ -16,7 +16,8 @@ class OverwriteTest extends StageFixture {
                 echo theirs >out/run/newer; echo theirs >out/run/older; touch -d 2010-01-01 out/run/older
                 """);
         Child receiver = receive("--senders 1");
-        assertIncomplete(send("a/run"), "newer': a different file that is newer", "--overwrite", "older', which was older");
+        assertIncomplete(
+                send("a/run"), "newer': a different file that is newer", "--overwrite", "older', which was older");
         assertThat(receiver.awaitExit()).isEqualTo(1);
 
         receive("");
@@ -25,7 +26,8 @@ class OverwriteTest extends StageFixture {
 
         run("echo mine >out/run/edited; cd a/run; echo a2 | tee data edited shared; touch -d 2001-01-01 data");
         assertIncomplete(send("a/run"), "edited': the copy was changed at the receiver", "shared': a different file");
-        assertThat(run("cd out/run; cat data edited shared; ls -A")).isEqualTo("a2\nmine\nboth\ndata\nedited\nnewer\nolder\nshared\n");
+        assertThat(run("cd out/run; cat data edited shared; ls -A"))
+                .isEqualTo("a2\nmine\nboth\ndata\nedited\nnewer\nolder\nshared\n");
     }
 
     @Test
@@ -51,7 +53,8 @@ class OverwriteTest extends StageFixture {
     @Test
     @Tag("long")
     void noSenderMayTakeTheNameOfAPartialFile() {
-        run("mkdir out; echo x >data; ln -s ../data .tidegate-1-$(printf %x $(stat -c %i out))-0123456789abcdef-00000000000000aa.part");
+        run(
+                "mkdir out; echo x >data; ln -s ../data .tidegate-1-$(printf %x $(stat -c %i out))-0123456789abcdef-00000000000000aa.part");
         receive("");
         assertIncomplete(send("data .tidegate-1-* --overwrite"), "reserved for the partial files");
         assertThat(run("ls -A out")).isEqualTo("data\n");

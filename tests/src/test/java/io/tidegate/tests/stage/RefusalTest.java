@@ -32,7 +32,15 @@ class RefusalTest extends StageFixture {
     }
 
     @SuppressWarnings("ArrayRecordComponent")
-    record Entry(Kind kind, byte[] name, long size, int mode, Instant modified, long origin, byte[] target, List<Attribute> attributes) {}
+    record Entry(
+            Kind kind,
+            byte[] name,
+            long size,
+            int mode,
+            Instant modified,
+            long origin,
+            byte[] target,
+            List<Attribute> attributes) {}
 
     record Attribute(String name) {}
 
@@ -92,7 +100,8 @@ class RefusalTest extends StageFixture {
                 try (Block data = manager.allocate(9)) {
                     data.put(0, "123456789".getBytes(UTF_8));
                     batches.submit(new Batch(
-                            List.of(new Entry(kind, name.getBytes(UTF_8), 9, 04755, Instant.EPOCH, 1, new byte[0], List.of())),
+                            List.of(new Entry(
+                                    kind, name.getBytes(UTF_8), 9, 04755, Instant.EPOCH, 1, new byte[0], List.of())),
                             List.of(piece),
                             data));
                 }

@@ -83,7 +83,8 @@ class TreeTest extends StageFixture {
     @Test
     void withNoTerminalTheSenderSaysWhenTheWindowOpens() throws IOException {
         write("tiny", "x");
-        receive("--attrs pull.period=4h,pull.windows=3h..4h,pull.base=" + Instant.now().truncatedTo(ChronoUnit.SECONDS));
+        receive("--attrs pull.period=4h,pull.windows=3h..4h,pull.base="
+                + Instant.now().truncatedTo(ChronoUnit.SECONDS));
         assertThat(send("tiny").awaitErr("next window")).containsPattern("opens in (3h00m|2h5\\dm), at \\d{4}-");
     }
 
