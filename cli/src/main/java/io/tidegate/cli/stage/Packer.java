@@ -72,7 +72,7 @@ final class Packer {
             return;
         }
         try (Block block = planned == 0 ? null : manager.allocate(planned)) {
-            ByteBuffer view = block == null ? ByteBuffer.allocate(0) : block.buffers()[0];
+            ByteBuffer view = block == null ? ByteBuffer.allocate(0) : block.unclearedBuffers()[0];
             var pieces = new ArrayList<Piece>(plans.size());
             int at = 0;
             for (Plan plan : plans) {
@@ -113,6 +113,8 @@ final class Packer {
             source.checkUnchanged();
         } catch (IOException e) {
             fail(source, e);
+            // What was not read over holds an earlier block's bytes.
+            target.clear().put(new byte[plan.length()]);
             return new Piece(source.number, Action.DROP, 0, plan.length(), 0);
         }
         totals.transferredBytes += plan.length();
