@@ -29,7 +29,7 @@ final class JsonReader {
     private static final int MAX_NUMBER_CHARS = 10_000;
 
     /** A decimal of this many digits or fewer comes back unchanged from a normal double. */
-    private static final int SAFE_DIGITS = 15;
+    static final int SAFE_DIGITS = 15;
 
     // The limits that matter are checked here, in the project's own words.
     private static final JsonFactory FACTORY = JsonFactory.builder()
@@ -48,6 +48,9 @@ final class JsonReader {
     private static final Format.Type DOUBLE = Format.Type.of(Kind.DOUBLE);
     private static final Format.Type STRING = Format.Type.of(Kind.STRING);
     private static final Format.Type ANY = Format.Type.of(Kind.ANY);
+
+    /** The format of the text that any thread parsed last. It is only a guess at the next, so races do no harm. */
+    private static volatile @Nullable Format recent;
 
     private final JsonParser parser;
     private final JsonErrors errors;
@@ -82,6 +85,18 @@ final class JsonReader {
     }
 
     static DynamicEvent read(char[] text, int length) {
+        Format guess = recent;
+        DynamicEvent event = guess == null ? null : RepeatedJson.read(guess, text, length);
+        if (event == null) {
+            event = parse(text, length);
+            if (!event.format().equals(guess)) {
+                recent = event.format();
+            }
+        }
+        return event;
+    }
+
+    static DynamicEvent parse(char[] text, int length) {
         var errors = new JsonErrors(text, length);
         try (JsonParser parser = FACTORY.createParser(text, 0, length)) {
             errors.requireObject();
