@@ -84,7 +84,7 @@ final class AnyBridge implements ValueReader {
             int[] ranks = new int[readers.length];
             Arrays.fill(ranks, NOT_SENT);
             List<String> sent = new ArrayList<>();
-            boolean shared = count == 0 || target.isVariant();
+            boolean shared = count == 0 || (target.isVariant() && readers.length == 0);
             for (int i = 0; i < count; i++) {
                 String name = Any.getKey(source, in);
                 sent.add(name);

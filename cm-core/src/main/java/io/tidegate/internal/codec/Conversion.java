@@ -19,6 +19,9 @@ record Conversion(ValueReader sent, Target target) implements ValueReader {
     /** Parsing a number takes quadratic time. */
     private static final int MAX_DIGITS = 10_000;
 
+    /** A whole double with more digits keeps its exponent, as in JSON. */
+    private static final int PLAIN_DIGITS = 21;
+
     static boolean exists(Kind from, Target target) {
         Kind to = target.type().kind();
         boolean toFraction = to == Kind.FLOAT || to == Kind.DOUBLE;
@@ -47,7 +50,7 @@ record Conversion(ValueReader sent, Target target) implements ValueReader {
         } else if (value instanceof Float number
                 && Float.isFinite(number)
                 && target.type().kind() == Kind.BIG_DECIMAL) {
-            return new BigDecimal(NumberOutput.toString(number.floatValue(), true));
+            return decimal(NumberOutput.toString(number.floatValue(), true));
         } else if (value instanceof Double || value instanceof Float) {
             return fromFraction(((Number) value).doubleValue(), target);
         } else if (value instanceof Number number) {
@@ -85,13 +88,20 @@ record Conversion(ValueReader sent, Target target) implements ValueReader {
                 throw target.unfit(value, "it is not finite; use a double");
             }
             // The shortest digits that give this double, so JSON's 19.99 is 19.99.
-            return new BigDecimal(NumberOutput.toString(value, true));
+            return decimal(NumberOutput.toString(value, true));
         }
         float rounded = (float) value;
         if (Float.isInfinite(rounded) != Double.isInfinite(value) || (rounded == 0) != (value == 0)) {
             throw target.unfit(value, "it is out of range; use a double");
         }
         return rounded;
+    }
+
+    /** Java writes 0.0001 as 1.0E-4, whose zero is no digit of the number, and 25000000.0 as 2.5E7. */
+    private static BigDecimal decimal(String shortest) {
+        BigDecimal number = new BigDecimal(shortest).stripTrailingZeros();
+        boolean plain = number.precision() - number.scale() <= PLAIN_DIGITS;
+        return number.scale() < 1 && plain ? number.setScale(1) : number;
     }
 
     /** Converts a BigInteger or BigDecimal. */

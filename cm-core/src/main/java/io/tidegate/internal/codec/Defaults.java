@@ -3,6 +3,7 @@ package io.tidegate.internal.codec;
 import io.tidegate.FormatException;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +36,7 @@ final class Defaults {
                     yield Boolean.valueOf(text);
                 }
                 case BYTE, SHORT, INT, LONG -> Conversion.fromBig(new BigInteger(text), target);
-                case FLOAT, DOUBLE -> Conversion.fromFraction(Double.parseDouble(text), target);
+                case FLOAT, DOUBLE -> fraction(text, target);
                 case STRING -> raw.isEnum() ? new EnumReader(target).declared(text) : text;
                 case LIST -> expect("[]", empty(raw), text, target);
                 case MAP -> expect("{}", Map.of(), text, target);
@@ -46,6 +47,15 @@ final class Defaults {
         } catch (NumberFormatException e) {
             throw target.unfit(text, "expected a number of that type");
         }
+    }
+
+    private static Object fraction(String text, Target target) {
+        double value = Double.parseDouble(text);
+        boolean overflows = Double.isInfinite(value) && !text.contains("Infinity");
+        if (overflows || (value == 0 && new BigDecimal(text).signum() != 0)) {
+            throw target.unfit(text, "it is out of range");
+        }
+        return Conversion.fromFraction(value, target);
     }
 
     private static Object empty(Class<?> list) {

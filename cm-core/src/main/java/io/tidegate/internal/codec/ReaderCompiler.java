@@ -41,7 +41,7 @@ final class ReaderCompiler {
                 shared = true;
             }
         }
-        if (!shared && wire.size() > 0 && !target.isVariant()) {
+        if (!shared && wire.size() > 0 && !(target.isVariant() && components.size() == 0)) {
             throw nothingInCommon(wire, target.type().format(), target.path());
         }
     }

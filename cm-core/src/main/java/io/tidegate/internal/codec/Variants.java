@@ -55,7 +55,7 @@ final class Variants {
     /** Returns the reader of a sealed format, or of a record whose one field is named after a variant, as in JSON. */
     ValueReader reader(Format wire) {
         if (!wire.isSealed()) {
-            if (wire.size() != 1 || !(byName.containsKey(wire.name(0)) || fallbackConstructor != null)) {
+            if (wire.size() != 1 || !(byName.containsKey(wire.name(0)) || mayBeUnknown(wire.type(0)))) {
                 throw notAVariant(Conversion.brief(wire));
             }
             Target variant = byName.get(wire.name(0));
@@ -100,9 +100,18 @@ final class Variants {
         };
     }
 
+    /** Only a field that holds an object can be a variant. Any other belongs to a plain record. */
+    private boolean mayBeUnknown(Format.Type field) {
+        return fallbackConstructor != null && (field.kind() == Format.Kind.RECORD || field.kind() == Format.Kind.ANY);
+    }
+
     private Object member(String name, Format.Type type, @Nullable ValueReader reader, Source source, ByteBuffer in) {
         if (reader == null) {
-            Layout.skip(type, source, in);
+            if (type.kind() != Format.Kind.ANY) {
+                Layout.skip(type, source, in);
+            } else if (!(Any.CODEC.read(source, in) instanceof Map)) {
+                throw notAVariant("an object whose key " + Conversion.brief(name) + " holds no object");
+            }
             return unknown(name);
         }
         Object value = reader.read(source, in);

@@ -97,7 +97,20 @@ public record JavaType(
         List<UserConverter> converters = convert == null
                 ? List.of()
                 : Stream.of(convert.value()).map(UserConverter::of).toList();
-        return resolve(component.getGenericType(), variables(), converters);
+        JavaType type = resolve(component.getGenericType(), variables(), converters);
+        for (UserConverter each : converters) {
+            if (!type.uses(each.instance())) {
+                throw new IllegalArgumentException(
+                        "has the converter " + each.instance().getClass().getName() + " for "
+                                + each.type().getSimpleName() + ", which is not its type or a part of it"
+                                + (type.raw.isPrimitive() ? "; box the " + type.raw : ""));
+            }
+        }
+        return type;
+    }
+
+    private boolean uses(Converter<?, ?> wanted) {
+        return wanted.equals(converter) || parts.stream().anyMatch(part -> part.uses(wanted));
     }
 
     private Map<Type, JavaType> variables() {

@@ -8,6 +8,7 @@ import io.tidegate.Format;
 import io.tidegate.FormatException;
 import io.tidegate.mapping.Convert;
 import io.tidegate.mapping.Converter;
+import io.tidegate.mapping.Default;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.net.URI;
@@ -183,6 +184,27 @@ class EverydayTypesTest {
                 .isInstanceOf(FormatException.class)
                 .hasMessageContainingAll("'Links.home'", "a b", "URI")
                 .hasCauseInstanceOf(IllegalArgumentException.class);
+    }
+
+    @Test
+    void aConverterThatAppliesToNothingIsRefused() {
+        record Misplaced(@Convert(UriText.class) long home) {}
+        assertThatThrownBy(() -> Codecs.check(Misplaced.class)).hasMessageContainingAll("home", "UriText", "for URI");
+    }
+
+    @Test
+    void aDoubleGainsNoDigitAsABigDecimal() {
+        record Amounts(List<BigDecimal> all) {}
+        assertThat(Wire.send(DynamicEvent.fromJson("{\"all\":[0.0001,20.0,25000000.0,0.0,1e300]}"), Amounts.class))
+                .hasToString("Amounts[all=[0.0001, 20.0, 25000000.0, 0.0, 1E+300]]");
+    }
+
+    @Test
+    void aDefaultThatNoDoubleHoldsIsRefused() {
+        record Large(@Default("1e999") double x) {}
+        record Tiny(@Default("1e-999") double x) {}
+        assertThatThrownBy(() -> Codecs.check(Large.class)).hasMessageContaining("out of range");
+        assertThatThrownBy(() -> Codecs.check(Tiny.class)).hasMessageContaining("out of range");
     }
 
     @Test

@@ -87,6 +87,28 @@ class SealedTypesTest {
     }
 
     @Test
+    void aPlainRecordOfOneFieldIsNoUnknownVariant() {
+        record Loose(Older event) {}
+        assertThatThrownBy(() -> Wire.send(new Market.Cancel(7), Older.class))
+                .hasMessageContaining("is a sealed interface, but was sent as");
+        Format untyped = Format.builder().add("event", Format.Kind.ANY).build();
+        assertThatThrownBy(() -> Wire.send(DynamicEvent.of(untyped, Map.of("id", 7L)), Loose.class))
+                .hasMessageContaining("key \"id\" holds no object");
+        assertThat(Wire.send(DynamicEvent.of(untyped, Map.of("Cancel", Map.of("id", 7L))), Loose.class))
+                .isEqualTo(new Loose(new Older.Other("Cancel")));
+    }
+
+    @Test
+    void aVariantWithNoFieldInCommonIsRefused() {
+        record Loose(Market event) {}
+        assertThatThrownBy(() -> Wire.send(DynamicEvent.fromJson("{\"Halt\":{\"cause\":[]}}"), Market.class))
+                .hasMessageContainingAll("in common", "cause");
+        Format untyped = Format.builder().add("event", Format.Kind.ANY).build();
+        assertThatThrownBy(() -> Wire.send(DynamicEvent.of(untyped, Map.of("Halt", Map.of("cause", 1L))), Loose.class))
+                .hasMessageContainingAll("in common", "cause");
+    }
+
+    @Test
     void aDynamicEventIsExactlyOneVariant() {
         Format format = Format.of(Strict.class);
         assertThat(format).hasToString("sealed{Trade: {price: double}}");
