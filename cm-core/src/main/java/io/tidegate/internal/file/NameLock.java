@@ -3,6 +3,7 @@ package io.tidegate.internal.file;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
@@ -10,8 +11,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Objects;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -24,8 +23,11 @@ import org.slf4j.LoggerFactory;
 final class NameLock {
     private static final int ATTEMPTS = 16;
 
-    /** For the same reason, this process must not so much as open a file that it has locked. */
-    private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
+    /**
+     * For the same reason, this process must not so much as open a file that it has locked. Its claims are system
+     * properties, which copies of this class in other class loaders see too.
+     */
+    private static final String HELD = "io.tidegate.locked:";
 
     private final Path path;
     private @Nullable FileChannel channel;
@@ -37,7 +39,7 @@ final class NameLock {
 
     static NameLock take(Path file) throws IOException {
         var lock = new NameLock(file.resolveSibling("").toRealPath().resolve("." + file.getFileName() + ".lock"));
-        if (!HELD.add(lock.path)) {
+        if (System.getProperties().putIfAbsent(HELD + lock.path, "") != null) {
             throw inUse();
         }
         try {
@@ -61,18 +63,27 @@ final class NameLock {
         } catch (IOException e) {
             LoggerFactory.getLogger(NameLock.class).warn("Cannot remove {}: {}", path, e.toString());
         }
-        HELD.remove(path);
+        System.clearProperty(HELD + path);
     }
 
     private synchronized void acquire() throws IOException {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             Object before = identity();
-            FileChannel opened = FileChannel.open(
-                    path,
-                    StandardOpenOption.CREATE,
-                    StandardOpenOption.READ,
-                    StandardOpenOption.WRITE,
-                    LinkOption.NOFOLLOW_LINKS);
+            FileChannel opened;
+            try {
+                opened = FileChannel.open(
+                        path,
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.READ,
+                        StandardOpenOption.WRITE,
+                        LinkOption.NOFOLLOW_LINKS);
+            } catch (AccessDeniedException e) {
+                if (before == null) {
+                    throw e;
+                }
+                removeAbandoned(before);
+                continue;
+            }
             try {
                 if (isLockedByAnother(opened)) {
                     throw inUse();
@@ -89,6 +100,20 @@ final class NameLock {
             }
         }
         throw inUse();
+    }
+
+    /** Another user's file cannot be locked for writing, but a lock for reading tells whether its owner lives. */
+    private void removeAbandoned(Object found) throws IOException {
+        try (FileChannel foreign = FileChannel.open(path, StandardOpenOption.READ, LinkOption.NOFOLLOW_LINKS)) {
+            if (foreign.tryLock(0, Long.MAX_VALUE, true) == null) {
+                throw inUse();
+            }
+            if (found.equals(identity())) {
+                Files.delete(path);
+            }
+        } catch (NoSuchFileException removedMeanwhile) {
+            // The next attempt makes a new one.
+        }
     }
 
     private boolean isLockedByAnother(FileChannel opened) {

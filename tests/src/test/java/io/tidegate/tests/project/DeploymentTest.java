@@ -18,16 +18,20 @@ import java.io.File;
 import java.io.IOException;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
+import java.lang.reflect.Method;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -88,6 +92,39 @@ class DeploymentTest {
         assertThat(Files.readString(file)).isNotEqualTo(written);
     }
 
+    @Test
+    void aRefusalInAnotherClassLoaderLeavesTheClaimToAContactFile() {
+        Path file = rig.file("contact");
+        try (Child host = Child.java(DeployedTwice.class, file.toString()).start()) {
+            host.awaitOut("refused");
+
+            assertThatThrownBy(() -> rig.manager("").listen(AttrList.empty().with("contact-file", file)))
+                    .hasMessageContaining("still running");
+        }
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aLockFileThatAnotherUserLeftIsReplacedOnlyOnceThatListenerIsDead() throws IOException {
+        Path file = rig.file("contact");
+        AttrList address = rig.address(rig.route).with("contact-file", file);
+        Remote first = rig.remote("");
+        first.listen(address);
+        Files.setPosixFilePermissions(rig.file(".contact.lock"), PosixFilePermissions.fromString("r--r--r--"));
+        Child.Builder second = Child.java(ListensOnce.class, file.toString());
+        if (System.getProperty("user.name").equals("root")) {
+            second.under("setpriv", "--bounding-set=-dac_override");
+        }
+        try (Child refused = second.start()) {
+            refused.awaitErr("still running");
+        }
+
+        first.process().kill();
+        try (Child accepted = second.start()) {
+            accepted.awaitSuccess();
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"the survivor", "a socket's survivor as it closes", "a new manager"})
     void aKilledPublishersSlabsAreRemovedBy(String whom) throws IOException {
@@ -110,6 +147,39 @@ class DeploymentTest {
         patiently().untilAsserted(() -> assertThat(shared).isEmptyDirectory());
     }
 
+    private static URLClassLoader separateLoader() throws IOException {
+        List<URL> path = new ArrayList<>();
+        for (String entry : System.getProperty("java.class.path").split(File.pathSeparator)) {
+            path.add(Path.of(entry).toUri().toURL());
+        }
+        return new URLClassLoader(path.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
+    }
+
+    static final class ListensOnce {
+        public static void main(String[] arguments) {
+            try (var manager = ConnectionManager.open()) {
+                manager.listen(AttrList.empty().with("contact-file", arguments[0]));
+            }
+        }
+    }
+
+    /** Listens with a contact file, tries that again in another class loader, and waits. */
+    public static final class DeployedTwice {
+        public static void main(String[] arguments) throws Exception {
+            listen(arguments[0]);
+            ClassLoader loader = separateLoader();
+            Thread.currentThread().setContextClassLoader(loader);
+            Method again = loader.loadClass(DeployedTwice.class.getName()).getMethod("listen", String.class);
+            assertThatThrownBy(() -> again.invoke(null, arguments[0])).cause().hasMessageContaining("still running");
+            System.out.println("refused");
+            System.in.read();
+        }
+
+        public static void listen(String file) {
+            ConnectionManager.open().listen(AttrList.empty().with("contact-file", file));
+        }
+    }
+
     /** Deploys the application in a class loader of its own, and waits for that to be collected. */
     static final class ApplicationServer {
         public static void main(String[] arguments) throws Exception {
@@ -122,11 +192,7 @@ class DeploymentTest {
         }
 
         private static Reference<?> deploy() throws Exception {
-            List<URL> path = new ArrayList<>();
-            for (String entry : System.getProperty("java.class.path").split(File.pathSeparator)) {
-                path.add(Path.of(entry).toUri().toURL());
-            }
-            try (var loader = new URLClassLoader(path.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
+            try (var loader = separateLoader()) {
                 Class<?> main = loader.loadClass(Application.class.getName());
                 var thread = new Thread((Runnable) main.getConstructor().newInstance());
                 thread.setContextClassLoader(loader);
