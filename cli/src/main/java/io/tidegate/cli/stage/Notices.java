@@ -42,8 +42,12 @@ final class Notices {
 
     /** Says that an action, such as "keep the time of", was not done. Only its first path is named. */
     void cannot(String action, Path path, String reason) {
-        if (topics.add(action)) {
-            say("cannot " + action + " " + Names.show(path) + ": " + reason + " (further cases are not named)");
+        sayOnce(action, "cannot " + action + " " + Names.show(path) + ": " + reason);
+    }
+
+    void sayOnce(String topic, String text) {
+        if (topics.add(topic)) {
+            say(text + " (further cases are not named)");
         }
     }
 

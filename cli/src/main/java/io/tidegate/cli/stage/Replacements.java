@@ -62,6 +62,8 @@ final class Replacements {
         }
         if (unknown) {
             notices.say("replaced " + Names.show(path) + ", which was older and had no record of its source");
+        } else if (found != null && !overwrite) {
+            notices.sayOnce("updated", "replaced " + Names.show(path) + ", an earlier copy from the same source");
         }
     }
 

@@ -21,8 +21,11 @@ final class Cells {
     private static final String BREAK = "([;|\\t\\r\\n])";
 
     private static final String BEFORE_FORMULA = "(?=['\"\\p{Z}\\p{C}&&[^\\t\\r\\n]]*+" + SIGN + ")";
+    /** An apostrophe alone could not be undone, as in {@code ls;'-l'}, so an invisible word joiner marks it. */
+    private static final String INNER_MARK = "'\u2060";
+
     private static final Pattern INNER_FORMULA = Pattern.compile(BREAK + BEFORE_FORMULA);
-    private static final Pattern INNER_GUARD = Pattern.compile(BREAK + "'" + BEFORE_FORMULA);
+    private static final Pattern INNER_GUARD = Pattern.compile(BREAK + INNER_MARK + BEFORE_FORMULA);
 
     private Cells() {}
 
@@ -59,7 +62,7 @@ final class Cells {
      * from being a value.
      */
     static String guard(String text) {
-        String inside = INNER_FORMULA.matcher(text).replaceAll("$1'");
+        String inside = INNER_FORMULA.matcher(text).replaceAll("$1" + INNER_MARK);
         return needsGuard(inside) ? "'" + inside : inside;
     }
 

@@ -63,8 +63,16 @@ class CsvOutputTest {
         String csv = print(event);
         assertThat(csv)
                 .isEqualTo(
-                        "k,\"a;'=b\",c,d,e\n1,\"a;'=1+1\",\"x|'\"\" @y\n'-z\",\"[\"\"a\\u003b=1\"\",-1]\",\"a; b-c\"\n");
+                        "k,\"a;'=b\",c,d,e\n1,\"a;'=1+1\",\"x|'\"\" @y\n'-z\",\"[\"\"a\\u003b=1\"\",-1]\",\"a; b-c\"\n"
+                                .replace("'", "'\u2060"));
         assertThat(Texts.read(csv)).containsExactly(event);
+    }
+
+    @Test
+    void anApostropheThatAnotherProgramWroteInsideACellStays() throws IOException {
+        String event = "{\"a\":\"ls;'-l'\",\"b\":\"a|'+'|b\"}";
+        assertThat(Texts.read("a,b\nls;'-l',a|'+'|b\n")).containsExactly(event);
+        assertThat(Texts.read(print(event))).containsExactly(event);
     }
 
     @Test

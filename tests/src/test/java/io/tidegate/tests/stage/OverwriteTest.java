@@ -25,7 +25,11 @@ class OverwriteTest extends StageFixture {
         assertThat(run("cd out/run; cat data newer older")).isEqualTo("a\ntheirs\na\n");
 
         run("echo mine >out/run/edited; cd a/run; echo a2 | tee data edited shared; touch -d 2001-01-01 data");
-        assertIncomplete(send("a/run"), "edited': the copy was changed at the receiver", "shared': a different file");
+        assertIncomplete(
+                send("a/run"),
+                "edited': the copy was changed at the receiver",
+                "shared': a different file",
+                "data', an earlier copy");
         assertThat(run("cd out/run; cat data edited shared; ls -A"))
                 .isEqualTo("a2\nmine\nboth\ndata\nedited\nnewer\nolder\nshared\n");
     }
