@@ -190,6 +190,7 @@ final class IncomingFile {
         FileChannel file = requireNonNull(channel);
         channel = null;
         file.close();
+        transfer.copies().add(folder, entry, Stat.of(path));
     }
 
     /** Keeps the identical file that was there. */
@@ -227,6 +228,7 @@ final class IncomingFile {
                     return;
                 }
                 metadata.updateKept(found);
+                transfer.copies().add(folder, entry, Stat.of(path));
             }
             file.force(true);
         }

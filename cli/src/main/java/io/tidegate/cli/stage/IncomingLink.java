@@ -56,7 +56,9 @@ final class IncomingLink {
                 throw e;
             }
         }
-        provenance.record(path, transfer.metadata().setTime(path, path, entry.modified()), origin);
+        Stat stored = transfer.metadata().setTime(path, path, entry.modified());
+        provenance.record(path, stored, origin);
+        transfer.copies().add(folder, entry, stored);
     }
 
     private static long slashes(String text) {

@@ -73,6 +73,7 @@ final class IncomingTree implements AutoCloseable {
         }
         syncs.awaitEmpty();
         syncs.check();
+        transfer.copies().check(transfer.notices());
     }
 
     /** Leaves what is unfinished for a later transfer. */

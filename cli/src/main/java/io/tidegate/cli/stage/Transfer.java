@@ -3,7 +3,13 @@ package io.tidegate.cli.stage;
 import io.tidegate.cli.stage.Wire.Hello;
 
 /** What the parts of one transfer share at the receiver. Each part is thread-safe. */
-record Transfer(String name, Destination destination, Notices notices, Metadata metadata, Replacements replacements) {
+record Transfer(
+        String name,
+        Destination destination,
+        Notices notices,
+        Metadata metadata,
+        Replacements replacements,
+        Copies copies) {
     static Transfer of(Hello hello, String sender, Destination destination) {
         var notices = new Notices("sender " + sender + ": ");
         return new Transfer(
@@ -11,6 +17,7 @@ record Transfer(String name, Destination destination, Notices notices, Metadata 
                 destination,
                 notices,
                 new Metadata(notices),
-                new Replacements(destination.provenance, notices, hello.overwrite()));
+                new Replacements(destination.provenance, notices, hello.overwrite()),
+                new Copies(destination));
     }
 }

@@ -27,6 +27,8 @@ final class Cells {
     private static final Pattern INNER_FORMULA = Pattern.compile(BREAK + BEFORE_FORMULA);
     private static final Pattern INNER_GUARD = Pattern.compile(BREAK + INNER_MARK + BEFORE_FORMULA);
 
+    private static final Pattern NUMBER = Pattern.compile("\\d[\\d.eE+-]*+");
+
     private Cells() {}
 
     static boolean isBoolean(String text) {
@@ -36,7 +38,7 @@ final class Cells {
         };
     }
 
-    /** Tells whether the text is an object or an array, exactly as {@code sub} would print it. */
+    /** Tells whether the text is an object or an array, spaced as {@code sub} would print it. */
     static boolean isNested(String text) {
         if (!(text.startsWith("{") && text.endsWith("}")) && !(text.startsWith("[") && text.endsWith("]"))) {
             return false;
@@ -45,11 +47,18 @@ final class Cells {
         try {
             DynamicEvent event = DynamicEvent.fromJson(json);
             String printed = event.toJson();
+            String shape = shape(json);
             return event.format().size() == 1
-                    && (printed.equals(json) || guardNested(printed).equals(json));
+                    && (shape(printed).equals(shape)
+                            || shape(guardNested(printed)).equals(shape));
         } catch (FormatException plainText) {
             return false;
         }
+    }
+
+    /** Leaves out the spelling of numbers, as a BigDecimal is printed as 19.90 and read as 19.9. */
+    private static String shape(String json) {
+        return NUMBER.matcher(json).replaceAll("0");
     }
 
     /** Tells whether the cell needs quotes whatever it means, so that they do not mark it as text. */

@@ -76,6 +76,11 @@ class CsvOutputTest {
     }
 
     @Test
+    void aNestedDecimalMayHaveTrailingZeros() {
+        assertThat(Texts.read("id,legs\n1,\"[19.90,1.5]\"\n")).containsExactly("{\"id\":1,\"legs\":[19.9,1.5]}");
+    }
+
+    @Test
     void textCannotCompleteAFormulaThatANegativeNumberBegins() throws IOException {
         String event = "{\"a\":-5,\"b\":\"1+SUM(A1)\",\"c\":2}";
         assertThat(print(event)).isEqualTo("a,b,c\n-5,\"1+SUM(A1)\",2\n");

@@ -3,9 +3,12 @@ package io.tidegate.internal.filter;
 import io.tidegate.attr.AttrList;
 import io.tidegate.internal.filter.Expr.Op;
 import java.math.BigDecimal;
+import java.math.MathContext;
 
 /** The nodes that compute from the values of others. */
 final class Operators {
+    private static final MathContext DECIMALS = new MathContext(100);
+
     private Operators() {}
 
     /** A chain of && or of ||. An operand that decides it absorbs the errors of the others, wherever they stand. */
@@ -95,7 +98,10 @@ final class Operators {
             if (a.tag == INTEGER) {
                 return a.integer == Long.MIN_VALUE ? fail() : setInteger(-a.integer);
             }
-            return isFraction(a) ? setDouble(-rounded(a)) : fail();
+            if (a.tag == BIG && a.object instanceof BigDecimal decimal) {
+                return setObject(BIG, decimal.negate());
+            }
+            return a.tag == DOUBLE ? setDouble(-a.fraction) : fail();
         }
     }
 
@@ -112,6 +118,9 @@ final class Operators {
             if (a.tag == INTEGER && b.tag == INTEGER) {
                 return integers(a.integer, b.integer);
             } else if (a.isNumber() && b.isNumber()) {
+                if ((a.isDecimal() || b.isDecimal()) && isFinite(a) && isFinite(b)) {
+                    return decimals(Order.written(a), Order.written(b));
+                }
                 return isFraction(a) || isFraction(b) ? doubles(rounded(a), rounded(b)) : fail();
             }
             return a.tag > BIG && b.tag > BIG ? setOrFail(Times.combine(op, a.object, b.object)) : fail();
@@ -134,6 +143,20 @@ final class Operators {
             return setInteger(op == Op.DIVIDE ? a / b : a % b);
         }
 
+        private int decimals(BigDecimal a, BigDecimal b) {
+            try {
+                return switch (op) {
+                    case ADD -> setObject(BIG, a.add(b, DECIMALS));
+                    case SUBTRACT -> setObject(BIG, a.subtract(b, DECIMALS));
+                    case MULTIPLY -> setObject(BIG, a.multiply(b, DECIMALS));
+                    case DIVIDE -> b.signum() == 0 ? doubles(a.signum(), 0) : setObject(BIG, a.divide(b, DECIMALS));
+                    default -> fail();
+                };
+            } catch (ArithmeticException exponentOverflows) {
+                return fail();
+            }
+        }
+
         private int doubles(double a, double b) {
             return switch (op) {
                 case ADD -> setDouble(a + b);
@@ -146,7 +169,11 @@ final class Operators {
     }
 
     private static boolean isFraction(Value a) {
-        return a.tag == Value.DOUBLE || (a.tag == Value.BIG && a.object instanceof BigDecimal);
+        return a.tag == Value.DOUBLE || a.isDecimal();
+    }
+
+    private static boolean isFinite(Value a) {
+        return a.tag != Value.DOUBLE || Double.isFinite(a.fraction);
     }
 
     private static double rounded(Value a) {

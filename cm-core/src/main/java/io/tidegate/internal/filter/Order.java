@@ -78,20 +78,22 @@ final class Order {
         } else if (b.tag == Value.DOUBLE && !Double.isFinite(b.fraction)) {
             return doubles(0, b.fraction);
         }
-        return spells(a, b) || spells(b, a) ? SAME : sign(decimal(a).compareTo(decimal(b)));
+        return sign(a.isDecimal() || b.isDecimal() ? written(a).compareTo(written(b)) : exact(a).compareTo(exact(b)));
     }
 
-    /** Whether a decimal is the shortest digits of a double, as a price of 19.99 is of the literal 19.99. */
-    private static boolean spells(Value digits, Value fraction) {
-        return fraction.tag == Value.DOUBLE
-                && digits.object instanceof BigDecimal decimal
-                && decimal.compareTo(new BigDecimal(NumberOutput.toString(fraction.fraction, true))) == 0;
+    /** Beside a decimal, a double stands for its shortest digits, so a price of 19.99 equals the literal 19.99. */
+    static BigDecimal written(Value number) {
+        return number.tag == Value.DOUBLE && number.digits == null ? shortest(number.fraction) : exact(number);
     }
 
-    private static BigDecimal decimal(Value number) {
+    static BigDecimal shortest(double finite) {
+        return new BigDecimal(NumberOutput.toString(finite, true));
+    }
+
+    private static BigDecimal exact(Value number) {
         return switch (number.tag) {
             case Value.INTEGER -> BigDecimal.valueOf(number.integer);
-            case Value.DOUBLE -> new BigDecimal(number.fraction);
+            case Value.DOUBLE -> number.digits != null ? number.digits : new BigDecimal(number.fraction);
             default -> number.object instanceof BigInteger big ? new BigDecimal(big) : (BigDecimal) number.object();
         };
     }

@@ -1,6 +1,7 @@
 package io.tidegate.internal.filter;
 
 import io.tidegate.internal.filter.Expr.Op;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
@@ -156,6 +157,15 @@ final class Parser {
         return items;
     }
 
+    private static Object fraction(double value, String text) {
+        // The exponent of what rounds to zero may be beyond a BigDecimal.
+        if (value == 0) {
+            return value;
+        }
+        var digits = new BigDecimal(text);
+        return digits.compareTo(Order.shortest(value)) == 0 ? (Object) value : new Value.LongFraction(value, digits);
+    }
+
     private Expr number(int column, String sign) {
         String digits = in.text().toLowerCase(Locale.ROOT);
         in.advance();
@@ -163,7 +173,7 @@ final class Parser {
         if (!hex && (digits.contains(".") || digits.contains("e"))) {
             double value = Double.parseDouble(sign + digits);
             if (Double.isFinite(value)) {
-                return Expr.literal(column, value);
+                return Expr.literal(column, fraction(value, sign + digits));
             }
         } else {
             var value = hex ? new BigInteger(sign + digits.substring(2), 16) : new BigInteger(sign + digits);

@@ -37,6 +37,9 @@ class Value {
     /** Filled on demand. A race only makes an equal string twice. */
     private static final @Nullable String[] CHARS = new String[Character.MAX_VALUE + 1];
 
+    /** A literal with more digits than a double holds. It is that double to all but a big number. */
+    record LongFraction(double rounded, BigDecimal digits) {}
+
     int tag;
 
     /** An integer, or a boolean as 0 or 1. */
@@ -47,6 +50,10 @@ class Value {
     /** The value, for tags from BIG on. */
     @Nullable
     Object object;
+
+    /** All the digits of a {@link LongFraction}, in its constant and in copies of that. */
+    @Nullable
+    BigDecimal digits;
 
     final int fail() {
         tag = ERROR;
@@ -89,6 +96,7 @@ class Value {
     final int copy(Value other) {
         integer = other.integer;
         fraction = other.fraction;
+        digits = other.digits;
         return setObject(other.tag, other.object);
     }
 
@@ -116,6 +124,9 @@ class Value {
     private int setOther(Object value) {
         if (value instanceof Enum<?> constant) {
             return setObject(STRING, constant.name());
+        } else if (value instanceof LongFraction literal) {
+            digits = literal.digits();
+            return setDouble(literal.rounded());
         } else if (value instanceof Record || value instanceof DynamicEvent) {
             return setObject(RECORD, value);
         } else if (value instanceof Instant) {
@@ -140,6 +151,10 @@ class Value {
         return tag >= INTEGER && tag <= BIG;
     }
 
+    final boolean isDecimal() {
+        return tag == BIG && object instanceof BigDecimal;
+    }
+
     final Object object() {
         return Objects.requireNonNull(object);
     }
@@ -156,6 +171,7 @@ class Value {
     /** Takes the element of a list, at an index that is in range. */
     final int setElement(Value list, int index) {
         Object items = list.object();
+        digits = null;
         if (items instanceof Value[] values) {
             return copy(values[index]);
         } else if (items instanceof Object[] objects) {

@@ -70,6 +70,13 @@ class EverydayTypesFilterTest {
     @CsvSource(delimiter = ';', quoteCharacter = '~', textBlock = """
             last.Trade.price == 19.99 && last.Trade.price < 20;         true
             has(last.Trade) && !has(last.Cancel) && size(last) == 2;    true
+            last.Trade.price * 100 == 1999 && -last.Trade.price < 0;    true
+            last.Trade.price + 0.01 == 20;                              true
+            last.Trade.price < 19.99000000000000000000001;              true
+            last.Trade.price in [19.99000000000000000000001, 1.5];      false
+            last.Trade.price in [19.99000000000000000000001, 19.99];    true
+            last.Trade.price / 3 > 6.66333333333333333333333333333;     true
+            19.99 == 19.99000000000000000000001;                        true
             last.Cancel.id > 0;                                         error
             has(last.Cancel) && last.Cancel.id > 0;                     false
             count > 9223372036854775807;                                true

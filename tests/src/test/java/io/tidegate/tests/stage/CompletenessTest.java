@@ -3,11 +3,26 @@ package io.tidegate.tests.stage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidegate.tests.support.Child;
+import io.tidegate.tests.support.Rig;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A sender exits 0 only if its source could be removed. */
 class CompletenessTest extends StageFixture {
+    @Test
+    void aCopyThatChangesBeforeTheTransferEndsIsNamed() {
+        random("big", 48 * MIB);
+        run("mkdir src; echo 1 | tee src/edited src/gone src/taken src/still");
+        receive("--attrs pull.rate=4MB,memory.receive=2MiB");
+        Child sender = send("src big --attrs memory.send=1MiB");
+        awaitPartials(1, MIB);
+        Rig.patiently().until(() -> run("ls out/src").equals("edited\ngone\nstill\ntaken\n"));
+        run("cd out/src; echo 2 >edited; rm gone; echo 2 >new; mv new taken; : >../../big");
+
+        assertIncomplete(sender, "edited': it was changed at", "gone': it was removed at", "taken': it was changed at");
+        assertThat(sender.err()).doesNotContain("still'");
+    }
+
     @Test
     void whatChangesAfterItWasReadIsNamed() {
         random("big", 48 * MIB);
