@@ -20,8 +20,8 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Processes under {@code ulimit -l}, which name no transport. */
 class LockedMemoryChecks {
-    /** As between hosts, `local` is out. */
-    private static final AttrList APART = AttrList.parse("fabric.shm-dir=/absent");
+    /** As between hosts, `local` is out. An emulated processor is slow to load libfabric. */
+    private static final AttrList APART = AttrList.parse("fabric.shm-dir=/absent, connect-timeout=2m");
 
     @RegisterExtension
     final Rig rig = new Rig(Route.FABRIC_VERBS);
