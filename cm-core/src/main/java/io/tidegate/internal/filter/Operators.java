@@ -98,8 +98,8 @@ final class Operators {
             if (a.tag == INTEGER) {
                 return a.integer == Long.MIN_VALUE ? fail() : setInteger(-a.integer);
             }
-            if (a.tag == BIG && a.object instanceof BigDecimal decimal) {
-                return setObject(BIG, decimal.negate());
+            if (a.isDecimal()) {
+                return setObject(BIG, Order.written(a).negate());
             }
             return a.tag == DOUBLE ? setDouble(-a.fraction) : fail();
         }
