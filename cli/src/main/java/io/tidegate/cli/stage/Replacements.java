@@ -44,25 +44,20 @@ final class Replacements {
         if (entry.kind() == Kind.ENTER || !(found.isFile() || found.isLink())) {
             return (found.isLink() ? "a symbolic link, which is not followed," : "a file") + " has that name" + ADVICE;
         }
-        return found.modified().toInstant().isBefore(entry.modified())
-                ? null
-                : other + " that is newer, or as new, has that name" + ADVICE;
+        boolean newer = found.modified().toInstant().isAfter(entry.modified());
+        return other + (newer ? " that is newer" : " with no record of its source") + " has that name" + ADVICE;
     }
 
     /** Renames {@code temporary} over {@code found}, if that is allowed, and otherwise throws the objection. */
     void replace(Path temporary, Path path, @Nullable Stat found, Entry entry) throws IOException {
-        boolean unknown = false;
         if (found != null) {
             check(path, found, entry);
-            unknown = !overwrite && provenance.of(path, found) == null;
         }
         Files.move(temporary, path, StandardCopyOption.ATOMIC_MOVE);
         if (found != null) {
             provenance.forget(found);
         }
-        if (unknown) {
-            notices.say("replaced " + Names.show(path) + ", which was older and had no record of its source");
-        } else if (found != null && !overwrite) {
+        if (found != null && !overwrite) {
             notices.sayOnce("updated", "replaced " + Names.show(path) + ", an earlier copy from the same source");
         }
     }

@@ -17,12 +17,15 @@ class OverwriteTest extends StageFixture {
                 """);
         Child receiver = receive("--senders 1");
         assertIncomplete(
-                send("a/run"), "newer': a different file that is newer", "--overwrite", "older', which was older");
+                send("a/run"),
+                "newer': a different file that is newer",
+                "--overwrite",
+                "older': a different file with no record");
         assertThat(receiver.awaitExit()).isEqualTo(1);
 
         receive("");
         assertIncomplete(send("b/run"), "data': a different file from another source");
-        assertThat(run("cd out/run; cat data newer older")).isEqualTo("a\ntheirs\na\n");
+        assertThat(run("cd out/run; cat data newer older")).isEqualTo("a\ntheirs\ntheirs\n");
 
         run("echo mine >out/run/edited; cd a/run; echo a2 | tee data edited shared; touch -d 2001-01-01 data");
         assertIncomplete(
