@@ -14,9 +14,9 @@ module io.tidegate {
     exports io.tidegate.mapping;
     exports io.tidegate.spi;
     exports io.tidegate.stone;
-    exports io.tidegate.internal.codec to
+    exports io.tidegate.internal.format to
             io.tidegate.evpath;
-    exports io.tidegate.internal.failure to
+    exports io.tidegate.internal.task to
             io.tidegate.evpath;
     exports io.tidegate.internal.file to
             io.tidegate.evpath;
@@ -24,13 +24,13 @@ module io.tidegate {
             io.tidegate.evpath;
     exports io.tidegate.internal.reflect to
             io.tidegate.evpath;
-    exports io.tidegate.internal.text to
+    exports io.tidegate.internal.base to
             io.tidegate.evpath;
 
-    provides io.tidegate.internal.boot.Engine with
-            io.tidegate.internal.manager.Managers;
+    provides io.tidegate.internal.base.Engine with
+            io.tidegate.internal.manager.DefaultEngine;
 
-    uses io.tidegate.internal.boot.Engine;
+    uses io.tidegate.internal.base.Engine;
     uses io.tidegate.spi.Connector;
     uses io.tidegate.spi.MemorySupplier;
     uses io.tidegate.spi.Transport;

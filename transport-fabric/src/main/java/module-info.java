@@ -12,7 +12,7 @@ module io.tidegate.fabric {
     requires org.slf4j;
 
     // JNR-FFI implements the interfaces there from a class loader of its own. Nothing can be compiled against them.
-    opens io.tidegate.fabric.ffi;
+    opens io.tidegate.fabric.nativecalls;
 
     provides io.tidegate.spi.MemorySupplier with
             io.tidegate.fabric.FabricMemory;

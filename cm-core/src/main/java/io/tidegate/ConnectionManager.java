@@ -1,7 +1,6 @@
 package io.tidegate;
 
 import io.tidegate.attr.AttrList;
-import io.tidegate.internal.boot.Engine;
 import java.time.Duration;
 import java.util.List;
 
@@ -24,7 +23,7 @@ public interface ConnectionManager extends AutoCloseable {
 
     /** {@return a new manager with these settings} */
     static ConnectionManager open(AttrList settings) {
-        return (ConnectionManager) Engine.find().open(settings);
+        return Format.ENGINE.open(settings);
     }
 
     /** Listens where the manager's settings say, by default on any loopback port, and returns the contact. */
@@ -89,8 +88,18 @@ public interface ConnectionManager extends AutoCloseable {
      *
      * @throws IllegalStateException if this manager already serves that name
      */
+    default <Q, R> Task serve(
+            String service, Class<Q> requestType, Class<R> replyType, Responder<? super Q, ? extends R> responder) {
+        return serve(service, requestType, replyType, 1, responder);
+    }
+
+    /** As the other {@code serve}, but runs up to {@code concurrency} (1 to 64) of each requester's requests at once. */
     <Q, R> Task serve(
-            String service, Class<Q> requestType, Class<R> replyType, Responder<? super Q, ? extends R> responder);
+            String service,
+            Class<Q> requestType,
+            Class<R> replyType,
+            int concurrency,
+            Responder<? super Q, ? extends R> responder);
 
     /** Returns at once the means to make requests of a service, which may start later. */
     <Q, R> Requester<Q, R> requester(Contact server, String service, Class<Q> requestType, Class<R> replyType);

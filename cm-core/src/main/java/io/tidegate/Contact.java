@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tidegate.attr.AttrException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
-import io.tidegate.internal.text.Text;
+import io.tidegate.internal.base.Text;
 import java.net.URLDecoder;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;

@@ -1,5 +1,6 @@
 package io.tidegate;
 
+import io.tidegate.internal.base.EventValues;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
@@ -17,11 +18,11 @@ import org.jspecify.annotations.Nullable;
 public final class DynamicEvent {
     private final Format format;
 
-    // The codec reaches this field and the constructor through a private lookup, so that it copies no array twice.
+    // ApiAccess reaches this field and the constructor by name, so that the engine copies no array twice.
     private final @Nullable Object[] values;
 
     /** Takes ownership of values that are known to suit the format. */
-    DynamicEvent(Format format, @Nullable Object[] values) {
+    private DynamicEvent(Format format, @Nullable Object[] values) {
         this.format = format;
         this.values = values;
     }
@@ -40,7 +41,7 @@ public final class DynamicEvent {
         }
         @Nullable Object[] checked = new Object[values.length];
         for (int i = 0; i < checked.length; i++) {
-            checked[i] = ValueChecks.adopt(format.type(i), values[i], format.name(i));
+            checked[i] = Format.ENGINE.adopt(format.type(i), values[i], format.name(i));
         }
         if (format.isSealed() && Arrays.stream(checked).filter(Objects::nonNull).count() != 1) {
             throw new FormatException("exactly one variant must be other than null, in an event of " + format);
@@ -54,13 +55,13 @@ public final class DynamicEvent {
      * @throws FormatException with the column and the cause, if the text is not exactly one well-formed object
      */
     public static DynamicEvent fromJson(String json) {
-        return JsonReader.read(json.toCharArray(), json.length());
+        return Format.ENGINE.fromJson(json);
     }
 
     /** As {@link #fromJson(String)}, from {@code length} bytes of UTF-8. The array is not kept. */
     public static DynamicEvent fromJson(byte[] utf8, int offset, int length) {
         Objects.checkFromIndexSize(offset, length, utf8.length);
-        return JsonReader.read(utf8, offset, length);
+        return Format.ENGINE.fromJson(utf8, offset, length);
     }
 
     /** {@return the names and types of the fields} */
@@ -83,28 +84,22 @@ public final class DynamicEvent {
 
     /** {@return the value of the field at {@code index} in the format} */
     public @Nullable Object get(int index) {
-        return Values.expose(format.type(index), values[index]);
+        return holdsArray(format.type(index)) ? EventValues.copy(values[index]) : values[index];
     }
 
-    /** The value itself, which must not be changed or handed out. */
-    @Nullable
-    Object value(int index) {
-        return values[index];
-    }
-
-    /** Whether the field is printed, as all are but the null variants of a sealed format. */
-    boolean shows(int index) {
-        return values[index] != null || !format.isSealed();
+    private static boolean holdsArray(Format.Type type) {
+        return (type.kind() == Format.Kind.LIST && !type.element().isNullable())
+                || ((type.kind() == Format.Kind.LIST || type.kind() == Format.Kind.MAP) && holdsArray(type.element()));
     }
 
     /** {@return one line of JSON} Blocks and bytes are base64 strings; NaN and the infinities are strings too. */
     public String toJson() {
-        return JsonWriter.text(this);
+        return Format.ENGINE.toJson(this);
     }
 
     /** Writes {@link #toJson()} as UTF-8, with no newline. The stream is neither flushed nor closed. */
     public void writeJson(OutputStream out) throws IOException {
-        JsonWriter.write(this, out);
+        Format.ENGINE.writeJson(this, out);
     }
 
     /** Events are equal when their formats and values are. Arrays compare by content, and blocks by identity. */
@@ -114,7 +109,7 @@ public final class DynamicEvent {
             return false;
         }
         for (int i = 0; i < values.length; i++) {
-            if (!Values.equal(values[i], that.values[i])) {
+            if (!EventValues.equal(values[i], that.values[i])) {
                 return false;
             }
         }
@@ -125,7 +120,7 @@ public final class DynamicEvent {
     public int hashCode() {
         int hash = format.hashCode();
         for (Object value : values) {
-            hash = hash * 31 + Values.hash(value);
+            hash = hash * 31 + EventValues.hash(value);
         }
         return hash;
     }
@@ -135,8 +130,8 @@ public final class DynamicEvent {
     public String toString() {
         var text = new StringJoiner(", ", "{", "}");
         for (int i = 0; i < values.length; i++) {
-            if (shows(i)) {
-                text.add(format.name(i) + "=" + Values.show(values[i]));
+            if (values[i] != null || !format.isSealed()) {
+                text.add(format.name(i) + "=" + EventValues.show(values[i]));
             }
         }
         return text.toString();

@@ -35,7 +35,21 @@ public interface EventInfo {
     /**
      * Returns whether no further event of this channel is ready. A consumer that buffers its work should finish it now,
      * before the publisher is told that this event is handled. It is always true of a stream's last event; and of every
-     * event in a group or with {@code delivery=at-least-once}, where one that counts as handled is never sent again.
+     * event that comes {@linkplain #atLeastOnce() at least once} and has not been deferred, as that is never sent again.
      */
     boolean endOfBatch();
+
+    /** {@return whether the subscription has itself asked for events to be dropped, with {@code overflow=drop-oldest} or {@code latest}} */
+    boolean lossy();
+
+    /** {@return whether the publisher keeps the event until it is handled: in a group, or with {@code delivery=at-least-once}} */
+    boolean atLeastOnce();
+
+    /**
+     * Leaves the event unhandled when the handler returns or {@code next} is called again. Later events go on being
+     * delivered. A second call for one event gives the same receipt.
+     *
+     * @return the receipt that says when it is handled
+     */
+    Receipt defer();
 }

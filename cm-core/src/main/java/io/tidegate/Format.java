@@ -1,5 +1,7 @@
 package io.tidegate;
 
+import io.tidegate.internal.base.Engine;
+import io.tidegate.internal.base.Extent;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -15,9 +17,8 @@ import org.jspecify.annotations.Nullable;
  * threads.
  */
 public final class Format {
-    static final int MAX_DEPTH = 64;
-    static final int MAX_TYPES = 16_384;
-    static final int MAX_NAME_CHARS = 262_144;
+    /** Shared by the whole package, as an interface can have no field that is not public. */
+    static final Engine<ConnectionManager, Format, Type, DynamicEvent> ENGINE = Engine.find();
 
     private final String[] names;
     private final Type[] types;
@@ -27,15 +28,19 @@ public final class Format {
     private final boolean sealed;
 
     /** What a recursive format is compared by. A race only makes an equal list twice. */
-    private volatile @Nullable List<Object> outline;
+    private volatile @Nullable List<String> outline;
 
     /** Takes ownership of both arrays. */
-    Format(String[] names, Type[] types, boolean sealed) {
+    private Format(String[] names, Type[] types, boolean sealed) {
         this.sealed = sealed;
         this.names = names;
         this.types = types;
-        this.hash = hash(names, types, names.length);
-        this.extent = Extent.of(names, types, names.length).checked();
+        this.hash = Arrays.hashCode(names) * 31 + Arrays.hashCode(types);
+        Extent sum = Extent.EMPTY;
+        for (int i = 0; i < names.length; i++) {
+            sum = sum.plus(names[i], types[i].extent);
+        }
+        this.extent = checked(sum);
         for (int i = 0; i < names.length; i++) {
             if (indexes.put(names[i], i) != null) {
                 throw new FormatException("field '" + names[i] + "' appears twice; give each field its own name");
@@ -50,7 +55,7 @@ public final class Format {
      * @throws FormatException if a component's type cannot be part of an event
      */
     public static Format of(Class<?> type) {
-        return RecordFormats.of(type);
+        return ENGINE.formatOf(type);
     }
 
     /** {@return a builder, for a format that has no class} */
@@ -86,30 +91,20 @@ public final class Format {
         return sealed;
     }
 
-    Extent extent() {
-        return extent;
-    }
-
-    private List<Object> outline() {
-        List<Object> known = outline;
+    private List<String> outline() {
+        List<String> known = outline;
         if (known == null) {
-            known = FormatOutline.of(this);
+            known = ENGINE.outline(this);
             outline = known;
         }
         return known;
     }
 
-    static int hash(String[] names, Type[] types, int count) {
-        int hash = 1;
-        for (int i = 0; i < count; i++) {
-            hash = (hash * 31 + names[i].hashCode()) * 31 + types[i].hashCode();
+    private static Extent checked(Extent extent) {
+        if (!extent.fits(0)) {
+            throw new FormatException(extent.excess());
         }
-        return hash;
-    }
-
-    boolean hasFields(String[] otherNames, Type[] otherTypes, int count) {
-        return Arrays.equals(names, 0, names.length, otherNames, 0, count)
-                && Arrays.equals(types, 0, types.length, otherTypes, 0, count);
+        return extent;
     }
 
     @Override
@@ -120,7 +115,7 @@ public final class Format {
                         && sealed == that.sealed
                         && (extent.recursive()
                                 ? outline().equals(that.outline())
-                                : hasFields(that.names, that.types, that.size())));
+                                : Arrays.equals(names, that.names) && Arrays.equals(types, that.types)));
     }
 
     @Override
@@ -131,7 +126,7 @@ public final class Format {
     /** {@return the fields, as in <code>{sensor: string, at: instant, value: double}</code>} */
     @Override
     public String toString() {
-        return FormatOutline.text(FormatOutline.of(this));
+        return String.join("", ENGINE.outline(this));
     }
 
     /** What a type holds, and the class of its values in a {@link DynamicEvent}. More kinds may be added. */
@@ -201,7 +196,10 @@ public final class Format {
             this.element = element;
             this.format = format;
             this.later = null;
-            this.extent = Extent.of(kind, key, element, format).checked();
+            this.extent = checked((format == null ? Extent.EMPTY : format.extent)
+                    .plus("", key == null ? Extent.EMPTY : key.extent)
+                    .plus("", element == null ? Extent.EMPTY : element.extent)
+                    .enclosed(element == null && kind != Kind.BLOCK && kind != Kind.ANY));
             // Where a cycle was entered must not matter, so a recursive record's fields are left out.
             int parts = (Objects.hashCode(key) * 31 + Objects.hashCode(element)) * 31
                     + (extent.recursive() ? 0 : Objects.hashCode(format));
@@ -298,10 +296,6 @@ public final class Format {
             return extent.recursive();
         }
 
-        Extent extent() {
-            return extent;
-        }
-
         private <T> T part(@Nullable T part, String what) {
             if (part == null) {
                 throw new IllegalStateException(this + " has no " + what + "; look at kind() first");
@@ -329,7 +323,7 @@ public final class Format {
         /** {@return the type, as in {@code long}, {@code long?} for its box, {@code long[]} or {@code map<K, V>}} */
         @Override
         public String toString() {
-            return FormatOutline.text(FormatOutline.of(this));
+            return String.join("", ENGINE.outline(this));
         }
     }
 

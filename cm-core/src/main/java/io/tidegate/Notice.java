@@ -31,7 +31,9 @@ public interface Notice {
          * A publisher could not evaluate a subscription's {@code where} on an event, and left it out. The text names the
          * field. It comes once for a subscription, whose {@linkplain Statistics.OfSubscription statistics} count on.
          */
-        FILTER_FAILED
+        FILTER_FAILED,
+        /** A subscriber or a publisher stayed away for {@code redial-timeout}. The text has the cause, and what is lost. */
+        GAVE_UP
     }
 
     /** {@return what happened} */

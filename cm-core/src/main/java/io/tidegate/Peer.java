@@ -9,7 +9,7 @@ public interface Peer {
     /** {@return the identity of that run, which no other shares} */
     String id();
 
-    /** {@return a name for people: the process id and the host, as in {@code 4711@node7}} */
+    /** {@return its manager's {@code name} setting, or else the process id and the host, as in {@code 4711@node7}} */
     String name();
 
     /** {@return the address of the socket's other end} */

@@ -27,6 +27,14 @@ public interface Publication<T> extends AutoCloseable {
      */
     Connection connect(Contact subscriber);
 
+    /**
+     * Stops serving the subscriber that was dialled at a contact, and dialling it. What is queued for it is given up, and
+     * its loss is no longer thrown. Its subscription reports that it was disconnected.
+     *
+     * @return whether the contact had been dialled
+     */
+    boolean disconnect(Contact subscriber);
+
     /** {@return how many subscribers there are now} */
     int subscribers();
 
@@ -43,8 +51,8 @@ public interface Publication<T> extends AutoCloseable {
      * are sealed and read later. It waits, up to {@code submit-timeout}, only while a lossless subscriber is full.
      *
      * @throws DeadlineException if no room came; the event was sent to nobody
-     * @throws PeerLostException if a lossless subscriber that this publication dialled stayed away for {@code
-     *     redial-timeout}
+     * @throws PeerLostException if a lossless subscriber that this publication dialled has left, or stayed away for {@code
+     *     redial-timeout}; the event was sent to nobody. That is thrown once, unless no other such subscriber is left
      */
     long submit(T event);
 
@@ -67,6 +75,18 @@ public interface Publication<T> extends AutoCloseable {
      * there is room, or it would throw.
      */
     CompletableFuture<@Nullable Void> whenRoom();
+
+    /**
+     * Passes on a gap in the source of these events. Subscribers find it in {@link EventInfo#missed()} and {@link
+     * EventInfo#restarted()} of the next event, or as a failure if only the end follows.
+     */
+    void reportGap(long missed, boolean restarted);
+
+    /** Says that the next event may repeat an earlier one, so that its {@link EventInfo#redelivered()} is true. */
+    void reportRepeat();
+
+    /** {@return whether its subscribers are served, awaited or given up} */
+    Health health();
 
     /** {@return the account of each subscriber and group, including those that are away and awaited} */
     List<SubscriberStatistics> statistics();

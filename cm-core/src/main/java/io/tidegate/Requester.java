@@ -5,7 +5,7 @@ import java.util.concurrent.CompletableFuture;
 
 /**
  * The asking end of one {@linkplain ConnectionManager#serve service}. It dials at the first request, and again at the
- * first after a loss. A request is executed at most once, in order, and is not started after its deadline.
+ * first after a loss. A request is executed at most once, and is not started after its deadline.
  *
  * <p><b>Threads.</b> Any threads may call any method at once. Futures complete on threads of the manager's, in no
  * particular order, where dependent actions may block and make further requests.

@@ -3,8 +3,8 @@ package io.tidegate;
 /**
  * Answers the requests of a {@linkplain ConnectionManager#serve service}.
  *
- * <p><b>Threads.</b> It runs on delivery threads, and may block. One requester's requests come in order, one at a time;
- * those of different requesters may come at once.
+ * <p><b>Threads.</b> It runs on the manager's threads, and may block. One requester's requests come in order, one at a
+ * time, unless the service asked for concurrency; those of different requesters may come at once.
  *
  * <p><b>Ownership.</b> The request's blocks are closed once it is answered, unless retained. The reply's blocks pass to
  * the service, which closes them: to keep one, reply with its {@link Block#retain()}.

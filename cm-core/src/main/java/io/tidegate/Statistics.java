@@ -92,13 +92,16 @@ public interface Statistics {
         /** {@return the events that have arrived, or have been announced for a pull} */
         long received();
 
-        /** {@return those that the program has finished with, or that failed} */
+        /** {@return those that the program has handled} */
         long handled();
+
+        /** {@return those that could not be read or pulled, or whose handler threw at every attempt} */
+        long failed();
 
         /** {@return the events that the program has been told it missed, through {@link EventInfo#missed()}} */
         long missed();
 
-        /** {@return the events that are received and not yet handled, with the one in hand} */
+        /** {@return the events that are received and not yet handled, with the one in hand and those that are deferred} */
         long queued();
 
         /**

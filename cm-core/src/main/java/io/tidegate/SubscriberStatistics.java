@@ -5,7 +5,7 @@ package io.tidegate;
  * submitted = delivered + filtered + unevaluated + dropped + queued. Immutable.
  */
 public interface SubscriberStatistics {
-    /** {@return the subscriber's process, as in {@code 4711@node7}, or {@code group NAME}} */
+    /** {@return the subscriber's name; or its process, as in {@code 4711@node7}; or {@code group NAME}} */
     String name();
 
     /** {@return the events submitted since it joined, with the retained ones that it was offered} */
@@ -13,6 +13,9 @@ public interface SubscriberStatistics {
 
     /** {@return those that it has acknowledged taking, which it does within a few milliseconds} */
     long delivered();
+
+    /** {@return those of the delivered that failed there, after any retries} */
+    long failed();
 
     /** {@return those that its {@code where} expression rejected} */
     long filtered();

@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A dialled publisher whose connection breaks is dialled again, and is a failure only if it stays away for {@code
  * redial-timeout}. Meanwhile there is a {@link Notice}, and afterwards {@link EventInfo} tells what was missed. A
- * publisher that dialled in is a failure as soon as it is lost, unless delivery is {@code at-least-once}.
+ * publisher that dialled in is a failure as soon as it is lost, unless delivery is {@code at-least-once} or its manager has a {@code name}.
  *
- * <p><b>Threads.</b> One thread at a time may call {@link #next} and {@link #info}; any thread may call the rest.
+ * <p><b>Threads.</b> One thread at a time may call {@link #next}, {@link #poll}, {@link #acknowledge} and {@link #info}; any thread may call the rest.
  *
  * <p><b>Ownership.</b> Close it, or its manager does. An event's blocks are lent until it is handled.
  *
@@ -36,6 +36,16 @@ public interface Subscription<T> extends AutoCloseable {
      */
     @Nullable
     T next(Duration timeout);
+
+    /**
+     * As {@link #next}, but returns null if nothing came in time. It also does so, at once, when all dialled publishers
+     * have ended the stream, which {@link #health()} tells.
+     */
+    @Nullable
+    T poll(Duration timeout);
+
+    /** Says that the event that was taken last is handled, unless it was deferred, and closes its blocks. */
+    void acknowledge();
 
     /** {@return the details of the event that {@link #next} returned last, valid until it is called again} */
     EventInfo info();
@@ -66,8 +76,30 @@ public interface Subscription<T> extends AutoCloseable {
     CompletableFuture<@Nullable Void> whenEnded(int publishers);
 
     /**
-     * Stops delivery, and tells the publishers how far it came. A handler that is running finishes its event, and
-     * may itself call this. Closing twice is harmless.
+     * As {@link #whenEnded()}, but completes once the last event has been handed over, though receipts are open. A consumer
+     * that keeps deferred events until the stream is over finishes them then. A break may still bring them again.
+     *
+     * @return the future
+     */
+    CompletableFuture<@Nullable Void> whenDelivered();
+
+    /** {@return a future that does the same for this many publishers} */
+    CompletableFuture<@Nullable Void> whenDelivered(int publishers);
+
+    /** {@return whether its publishers are there, dialled again or given up} */
+    Health health();
+
+    /**
+     * As {@link #close}, but gives up this subscriber's place, and the events that wait for it. A place that it took over
+     * from another, which may yet come back, is handed back with whatever it has not handled.
+     */
+    void unsubscribe();
+
+    /**
+     * Stops delivery, and tells the publishers how far it came. A handler that is running finishes its event, and may
+     * itself call this. Closing handles nothing: not the event that {@link #next} returned last, nor one that is deferred.
+     * Under at-least-once the publishers hold this subscriber's place for {@code redial-timeout}, as after a crash. Closing
+     * twice is harmless.
      */
     @Override
     void close();

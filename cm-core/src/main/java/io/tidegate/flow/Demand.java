@@ -1,8 +1,12 @@
 package io.tidegate.flow;
 
 import io.tidegate.ClosedException;
+import io.tidegate.EventInfo;
 import io.tidegate.Subscription;
 import io.tidegate.SubscriptionBuilder;
+import io.tidegate.internal.relay.Gap;
+import io.tidegate.internal.relay.SharedReceipt;
+import io.tidegate.internal.relay.UpstreamReceipts;
 import io.tidegate.internal.task.Helpers;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
@@ -15,7 +19,16 @@ import org.jspecify.annotations.Nullable;
  * during a signal.
  */
 final class Demand<T> implements Flow.Subscription {
+    /** The one whose {@code onNext} this thread is in, which reaches a subscriber through any operators between. */
+    private static final ThreadLocal<@Nullable Demand<?>> SIGNALLING = new ThreadLocal<>();
+
     private final CountDownLatch closed = new CountDownLatch(1);
+    private final UpstreamReceipts receipts = new UpstreamReceipts(this::completeEarly, this::stop);
+    private final @Nullable GapListener gaps;
+
+    // These belong to the thread that is in onNext.
+    private SharedReceipt receiptInHand = SharedReceipt.NONE;
+    private @Nullable RuntimeException writeFailure;
 
     /** Null once there are to be no more events. */
     private Flow.@Nullable Subscriber<? super T> subscriber;
@@ -24,9 +37,27 @@ final class Demand<T> implements Flow.Subscription {
     private long wanted;
     private boolean signalling;
     private boolean cancelled;
+    private boolean completedEarly;
+    private boolean finishing;
 
-    Demand(Flow.Subscriber<? super T> subscriber) {
+    Demand(Flow.Subscriber<? super T> subscriber, @Nullable GapListener gaps) {
         this.subscriber = subscriber;
+        this.gaps = gaps;
+    }
+
+    /** Returns the receipt of the event that this thread is signalling, if it is. */
+    static SharedReceipt receiptInHand() {
+        Demand<?> current = SIGNALLING.get();
+        return current == null ? SharedReceipt.NONE : current.receiptInHand;
+    }
+
+    /** Keeps the event that this thread is signalling from counting as handled, as {@code onNext} may not throw. */
+    static void writeFailed(RuntimeException cause) {
+        Demand<?> current = SIGNALLING.get();
+        if (current != null) {
+            current.receiptInHand.abandon(cause);
+            current.writeFailure = cause;
+        }
     }
 
     void start(Supplier<SubscriptionBuilder<T>> source) {
@@ -60,6 +91,9 @@ final class Demand<T> implements Flow.Subscription {
     @Override
     public void cancel() {
         synchronized (this) {
+            if (completedEarly) {
+                return; // acknowledgements are still to be sent
+            }
             cancelled = true;
         }
         stop(null);
@@ -75,12 +109,17 @@ final class Demand<T> implements Flow.Subscription {
             boolean unwanted;
             synchronized (this) {
                 subscription = started;
-                unwanted = isStopped();
+                unwanted = finishing;
+                notifyAll();
             }
             if (unwanted) {
                 close(started);
             } else {
-                started.whenEnded()
+                started.whenDelivered()
+                        .thenCompose(unused -> {
+                            receipts.delivered();
+                            return started.whenEnded();
+                        })
                         .whenComplete((unused, failure) ->
                                 stop(failure instanceof CompletionException ? failure.getCause() : failure));
             }
@@ -90,32 +129,63 @@ final class Demand<T> implements Flow.Subscription {
         }
     }
 
-    private void handle(T event) throws InterruptedException {
-        Flow.Subscriber<? super T> target = awaitDemand();
+    private void handle(T event, EventInfo info) {
+        receipts.relay(info, (gap, receipt) -> signal(event, gap, receipt));
+    }
+
+    private void signal(T event, @Nullable Gap gap, SharedReceipt receipt) {
+        if (gap != null && gaps == null && !gap.known()) {
+            stop(gap.failureOf("a Flow subscriber with no GapListener"));
+        }
+        Flow.Subscriber<? super T> target = awaitTarget(receipt);
         if (target == null) {
-            // Returning now would count the event as handled.
-            closed.await();
-            if (!isCancelled()) {
-                throw new ClosedException("the subscription was closed before its Flow subscriber had asked for this");
-            }
             return;
         }
+        receiptInHand = receipt;
+        SIGNALLING.set(this);
         try {
+            if (gap != null && gaps != null) {
+                gaps.onGap(gap.missed(), gap.restarted());
+            }
             target.onNext(event);
+            if (writeFailure != null) {
+                throw writeFailure;
+            }
             closeIfStopped();
         } catch (RuntimeException | Error e) {
             cancel();
+            if (!receipt.isAwaited()) {
+                closeIfStopped(); // so that the publisher hears of the failure before the close
+            }
             throw e;
         } finally {
+            SIGNALLING.set(null);
             signalled();
         }
     }
 
-    /** Closing from the handler counts its event as handled, and no later one. */
+    /** Returns null, or throws, once the subscription is closed: returning sooner would count the event as handled. */
+    private Flow.@Nullable Subscriber<? super T> awaitTarget(SharedReceipt receipt) {
+        try {
+            Flow.Subscriber<? super T> target = awaitDemand();
+            if (target != null) {
+                return target;
+            }
+            closed.await();
+            if (isCancelled() && !receipt.isAwaited()) {
+                return null;
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        throw new ClosedException("the subscription was closed before its Flow subscriber had asked for this");
+    }
+
+    /** Closing from the handler settles its event first, and no later one. */
     private void closeIfStopped() {
         Subscription<T> stopped;
         synchronized (this) {
-            stopped = isStopped() ? subscription : null;
+            stopped = finishing ? subscription : null;
         }
         if (stopped != null) {
             stopped.close();
@@ -123,7 +193,7 @@ final class Demand<T> implements Flow.Subscription {
     }
 
     private synchronized Flow.@Nullable Subscriber<? super T> awaitDemand() throws InterruptedException {
-        while (wanted == 0 && subscriber != null) {
+        while ((wanted == 0 || subscription == null) && subscriber != null) {
             wait();
         }
         if (subscriber != null) {
@@ -148,21 +218,36 @@ final class Demand<T> implements Flow.Subscription {
         return cancelled;
     }
 
+    /** Passes on the end and stays subscribed, as the last events will be handled only after it. */
+    private void completeEarly() {
+        Flow.Subscriber<? super T> target;
+        synchronized (this) {
+            target = subscriber;
+            subscriber = null;
+            completedEarly = target != null;
+        }
+        if (target != null) {
+            target.onComplete();
+        }
+    }
+
     private synchronized void stop(@Nullable Throwable failure) {
         Flow.Subscriber<? super T> target = subscriber;
         subscriber = null;
         notifyAll();
-        if (target != null) {
+        if (!finishing) {
+            finishing = true;
+            receipts.closing();
             Helpers.run(() -> finish(target, failure));
         }
     }
 
-    private void finish(Flow.Subscriber<? super T> target, @Nullable Throwable failure) {
+    private void finish(Flow.@Nullable Subscriber<? super T> target, @Nullable Throwable failure) {
         Subscription<T> started = awaitQuiet();
         if (started != null) {
             close(started);
         }
-        if (isCancelled()) {
+        if (target == null || isCancelled()) {
             return;
         }
         if (failure == null) {
@@ -191,6 +276,7 @@ final class Demand<T> implements Flow.Subscription {
             started.close();
         } finally {
             Thread.interrupted();
+            receipts.closed();
             closed.countDown();
         }
     }

@@ -1,8 +1,11 @@
 package io.tidegate.flow;
 
+import io.tidegate.ClosedException;
 import io.tidegate.Publication;
-import io.tidegate.internal.snapshot.Snapshot;
-import io.tidegate.internal.snapshot.Snapshots;
+import io.tidegate.internal.format.Snapshot;
+import io.tidegate.internal.format.Snapshots;
+import io.tidegate.internal.relay.SharedReceipt;
+import io.tidegate.internal.relay.SubmittedReceipts;
 import io.tidegate.internal.task.Helpers;
 import java.util.ArrayDeque;
 import java.util.Objects;
@@ -18,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * <p>{@code onComplete} ends the stream. {@code onError} does not, so subscribers see a publisher that left. Either
  * comes after the items so far. If the publication throws, the Flow subscription is cancelled.
  *
+ * <p>An item that comes at least once from a {@link SubscriptionPublisher}, with no change of thread on the way, is
+ * acknowledged there only once this stream's subscribers have handled it.
+ *
  * <p><b>Threads.</b> Any thread may signal, one at a time, as Flow requires.
  *
  * <p><b>Ownership.</b> It closes the publication when it is done. As with {@code submit}, an item's arrays may be
@@ -25,15 +31,26 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the event type
  */
-public final class PublicationSubscriber<T> implements Flow.Subscriber<T> {
+public final class PublicationSubscriber<T> implements Flow.Subscriber<T>, GapListener {
     private static final int WINDOW = 64;
 
+    /** What waits for room: an item, or else a gap. */
+    private record Held<T>(@Nullable Snapshot<T> item, SharedReceipt receipt, long missed, boolean restarted) {
+        void release() {
+            if (item != null) {
+                item.close();
+            }
+            receipt.release();
+        }
+    }
+
     private final Publication<T> publication;
+    private final SubmittedReceipts submitted;
     private final CompletableFuture<@Nullable Void> done = new CompletableFuture<>();
 
     // The lock guards the rest, and is never held while calling upstream.
     private final Object lock = new Object();
-    private final Queue<Snapshot<T>> held = new ArrayDeque<>();
+    private final Queue<Held<T>> held = new ArrayDeque<>();
     private final Snapshots<T> snapshots = new Snapshots<>();
     private Flow.@Nullable Subscription upstream;
     private int unrequested = WINDOW;
@@ -50,6 +67,7 @@ public final class PublicationSubscriber<T> implements Flow.Subscriber<T> {
      */
     public PublicationSubscriber(Publication<T> publication) {
         this.publication = Objects.requireNonNull(publication, "publication");
+        submitted = new SubmittedReceipts(publication, this::notHandled);
     }
 
     /**
@@ -78,10 +96,32 @@ public final class PublicationSubscriber<T> implements Flow.Subscriber<T> {
     @Override
     public void onNext(T item) {
         Objects.requireNonNull(item, "item");
+        SharedReceipt receipt = Demand.receiptInHand();
         synchronized (lock) {
             try {
-                if (!terminated && !(held.isEmpty() && trySubmit(item))) {
-                    held.add(snapshots.copy(item));
+                if (terminated) {
+                    Demand.writeFailed(new ClosedException(
+                            "the publication of stream " + publication.stream() + " takes no more items"));
+                } else if (!(held.isEmpty() && trySubmit(item, receipt))) {
+                    held.add(new Held<>(snapshots.copy(item), receipt.retain(), 0, false));
+                }
+            } catch (RuntimeException e) {
+                Demand.writeFailed(e);
+                abandon(e);
+            }
+        }
+        callUpstream();
+    }
+
+    /** Passes on a gap, after the items so far. */
+    @Override
+    public void onGap(long missed, boolean restarted) {
+        synchronized (lock) {
+            try {
+                if (!terminated && held.isEmpty()) {
+                    publication.reportGap(missed, restarted);
+                } else if (!terminated) {
+                    held.add(new Held<>(null, SharedReceipt.NONE, missed, restarted));
                 }
             } catch (RuntimeException e) {
                 abandon(e);
@@ -112,20 +152,38 @@ public final class PublicationSubscriber<T> implements Flow.Subscriber<T> {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // the next attempt meets any failure
-    private boolean trySubmit(T item) {
-        if (publication.trySubmit(item) == 0) {
+    private boolean trySubmit(T item, SharedReceipt receipt) {
+        if (receipt.isRepeat()) {
+            publication.reportRepeat();
+        }
+        long sequence = publication.trySubmit(item);
+        if (sequence == 0) {
             publication.whenRoom().whenCompleteAsync((unused, thrown) -> submitHeld(), Helpers::run);
             return false;
         }
+        submitted.add(sequence, receipt);
         unrequested++;
         return true;
+    }
+
+    private boolean trySubmit(Held<T> next) {
+        Snapshot<T> item = next.item();
+        publication.reportGap(next.missed(), next.restarted());
+        return item == null || trySubmit(item.event(), next.receipt());
+    }
+
+    private void notHandled(RuntimeException thrown) {
+        synchronized (lock) {
+            abandon(thrown);
+        }
+        callUpstream();
     }
 
     private void submitHeld() {
         synchronized (lock) {
             try {
-                while (!held.isEmpty() && trySubmit(held.element().event())) {
-                    held.remove().close();
+                while (!held.isEmpty() && trySubmit(held.element())) {
+                    held.remove().release();
                 }
                 closeIfDrained();
             } catch (RuntimeException e) {
@@ -136,9 +194,10 @@ public final class PublicationSubscriber<T> implements Flow.Subscriber<T> {
     }
 
     private void abandon(RuntimeException thrown) {
-        held.forEach(Snapshot::close);
+        held.forEach(next -> next.receipt().abandon(thrown));
+        held.forEach(Held::release);
         held.clear();
-        mustCancel = !terminated;
+        mustCancel |= !terminated;
         terminated = true;
         failure = failure == null ? thrown : failure;
         closeIfDrained();
@@ -157,12 +216,16 @@ public final class PublicationSubscriber<T> implements Flow.Subscriber<T> {
         try (publication) {
             if (cause == null) {
                 publication.end();
+                submitted.whenReleased().join();
+                synchronized (lock) {
+                    outcome = failure;
+                }
             }
         } catch (RuntimeException e) {
-            if (cause == null) {
+            if (outcome == null) {
                 outcome = e;
-            } else if (!cause.equals(e)) {
-                cause.addSuppressed(e);
+            } else if (!outcome.equals(e)) {
+                outcome.addSuppressed(e);
             }
         }
         if (outcome == null) {

@@ -1,4 +1,4 @@
-/** Adapters between streams and {@link java.util.concurrent.Flow}. Uses the API, snapshots and helper threads. */
+/** Adapters between streams and {@link java.util.concurrent.Flow}. Uses the API, snapshots, shared receipts and helper threads. */
 @NullMarked
 package io.tidegate.flow;
 

@@ -26,7 +26,7 @@ public interface CarrierHost {
      * @return the chunk, or null if none may start
      */
     @Nullable
-    Chunk nextChunk();
+    PullChunk nextChunk();
 
     /** {@return how long until {@link #nextChunk} is worth asking again; {@link Long#MAX_VALUE} if not by time alone} */
     long nanosUntilNextChunk();

@@ -14,7 +14,7 @@ public final class Frames {
     /** The longest frame that is not an inline event. */
     public static final int CONTROL_LIMIT = 32 * 1024;
 
-    /** The longest {@link Offer#head()}. */
+    /** The longest head of a large event, which travels in its REQUEST. */
     public static final int HEAD_LIMIT = 12 * 1024;
 
     /** The most segments in a {@link Body}. */

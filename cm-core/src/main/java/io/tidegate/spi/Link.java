@@ -6,8 +6,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries one connection's {@linkplain Frames frames}, whole and in order, in both directions, and moves the bodies
- * of its large events.
+ * Carries one connection's {@linkplain Frames frames}, whole and in order, in both directions, and moves byte
+ * ranges of the bodies of its large events.
  *
  * <p>{@link #claim}, {@link #commit} and {@link #flush} are called from any thread, under the connection's write lock.
  * They are the hot path, and never wait. The rest is called by the loop, without that lock. An exception from any of
@@ -50,13 +50,20 @@ public interface Link {
     default void flush() throws IOException {}
 
     /**
-     * Announces a large event to the peer's {@link LinkHost#announce}, in order with the frames sent before and after,
-     * so through {@link LinkHost#send}.
+     * Lets the peer pull ranges of a body, which is never empty. The core then sends its REQUEST.
+     *
+     * @param id the body's number, which no other body from this end has on this link
      */
-    void offer(Offer offer) throws IOException;
+    ExportedBody export(long id, Body body) throws IOException;
 
-    /** Withdraws an offer. Its {@link Offer#finish} still follows, once the peer has let go. */
-    void cancel(Offer offer) throws IOException;
+    /**
+     * Prepares to pull a body that the peer has exported. Its chunks come from {@link CarrierHost#nextChunk}, if at all.
+     *
+     * @param length the body's, which is positive
+     * @param locator the peer's {@link ExportedBody#locator()}: little-endian, unchecked, and valid during this call
+     * @throws IOException if the locator is wrong
+     */
+    PullSource source(long id, long length, ByteBuffer locator) throws IOException;
 
     /**
      * Hands on what has arrived. The loop calls this for a link that {@linkplain LinkHost#takeWire took its wire}
@@ -69,7 +76,7 @@ public interface Link {
 
     /**
      * Marks one heartbeat of the connection, for a link that has not taken its wire. The lifeline shows only that the
-     * peer lives, so a link that can go deaf on its own sends something now, and counts the beats in which it heard
+     * peer lives, so a link that can stop carrying frames by itself sends something now, and counts the beats in which it heard
      * nothing. Both ends beat at the same rate.
      *
      * @param nanos the time that one beat stands for
@@ -77,9 +84,8 @@ public interface Link {
     default void beat(long nanos) {}
 
     /**
-     * Frees everything but the wire. No other call is running or follows. Offers and pulls that are still unfinished
-     * need nothing more: the core never reuses their memory. A chunk that was handed out must still be {@linkplain
-     * Chunk#done done}.
+     * Frees everything but the wire. No other call is running or follows. Pulls that are still unfinished need nothing more: the core never reuses their memory. A chunk that was
+     * handed out must still be {@linkplain PullChunk#done done}.
      */
     void close();
 }

@@ -1,7 +1,6 @@
 package io.tidegate.spi;
 
 import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a connection does for its {@link Link}. A method belongs to the loop unless it says otherwise, and none throws
@@ -25,16 +24,8 @@ public interface LinkHost {
      */
     int receive(ByteBuffer frames, int from, int to);
 
-    /**
-     * Takes the announcement of a large event, in its place among the frames. Once the core has reserved memory, the
-     * pull's chunks come from {@link CarrierHost#nextChunk}.
-     *
-     * @param head holds the bytes of the sender's {@link Offer#head()} between {@code from} and {@code to}
-     * @param length the length of the body
-     * @return the pull, or null if the connection has ended
-     */
-    @Nullable
-    Pull announce(ByteBuffer head, int from, int to, long length, PullSource source);
+    /** {@return whether the calling thread runs the loop} For assertions, from any thread. */
+    boolean inLoop();
 
     /**
      * Sends a frame of the transport's own through {@link Link#claim} and {@link Link#commit}, in order, keeping a copy

@@ -1,9 +1,8 @@
 package io.tidegate.spi;
 
 /**
- * A transport's own record of one announced event. It comes back with each {@link Chunk}.
- *
- * <p>The loop calls it, so it must not wait.
+ * A transport's record of one body that the peer offers. It comes back with each {@link PullChunk}, and needs no
+ * closing. The loop calls it, so it must not wait.
  */
 public interface PullSource {
     /** {@return the best chunk size where no schedule asks for less; {@link Long#MAX_VALUE} for all at once} */
@@ -13,9 +12,8 @@ public interface PullSource {
     int depth();
 
     /**
-     * The core no longer wants the event, and hands out no more of its chunks. Once those that it did hand out are
-     * done, {@linkplain Pull#finish finish} the pull with this reason. Called by the loop, at most once, never inside
-     * another call from the plugin, and never after the pull is finished.
+     * The sender has called {@link ExportedBody#stopSending}, and all that it sent before has arrived. Chunks that wait
+     * for more must now fail. No further chunk is handed out.
      */
-    void abort(String reason);
+    default void sendingStopped() {}
 }

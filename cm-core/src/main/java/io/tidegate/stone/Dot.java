@@ -15,13 +15,13 @@ final class Dot {
             for (Stone stone : wiring.stones()) {
                 ids.put(stone, "s" + ids.size());
                 text.append("  " + ids.get(stone) + " [label=" + quote(stone.name() + "\n" + stone.kind));
-                text.append(stone.gate.isFrozen() ? ", style=dashed];\n" : "];\n");
+                text.append(stone.lock.isFrozen() ? ", style=dashed];\n" : "];\n");
             }
             ids.forEach((stone, id) -> {
-                for (Port<?> port : stone.outputs) {
-                    Wire wire = Objects.requireNonNull(port.wire());
-                    String label = label(wire);
-                    text.append("  " + id + " -> " + ids.get(wire.to));
+                for (OutputPort<?> port : stone.outputs) {
+                    Edge edge = Objects.requireNonNull(port.edge());
+                    String label = label(edge);
+                    text.append("  " + id + " -> " + ids.get(edge.to));
                     text.append(label.isEmpty() ? ";\n" : " [label=" + quote(label) + "];\n");
                 }
             });
@@ -29,9 +29,9 @@ final class Dot {
         return text.append("}\n").toString();
     }
 
-    private static String label(Wire wire) {
-        String from = wire.port.label;
-        String to = wire.input instanceof Inlet<?> inlet ? inlet.name : "";
+    private static String label(Edge edge) {
+        String from = edge.port.label;
+        String to = edge.input instanceof Inlet<?> inlet ? inlet.name : "";
         return from.isEmpty() || to.isEmpty() ? from + to : from + " / " + to;
     }
 

@@ -5,6 +5,7 @@ import io.tidegate.HandlerException;
 import io.tidegate.Publication;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
+import io.tidegate.internal.relay.SharedReceipt;
 import java.util.Objects;
 
 /**
@@ -37,7 +38,10 @@ public final class Entry<T> extends Source<T> {
         if (state != State.OPEN) {
             throw new ClosedException(this + " has ended");
         }
-        inject(Objects.requireNonNull(event, "event"), Objects.requireNonNull(attributes, "attributes"));
+        inject(
+                Objects.requireNonNull(event, "event"),
+                Objects.requireNonNull(attributes, "attributes"),
+                SharedReceipt.NONE);
     }
 
     /** Ends the stream, after the events submitted so far. It does not wait. Ending twice is harmless. */

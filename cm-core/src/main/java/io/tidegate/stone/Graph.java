@@ -45,7 +45,7 @@ public final class Graph implements AutoCloseable {
 
     /**
      * Returns a source of a subscription's events. {@link #start()} starts the subscription. The source ends when
-     * {@link Subscription#awaitEnd()} would return, and breaks off when a publisher is lost.
+     * {@link Subscription#awaitEnd()} would return, and breaks off when a publisher is lost. Its gaps go on to the bridges' subscribers. Under at-least-once it acknowledges an event only once all that came of it is handled.
      */
     public <T> Source<T> source(String name, SubscriptionBuilder<T> subscription) {
         return source(name, subscription, 1);
@@ -53,7 +53,7 @@ public final class Graph implements AutoCloseable {
 
     /** As {@link #source(String, SubscriptionBuilder)}, but ends only once this many publishers have ended. */
     public <T> Source<T> source(String name, SubscriptionBuilder<T> subscription, int publishers) {
-        return wiring.add(new Intake<>(wiring, name, subscription, publishers));
+        return wiring.add(new SubscriptionSource<>(wiring, name, subscription, publishers));
     }
 
     /** {@return a source that the program submits to} */
@@ -67,7 +67,7 @@ public final class Graph implements AutoCloseable {
      * when the graph's subscriptions and entries have ended. It closes the blocks of its events.
      */
     public <T> Source<T> timer(String name, Duration period, Operator<Long, ? extends @Nullable T> eventOf) {
-        return wiring.add(new Timer<T>(wiring, name, period, Objects.requireNonNull(eventOf, "eventOf")));
+        return wiring.add(new TimerSource<T>(wiring, name, period, Objects.requireNonNull(eventOf, "eventOf")));
     }
 
     /** {@return a stone that passes on the events for which {@code test} is true} */
@@ -78,7 +78,7 @@ public final class Graph implements AutoCloseable {
 
     /** As {@link #filter(String, Operator)}, with each event's attributes. */
     public <T> Pipe<T, T> filter(String name, Operator.WithAttributes<? super T, Boolean> test) {
-        return wiring.add(new Filter<T>(wiring, name, Objects.requireNonNull(test, "test")));
+        return wiring.add(new FilterStone<T>(wiring, name, Objects.requireNonNull(test, "test")));
     }
 
     /**
@@ -164,16 +164,16 @@ public final class Graph implements AutoCloseable {
      * once; the graph goes on, and may be waited for again. Those on an {@link Entry}'s events go to its caller instead.
      *
      * @throws HandlerException if a stone's function threw
-     * @throws PeerLostException if a source lost a publisher
+     * @throws PeerLostException if a source lost a publisher, or a terminal missed events that no {@code overflow} of its source gave up
      * @throws ClosedException if the graph was closed first
      */
     public void awaitEnd() {
-        wiring.awaitEnd(Patience.FOREVER);
+        wiring.awaitEnd(WaitLimit.FOREVER);
     }
 
     /** As {@link #awaitEnd()}, but throws {@link DeadlineException} after {@code timeout}. */
     public void awaitEnd(Duration timeout) {
-        wiring.awaitEnd(new Patience(timeout));
+        wiring.awaitEnd(new WaitLimit(timeout));
     }
 
     /** {@return the stones and wires as they are now, in Graphviz's DOT language} Frozen stones are dashed. */
@@ -204,14 +204,14 @@ public final class Graph implements AutoCloseable {
             }
         }
         wiring.stones().forEach(stone -> steps.add(stone::stop));
-        steps.add(wiring.workers::close);
+        steps.add(wiring.threads::close);
         for (Runnable step : steps) {
             try {
                 step.run();
             } catch (RuntimeException e) {
-                failure = Failures.join(failure, e);
+                failure = GraphFailures.join(failure, e);
             }
         }
-        Failures.throwAny(failure);
+        GraphFailures.throwAny(failure);
     }
 }

@@ -22,7 +22,7 @@ public final class Inlet<T> implements Input<T> {
     private final int capacity;
 
     /** The queue is the part from {@code head} on, so that taking the oldest event moves no other. */
-    private final List<Kept> events = new ArrayList<>();
+    private final List<RetainedEvent> events = new ArrayList<>();
 
     private int head;
     private volatile int size;
@@ -49,7 +49,9 @@ public final class Inlet<T> implements Input<T> {
     /** {@return a queued event, which stays in the queue} */
     @SuppressWarnings("unchecked") // wiring lets only events of this type come here
     public T get(int index) {
-        return (T) events.get(position(index)).event();
+        RetainedEvent queued = events.get(position(index));
+        owner.used(queued);
+        return (T) queued.event();
     }
 
     /** {@return the attributes of a queued event} */
@@ -88,13 +90,13 @@ public final class Inlet<T> implements Input<T> {
         return size >= capacity;
     }
 
-    void add(Kept event) {
+    void add(RetainedEvent event) {
         events.add(event);
         size = events.size() - head;
     }
 
-    void discard() {
-        events.subList(head, events.size()).forEach(Kept::release);
+    void discard(RuntimeException cause) {
+        events.subList(head, events.size()).forEach(event -> event.fail(cause));
         events.clear();
         head = 0;
         size = 0;

@@ -1,7 +1,10 @@
 package io.tidegate.stone;
 
+import io.tidegate.ClosedException;
 import io.tidegate.HandlerException;
 import io.tidegate.attr.AttrList;
+import io.tidegate.internal.relay.Gap;
+import io.tidegate.internal.relay.SharedReceipt;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * Queues events of several types, for a matcher that takes those that belong together and emits what it makes of them.
  * A full queue suspends its own input and no other. If nothing can come that would let the matcher make room, the
  * waiting event fails. Events that are still queued after the end are a failure too.
+ *
+ * <p>Under at-least-once an event is handled once the matcher has taken it, and all is handled that the matcher emitted
+ * in the runs that looked at it. So leave events in their inlet until their result is emitted.
  *
  * <p><b>Threads.</b> Only the matcher may call {@code emit}; any thread may call the rest.
  *
@@ -32,17 +38,21 @@ public final class MultiInput<R> extends Stone implements Output<R> {
         void match() throws Exception;
     }
 
-    private final Port<R> port = new Port<>(this, "");
+    private final OutputPort<R> port = new OutputPort<>(this, "");
     private final List<Inlet<?>> inlets = new CopyOnWriteArrayList<>();
     private volatile @Nullable Matcher matcher;
 
     /** The threads that wait for room, on the wiring's monitor. */
     private final Map<Thread, Inlet<?>> waiting = new ConcurrentHashMap<>();
 
-    // The gate guards these.
-    private final List<Kept> taken = new ArrayList<>();
+    // The stone's lock guards these.
+    private final List<RetainedEvent> taken = new ArrayList<>();
     private AttrList latest = AttrList.empty();
     private @Nullable RuntimeException failure;
+    private boolean atLeastOnce;
+
+    /** That of the matcher's current run, once any event has come at least once. */
+    private SharedReceipt runReceipt = SharedReceipt.NONE;
 
     MultiInput(Wiring wiring, String name) {
         super(wiring, "multi-input", name);
@@ -74,9 +84,9 @@ public final class MultiInput<R> extends Stone implements Output<R> {
         Objects.requireNonNull(event, "event");
         Objects.requireNonNull(attributes, "attributes");
         try {
-            port.send(event, attributes);
+            port.send(event, attributes, runReceipt);
         } catch (RuntimeException e) {
-            failure = Failures.join(failure, e);
+            failure = GraphFailures.join(failure, e);
         }
     }
 
@@ -86,45 +96,62 @@ public final class MultiInput<R> extends Stone implements Output<R> {
     }
 
     @Override
-    void accept(Input<?> input, Object event, AttrList attributes) {
+    void accept(Input<?> input, Object event, AttrList attributes, SharedReceipt receipt) {
+        if (event instanceof Gap) {
+            super.accept(input, event, attributes, receipt);
+            return;
+        }
         Inlet<?> inlet = (Inlet<?>) input;
-        gate.enter();
+        lock.enter();
         while (inlet.isFull()) {
-            gate.leave();
-            awaitRoom(inlet);
-            gate.enter();
+            lock.leave();
+            try {
+                awaitRoom(inlet);
+            } catch (HandlerException stuck) {
+                if (!receipt.mayBeRetried()) {
+                    accept(input, Gap.OF_FAILURE, attributes, receipt);
+                }
+                throw stuck;
+            }
+            lock.enter();
         }
         try {
-            inlet.add(Kept.of(event, attributes));
-            process(event, attributes);
+            inlet.add(RetainedEvent.of(event, attributes, receipt));
+            process(event, attributes, receipt);
         } finally {
-            gate.leave();
+            lock.leave();
         }
     }
 
     @Override
-    void process(Object event, AttrList attributes) {
+    void process(Object event, AttrList attributes, SharedReceipt receipt) {
         latest = attributes;
+        atLeastOnce |= receipt.isAwaited();
         match();
     }
 
     private void match() {
+        runReceipt = atLeastOnce ? new SharedReceipt.Combined() : SharedReceipt.NONE;
         try {
             Matcher current = matcher;
             if (current != null) {
                 current.match();
             }
         } catch (Throwable thrown) {
-            failure = Failures.join(failure, threw(thrown));
+            failure = GraphFailures.join(failure, taken.isEmpty() ? threw(thrown) : failed(runReceipt, threw(thrown)));
         }
-        taken.forEach(Kept::release);
+        if (failure != null) {
+            runReceipt.fail(failure);
+        }
+        runReceipt.release();
+        taken.forEach(RetainedEvent::release);
         taken.clear();
         if (!waiting.isEmpty()) {
             wiring.wake();
         }
         RuntimeException thrown = failure;
         failure = null;
-        Failures.throwAny(thrown);
+        GraphFailures.throwAny(thrown);
     }
 
     private void awaitRoom(Inlet<?> inlet) {
@@ -136,7 +163,7 @@ public final class MultiInput<R> extends Stone implements Output<R> {
                         throw new HandlerException(inlet + " is full, and no event can come that would let the"
                                 + " matcher make room; enlarge it, or take the events that will never match");
                     }
-                    new Patience(LOOK).await(wiring);
+                    new WaitLimit(LOOK).await(wiring);
                 }
             }
         } finally {
@@ -147,11 +174,11 @@ public final class MultiInput<R> extends Stone implements Output<R> {
     /** Whether the matcher will never run again, because every way here has ended or is taken by a waiting event. */
     private boolean isStuck() {
         Predicate<Stone> passable = stone -> {
-            Thread holder = stone.gate.holder();
+            Thread holder = stone.lock.holder();
             Inlet<?> awaited = holder == null ? null : waiting.get(holder);
             return stone.state != State.ENDED && (awaited == null || !awaited.isFull());
         };
-        if (wiring.isReviewing(this) || gate.holder() != null) {
+        if (wiring.isReviewing(this) || lock.holder() != null) {
             return false;
         }
         return Wiring.upstream(this, passable).stream()
@@ -161,9 +188,9 @@ public final class MultiInput<R> extends Stone implements Output<R> {
     @Override
     void inputsChanged() {
         for (Inlet<?> inlet : inlets) {
-            List<Wire> wires =
-                    inputs.stream().filter(wire -> wire.input == inlet).toList();
-            if (!inlet.ended && Wiring.haveEnded(wires)) {
+            List<Edge> edges =
+                    inputs.stream().filter(edge -> edge.input == inlet).toList();
+            if (!inlet.ended && Wiring.haveEnded(edges)) {
                 inlet.ended = true;
                 wiring.review(this, this::match);
             }
@@ -176,8 +203,10 @@ public final class MultiInput<R> extends Stone implements Output<R> {
         match();
         for (Inlet<?> inlet : inlets) {
             if (inlet.size() > 0) {
-                wiring.report(new HandlerException(inlet + " ended with " + inlet.size()
-                        + " events unmatched; the matcher should take them once hasEnded()"));
+                var unmatched = new HandlerException(inlet + " ended with " + inlet.size()
+                        + " events unmatched; the matcher should take them once hasEnded()");
+                wiring.report(unmatched);
+                inlet.discard(unmatched);
             }
         }
     }
@@ -195,15 +224,21 @@ public final class MultiInput<R> extends Stone implements Output<R> {
 
     @Override
     void discard() {
-        inlets.forEach(Inlet::discard);
+        inlets.forEach(inlet -> inlet.discard(new ClosedException(this + " was closed")));
     }
 
-    void taken(Kept event) {
+    void used(RetainedEvent event) {
+        if (runReceipt instanceof SharedReceipt.Combined combined) {
+            combined.add(event.receipt());
+        }
+    }
+
+    void taken(RetainedEvent event) {
         taken.add(event);
     }
 
     void checkMatching() {
-        if (gate.holder() != Thread.currentThread()) {
+        if (lock.holder() != Thread.currentThread()) {
             throw new IllegalStateException("only the matcher of " + this + " may use its queues and emit");
         }
     }

@@ -5,7 +5,7 @@ package io.tidegate.stone;
  *
  * @param <T> the event type
  */
-public sealed interface Output<T> permits Source, Pipe, MultiInput, Port {
+public sealed interface Output<T> permits Source, Pipe, MultiInput, OutputPort {
     /**
      * Wires this output to {@code next}, in place of what it was wired to, and returns {@code next}. It never waits.
      * While events flow, each goes one way or the other, and the last to go the old way is through before the first

@@ -6,8 +6,9 @@ package io.tidegate.stone;
  * @param <T> the type of the events that it takes
  * @param <R> the type of those that it passes on
  */
-public abstract sealed class Pipe<T, R> extends Stone implements Input<T>, Output<R> permits Filter, Transform, Store {
-    final Port<R> port = new Port<>(this, "");
+public abstract sealed class Pipe<T, R> extends Stone implements Input<T>, Output<R>
+        permits FilterStone, Transform, Store {
+    final OutputPort<R> port = new OutputPort<>(this, "");
 
     Pipe(Wiring wiring, String kind, String name) {
         super(wiring, kind, name);

@@ -2,6 +2,7 @@ package io.tidegate.stone;
 
 import io.tidegate.HandlerException;
 import io.tidegate.attr.AttrList;
+import io.tidegate.internal.relay.SharedReceipt;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -15,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Router<T, K> extends Stone implements Input<T> {
     private final Operator.WithAttributes<? super T, ? extends @Nullable K> keyOf;
-    private final Map<K, Port<T>> routes = new ConcurrentHashMap<>();
-    private final Port<T> otherwise = new Port<>(this, "otherwise");
+    private final Map<K, OutputPort<T>> routes = new ConcurrentHashMap<>();
+    private final OutputPort<T> otherwise = new OutputPort<>(this, "otherwise");
 
     Router(Wiring wiring, String name, Operator.WithAttributes<? super T, ? extends @Nullable K> keyOf) {
         super(wiring, "router", name);
@@ -25,7 +26,7 @@ public final class Router<T, K> extends Stone implements Input<T> {
 
     /** {@return the output for the events with this key} */
     public Output<T> route(K key) {
-        return routes.computeIfAbsent(key, absent -> new Port<>(this, absent.toString()));
+        return routes.computeIfAbsent(key, absent -> new OutputPort<>(this, absent.toString()));
     }
 
     /** {@return the output for the events whose key is null, or has no wired route} */
@@ -34,10 +35,11 @@ public final class Router<T, K> extends Stone implements Input<T> {
     }
 
     @Override
-    void process(Object event, AttrList attributes) {
-        Object key = call(keyOf, event, attributes);
-        Port<T> route = key == null ? null : routes.get(key);
-        if ((route == null || !route.sendIfWired(event, attributes)) && !otherwise.sendIfWired(event, attributes)) {
+    void process(Object event, AttrList attributes, SharedReceipt receipt) {
+        Object key = call(keyOf, event, attributes, receipt);
+        OutputPort<T> route = key == null ? null : routes.get(key);
+        if ((route == null || !route.sendIfWired(event, attributes, receipt))
+                && !otherwise.sendIfWired(event, attributes, receipt)) {
             throw new HandlerException(this + " has no route for key '" + key + "'; wire one, or otherwise()");
         }
     }

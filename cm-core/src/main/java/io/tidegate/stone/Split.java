@@ -1,6 +1,7 @@
 package io.tidegate.stone;
 
 import io.tidegate.attr.AttrList;
+import io.tidegate.internal.relay.SharedReceipt;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -12,7 +13,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
  * @param <T> the event type
  */
 public final class Split<T> extends Stone implements Input<T> {
-    private final List<Port<T>> branches = new CopyOnWriteArrayList<>();
+    private final List<OutputPort<T>> branches = new CopyOnWriteArrayList<>();
 
     Split(Wiring wiring, String name) {
         super(wiring, "split", name);
@@ -21,12 +22,12 @@ public final class Split<T> extends Stone implements Input<T> {
     /** {@return the branch of this name, which gets events from the moment that it is wired} */
     public Output<T> branch(String name) {
         synchronized (wiring) {
-            for (Port<T> branch : branches) {
+            for (OutputPort<T> branch : branches) {
                 if (branch.label.equals(name)) {
                     return branch;
                 }
             }
-            var branch = new Port<T>(this, Objects.requireNonNull(name, "name"));
+            var branch = new OutputPort<T>(this, Objects.requireNonNull(name, "name"));
             branches.add(branch);
             return branch;
         }
@@ -40,7 +41,7 @@ public final class Split<T> extends Stone implements Input<T> {
      */
     public void cut(String name) {
         synchronized (wiring) {
-            Port<?> branch = outputs.stream()
+            OutputPort<?> branch = outputs.stream()
                     .filter(port -> port.label.equals(name))
                     .findAny()
                     .orElseThrow(() -> new IllegalArgumentException(this + " has no wired branch '" + name + "'"));
@@ -53,18 +54,18 @@ public final class Split<T> extends Stone implements Input<T> {
     }
 
     @Override
-    void process(Object event, AttrList attributes) {
+    void process(Object event, AttrList attributes, SharedReceipt receipt) {
         RuntimeException failure = null;
         // One branch is always wired, but a pass can come too early for a new one and too late for one that is cut.
         for (boolean sent = false; !sent && failure == null; ) {
-            for (Port<T> branch : branches) {
+            for (OutputPort<T> branch : branches) {
                 try {
-                    sent |= branch.sendIfWired(event, attributes);
+                    sent |= branch.sendIfWired(event, attributes, receipt);
                 } catch (RuntimeException e) {
-                    failure = Failures.join(failure, e);
+                    failure = GraphFailures.join(failure, e);
                 }
             }
         }
-        Failures.throwAny(failure);
+        GraphFailures.throwAny(failure);
     }
 }

@@ -4,8 +4,11 @@ import io.tidegate.ClosedException;
 import io.tidegate.DeadlineException;
 import io.tidegate.HandlerException;
 import io.tidegate.attr.AttrList;
+import io.tidegate.internal.relay.Gap;
+import io.tidegate.internal.relay.SharedReceipt;
 import java.time.Duration;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -26,11 +29,11 @@ public abstract sealed class Stone permits Source, Pipe, Sink, Split, Router, Mu
 
     final Wiring wiring;
     final String kind;
-    final Gate gate = new Gate(this);
+    final StoneLock lock = new StoneLock(this);
 
     // The wiring's lock guards changes to these.
-    final Set<Wire> inputs = new LinkedHashSet<>();
-    final Set<Port<?>> outputs = new LinkedHashSet<>();
+    final Set<Edge> inputs = new LinkedHashSet<>();
+    final Set<OutputPort<?>> outputs = new LinkedHashSet<>();
     volatile State state = State.OPEN;
 
     /** Whether a stream upstream stopped without its end. */
@@ -51,12 +54,12 @@ public abstract sealed class Stone permits Source, Pipe, Sink, Split, Router, Mu
 
     /** Lets no further event in, nor the end: they wait upstream. The event that is inside goes on. It never waits. */
     public final void freeze() {
-        gate.setFrozen(true);
+        lock.setFrozen(true);
     }
 
     /** Lets events in again, in the order in which they came. */
     public final void thaw() {
-        gate.setFrozen(false);
+        lock.setFrozen(false);
     }
 
     /**
@@ -66,20 +69,20 @@ public abstract sealed class Stone permits Source, Pipe, Sink, Split, Router, Mu
      * @throws DeadlineException if the event was still inside after {@code timeout}; the stone stays frozen
      */
     public final void drain(Duration timeout) {
-        drain(new Patience(timeout));
+        drain(new WaitLimit(timeout));
     }
 
-    private void drain(Patience patience) {
+    private void drain(WaitLimit limit) {
         freeze();
         try {
-            gate.enterFirst(patience);
+            lock.enterFirst(limit);
         } catch (ClosedException endedAndSoEmpty) {
             return;
         }
         try {
             flush();
         } finally {
-            gate.leave();
+            lock.leave();
         }
     }
 
@@ -91,14 +94,14 @@ public abstract sealed class Stone permits Source, Pipe, Sink, Split, Router, Mu
      * @throws DeadlineException if an event was still inside after {@code timeout}; the call may be repeated
      */
     public final void remove(Duration timeout) {
-        var patience = new Patience(timeout);
+        var limit = new WaitLimit(timeout);
         wiring.checkUnfed(this);
         thaw();
         if (this instanceof Source) {
-            wiring.stop(this, patience);
+            wiring.stop(this, limit);
         }
-        wiring.awaitIdle(this, patience);
-        drain(patience);
+        wiring.awaitIdle(this, limit);
+        drain(limit);
         wiring.remove(this);
     }
 
@@ -107,23 +110,58 @@ public abstract sealed class Stone permits Source, Pipe, Sink, Split, Router, Mu
         return kind + " '" + name + "'";
     }
 
-    /** Takes an event, whose blocks are lent until this returns. */
-    void accept(Input<?> input, Object event, AttrList attributes) {
-        gate.enter();
+    /** Takes an event, whose blocks and receipt are lent until this returns; or a gap, which travels as one. */
+    void accept(Input<?> input, Object event, AttrList attributes, SharedReceipt receipt) {
+        lock.enter();
         try {
-            process(event, attributes);
+            if (event instanceof Gap gap) {
+                processGap(gap);
+            } else {
+                process(event, attributes, receipt);
+            }
         } finally {
-            gate.leave();
+            lock.leave();
         }
     }
 
-    /** Runs inside the gate. */
-    abstract void process(Object event, AttrList attributes);
+    /** Runs under the stone's lock. */
+    abstract void process(Object event, AttrList attributes, SharedReceipt receipt);
 
-    /** Passes on what can be passed on. Runs inside the gate. */
+    /** Runs under the stone's lock. */
+    void processGap(Gap gap) {
+        sendGap(gap);
+    }
+
+    /** Tells every output, as nobody knows which way the missing events would have gone. */
+    final void sendGap(Gap gap) {
+        List<OutputPort<?>> ports;
+        synchronized (wiring) {
+            ports = List.copyOf(outputs);
+        }
+        ports.forEach(port -> port.sendIfWired(gap, AttrList.empty(), SharedReceipt.NONE));
+    }
+
+    /** An event has failed here, which leaves a gap unless it comes again. Runs under the stone's lock. */
+    final <E extends RuntimeException> E failed(SharedReceipt receipt, E failure) {
+        try {
+            if (!receipt.mayBeRetried()) {
+                processGap(Gap.OF_FAILURE);
+            }
+        } catch (RuntimeException closed) {
+            failure.addSuppressed(closed);
+        }
+        return failure;
+    }
+
+    /** {@return whether it has yet to do anything} From any thread. */
+    boolean isActive() {
+        return state != State.ENDED;
+    }
+
+    /** Passes on what can be passed on. Runs under the stone's lock. */
     void flush() {}
 
-    /** Does the stone's last work, once its inputs have ended. Runs inside the gate. */
+    /** Does the stone's last work, once its inputs have ended. Runs under the stone's lock. */
     void finish() {
         flush();
     }
@@ -142,7 +180,7 @@ public abstract sealed class Stone permits Source, Pipe, Sink, Split, Router, Mu
         return 0;
     }
 
-    /** Drops what it keeps. Runs while nobody else can be inside the gate. */
+    /** Drops what it keeps. Runs while nobody else can be under the stone's lock. */
     void discard() {}
 
     /** Stops bringing events into the graph. */
@@ -151,11 +189,11 @@ public abstract sealed class Stone permits Source, Pipe, Sink, Split, Router, Mu
     /** Runs a user's function, and names this stone in what it throws. */
     @SuppressWarnings("unchecked") // wiring lets only events of the function's type come here
     final <T, R extends @Nullable Object> R call(
-            Operator.WithAttributes<T, R> function, Object event, AttrList attributes) {
+            Operator.WithAttributes<T, R> function, Object event, AttrList attributes, SharedReceipt receipt) {
         try {
             return function.apply((T) event, attributes);
         } catch (Throwable thrown) {
-            throw threw(thrown);
+            throw failed(receipt, threw(thrown));
         }
     }
 

@@ -3,7 +3,10 @@ package io.tidegate.stone;
 import io.tidegate.ClosedException;
 import io.tidegate.HandlerException;
 import io.tidegate.attr.AttrList;
+import io.tidegate.internal.relay.Gap;
+import io.tidegate.internal.relay.SharedReceipt;
 import java.util.ArrayDeque;
+import java.util.IdentityHashMap;
 
 /**
  * Keeps the latest events. When one more comes than it may keep, it passes on the oldest, and at the end all the rest.
@@ -17,7 +20,11 @@ import java.util.ArrayDeque;
  */
 public final class Store<T> extends Pipe<T, T> {
     private final int capacity;
-    private final ArrayDeque<Kept> events = new ArrayDeque<>();
+    private final ArrayDeque<RetainedEvent> events = new ArrayDeque<>();
+
+    /** The gap that follows an event, for those that have one. */
+    private final IdentityHashMap<RetainedEvent, Gap> gaps = new IdentityHashMap<>();
+
     private volatile int size;
 
     Store(Wiring wiring, String name, int capacity) {
@@ -44,30 +51,53 @@ public final class Store<T> extends Pipe<T, T> {
     }
 
     /**
-     * Drops all that it keeps, and closes their blocks.
+     * Drops all that it keeps, and closes their blocks. They count as handled.
      *
      * @throws ClosedException if the store has ended
      */
     public void clear() {
-        inside(this::discard);
+        inside(() -> {
+            while (!events.isEmpty()) {
+                RetainedEvent dropped = takeOldest();
+                dropped.release();
+                sendGapAfter(dropped);
+            }
+        });
     }
 
     private void inside(Runnable action) {
-        gate.enterFirst(Patience.FOREVER);
+        lock.enterFirst(WaitLimit.FOREVER);
         try {
             action.run();
         } finally {
-            gate.leave();
+            lock.leave();
         }
     }
 
     @Override
-    void process(Object event, AttrList attributes) {
-        events.add(Kept.of(event, attributes));
-        if (events.size() > capacity) {
-            sendOldest();
-        } else {
+    void process(Object event, AttrList attributes, SharedReceipt receipt) {
+        events.add(RetainedEvent.of(event, attributes, receipt));
+        if (events.size() <= capacity) {
             size = events.size();
+            return;
+        }
+        boolean hasOwnReceipt = events.element().receipt().isAwaited();
+        try {
+            sendOldest();
+        } catch (RuntimeException e) {
+            // The event that pushed it out is not to blame, if the failure has another way to its source.
+            if (!hasOwnReceipt) {
+                throw e;
+            }
+        }
+    }
+
+    @Override
+    void processGap(Gap gap) {
+        if (events.isEmpty()) {
+            sendGap(gap);
+        } else {
+            gaps.merge(events.getLast(), gap, Gap::plus);
         }
     }
 
@@ -78,19 +108,34 @@ public final class Store<T> extends Pipe<T, T> {
             try {
                 sendOldest();
             } catch (RuntimeException e) {
-                failure = Failures.join(failure, e);
+                failure = GraphFailures.join(failure, e);
             }
         }
-        Failures.throwAny(failure);
+        GraphFailures.throwAny(failure);
     }
 
     private void sendOldest() {
-        Kept oldest = events.remove();
-        size = events.size();
+        RetainedEvent oldest = takeOldest();
         try {
-            port.send(oldest.event(), oldest.attributes());
+            port.send(oldest.event(), oldest.attributes(), oldest.receipt());
+        } catch (RuntimeException e) {
+            oldest.receipt().fail(e);
+            throw e;
         } finally {
             oldest.release();
+            sendGapAfter(oldest);
+        }
+    }
+
+    private RetainedEvent takeOldest() {
+        size = events.size() - 1;
+        return events.remove();
+    }
+
+    private void sendGapAfter(RetainedEvent event) {
+        Gap gap = gaps.remove(event);
+        if (gap != null) {
+            sendGap(gap);
         }
     }
 
@@ -101,7 +146,7 @@ public final class Store<T> extends Pipe<T, T> {
 
     @Override
     void discard() {
-        events.forEach(Kept::release);
+        events.forEach(event -> event.fail(new ClosedException(this + " was closed")));
         events.clear();
         size = 0;
     }

@@ -1,6 +1,8 @@
 package io.tidegate.stone;
 
 import io.tidegate.attr.AttrList;
+import io.tidegate.internal.relay.Gap;
+import io.tidegate.internal.relay.SharedReceipt;
 
 /** Hands events to the program. */
 final class Terminal<T> extends Sink<T> {
@@ -14,8 +16,16 @@ final class Terminal<T> extends Sink<T> {
         };
     }
 
+    /** A handler cannot be told of a gap, so it is a failure of the graph. */
     @Override
-    void process(Object event, AttrList attributes) {
-        call(handler, event, attributes);
+    void processGap(Gap gap) {
+        if (!gap.known()) {
+            wiring.report(gap.failureOf(this));
+        }
+    }
+
+    @Override
+    void process(Object event, AttrList attributes, SharedReceipt receipt) {
+        call(handler, event, attributes, receipt);
     }
 }

@@ -1,6 +1,7 @@
 package io.tidegate.stone;
 
 import io.tidegate.attr.AttrList;
+import io.tidegate.internal.relay.SharedReceipt;
 import java.util.Objects;
 
 /** Passes on what a function makes of each event. */
@@ -14,12 +15,12 @@ final class Transform<T, R> extends Pipe<T, R> {
     }
 
     @Override
-    void process(Object event, AttrList attributes) {
-        R result = call(function, event, attributes);
+    void process(Object event, AttrList attributes, SharedReceipt receipt) {
+        R result = call(function, event, attributes, receipt);
         try {
-            port.send(result, attributes);
+            port.send(result, attributes, receipt);
         } finally {
-            Blocks.closeNew(result, event);
+            EventBlocks.closeNew(result, event);
         }
     }
 }

@@ -18,13 +18,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Which stones a graph has, how they are wired, and how far the end has spread. Its monitor guards all of that. It is
- * never held while a user's function runs, and an event takes it only to wait or after a rewiring.
+ * never held while a user's function runs, and an event takes it only to wait, after a rewiring or for a gap.
  */
 final class Wiring {
-    final Workers workers = new Workers();
+    final GraphThreads threads = new GraphThreads();
 
     private final Set<Stone> stones = new LinkedHashSet<>();
-    private final Failures failures = new Failures();
+    private final GraphFailures failures = new GraphFailures();
     private final List<Stone> reviewing = new ArrayList<>();
     private boolean closed;
 
@@ -38,43 +38,43 @@ final class Wiring {
         return List.copyOf(stones);
     }
 
-    synchronized void connect(Wire wire) {
+    synchronized void connect(Edge edge) {
         checkOpen();
-        Stone from = wire.from();
-        String refusal = "cannot wire " + from + " to " + wire.to + ": ";
-        if (!stones.contains(from) || !stones.contains(wire.to)) {
+        Stone from = edge.from();
+        String refusal = "cannot wire " + from + " to " + edge.to + ": ";
+        if (!stones.contains(from) || !stones.contains(edge.to)) {
             throw new IllegalArgumentException(refusal + "one was removed, or is in another graph");
         }
         Set<Stone> feeding = upstream(from, stone -> true);
-        if (feeding.contains(wire.to)) {
+        if (feeding.contains(edge.to)) {
             throw new IllegalArgumentException(refusal + "that makes a cycle");
         }
-        if (wire.to.state != Stone.State.OPEN || (wire.input instanceof Inlet<?> inlet && inlet.ended)) {
+        if (edge.to.state != Stone.State.OPEN || (edge.input instanceof Inlet<?> inlet && inlet.ended)) {
             throw new IllegalStateException(refusal + "that input has ended");
         }
         if (feeding.stream().anyMatch(Wiring::hasEvents)) {
-            checkComplete(refusal + "events would reach ", walk(wire.to, Wiring::targets));
+            checkComplete(refusal + "events would reach ", walk(edge.to, Wiring::targets));
         }
-        wire.to.inputs.add(wire);
-        from.outputs.add(wire.port);
-        retire(wire.port.replace(wire));
-        settle(wire.to);
+        edge.to.inputs.add(edge);
+        from.outputs.add(edge.port);
+        retire(edge.port.replace(edge));
+        settle(edge.to);
     }
 
     private static boolean hasEvents(Stone stone) {
-        return stone.kept() > 0 || stone.gate.holder() != null || (stone instanceof Source<?> s && s.started);
+        return stone.kept() > 0 || stone.lock.holder() != null || (stone instanceof Source<?> s && s.started);
     }
 
-    synchronized void disconnect(Port<?> port) {
+    synchronized void disconnect(OutputPort<?> port) {
         port.owner.outputs.remove(port);
         retire(port.replace(null));
     }
 
     /** Forgets a wire that will carry nothing more. */
-    synchronized void retire(@Nullable Wire wire) {
-        if (wire != null) {
-            wire.to.inputs.remove(wire);
-            settle(wire.to);
+    synchronized void retire(@Nullable Edge edge) {
+        if (edge != null) {
+            edge.to.inputs.remove(edge);
+            settle(edge.to);
             sweep();
             notifyAll();
         }
@@ -104,19 +104,19 @@ final class Wiring {
     }
 
     synchronized void checkUnfed(Stone stone) {
-        for (Wire wire : stone.inputs) {
-            if (wire.port.wire() == wire) {
+        for (Edge edge : stone.inputs) {
+            if (edge.port.edge() == edge) {
                 throw new IllegalStateException(
-                        "cannot remove " + stone + ": " + wire.from() + " is wired to it; rewire or remove that first");
+                        "cannot remove " + stone + ": " + edge.from() + " is wired to it; rewire or remove that first");
             }
         }
     }
 
     /** Stops a stone on a worker, as closing a subscription waits for its handler, however long that takes. */
-    synchronized void stop(Stone stone, Patience patience) {
+    synchronized void stop(Stone stone, WaitLimit limit) {
         checkOpen();
         var stopped = new AtomicBoolean();
-        workers.run(() -> {
+        threads.run(() -> {
             try {
                 stone.stop();
             } finally {
@@ -125,18 +125,18 @@ final class Wiring {
             }
         });
         while (!stopped.get()) {
-            if (!patience.await(this)) {
-                throw new DeadlineException(stone + " was still busy after " + patience);
+            if (!limit.await(this)) {
+                throw new DeadlineException(stone + " was still busy after " + limit);
             }
         }
     }
 
     /** Waits for the events on wires that have been replaced, and for an end that has begun. */
-    synchronized void awaitIdle(Stone stone, Patience patience) {
+    synchronized void awaitIdle(Stone stone, WaitLimit limit) {
         while (!stone.inputs.isEmpty() || stone.state == Stone.State.ENDING) {
             checkOpen();
-            if (!patience.await(this)) {
-                throw new DeadlineException(stone + " was still busy after " + patience);
+            if (!limit.await(this)) {
+                throw new DeadlineException(stone + " was still busy after " + limit);
             }
         }
     }
@@ -149,12 +149,12 @@ final class Wiring {
         boolean cutShort = stone instanceof Source && stone.state == Stone.State.OPEN;
         stones.remove(stone);
         stone.state = Stone.State.ENDED;
-        stone.gate.shut(stone::discard);
-        for (Port<?> port : List.copyOf(stone.outputs)) {
-            Wire wire = port.wire();
-            if (cutShort && wire != null) {
-                wire.to.inputs.remove(wire);
-                wire.to.inputsChanged();
+        stone.lock.shut(stone::discard);
+        for (OutputPort<?> port : List.copyOf(stone.outputs)) {
+            Edge edge = port.edge();
+            if (cutShort && edge != null) {
+                edge.to.inputs.remove(edge);
+                edge.to.inputsChanged();
                 stone.outputs.remove(port);
                 port.replace(null); // with no end spread, as a replacement may be about to be wired
             } else {
@@ -164,7 +164,7 @@ final class Wiring {
         notifyAll();
     }
 
-    /** Lets a stone finish, behind the events that wait at its gate. */
+    /** Lets a stone finish, behind the events that wait for its lock. */
     synchronized void end(Stone stone) {
         if (stone.state == Stone.State.OPEN) {
             stone.state = Stone.State.ENDING;
@@ -175,8 +175,11 @@ final class Wiring {
     private static void finish(Stone stone) {
         try {
             stone.finish();
+        } catch (RuntimeException e) {
+            stone.broken = true;
+            throw e;
         } finally {
-            stone.gate.shut(stone::discard);
+            stone.lock.shut(stone::discard);
         }
     }
 
@@ -207,10 +210,10 @@ final class Wiring {
     }
 
     private void inside(Stone stone, Runnable action, Runnable afterwards) {
-        workers.run(() -> {
+        threads.run(() -> {
             boolean entered = false;
             try {
-                stone.gate.enter();
+                stone.lock.enter();
                 entered = true;
                 action.run();
             } catch (RuntimeException e) {
@@ -219,7 +222,7 @@ final class Wiring {
                 }
             } finally {
                 if (entered) {
-                    stone.gate.leave();
+                    stone.lock.leave();
                 }
                 afterwards.run();
             }
@@ -227,7 +230,7 @@ final class Wiring {
     }
 
     private void settle(Stone stone) {
-        if (stone.inputs.stream().anyMatch(wire -> wire.from().broken)) {
+        if (stone.inputs.stream().anyMatch(edge -> edge.from().broken)) {
             stone.broken = true;
         }
         if (haveEnded(stone.inputs)) {
@@ -237,15 +240,16 @@ final class Wiring {
         }
     }
 
-    static boolean haveEnded(Collection<Wire> wires) {
-        return !wires.isEmpty() && wires.stream().allMatch(wire -> wire.from().state == Stone.State.ENDED);
+    static boolean haveEnded(Collection<Edge> edges) {
+        return !edges.isEmpty() && edges.stream().allMatch(edge -> edge.from().state == Stone.State.ENDED);
     }
 
     /** Once the sources of data have ended, ends what no end would ever reach: timers, and stones with no input. */
     private void sweep() {
         List<Stone> sources = stones.stream().filter(Source.class::isInstance).toList();
-        List<Stone> data =
-                sources.stream().filter(stone -> !(stone instanceof Timer)).toList();
+        List<Stone> data = sources.stream()
+                .filter(stone -> !(stone instanceof TimerSource))
+                .toList();
         List<Stone> leading = data.isEmpty() ? sources : data;
         if (leading.isEmpty() || leading.stream().anyMatch(stone -> stone.state != Stone.State.ENDED)) {
             return;
@@ -259,10 +263,10 @@ final class Wiring {
         }
     }
 
-    synchronized void awaitEnd(Patience patience) {
+    synchronized void awaitEnd(WaitLimit limit) {
         Thread me = Thread.currentThread();
         for (Stone stone : stones) {
-            if (stone.gate.holder() == me) {
+            if (stone.lock.holder() == me) {
                 throw new IllegalStateException(stone + " cannot wait for the end of its own graph");
             } else if (stone instanceof Source<?> source && !source.started) {
                 throw new IllegalStateException(stone + " has not started; call start() first");
@@ -272,20 +276,18 @@ final class Wiring {
         sweep();
         while (true) {
             checkOpen();
-            Failures.throwAny(failures.take());
-            List<Stone> open = stones.stream()
-                    .filter(stone -> stone.state != Stone.State.ENDED)
-                    .toList();
+            GraphFailures.throwAny(failures.take());
+            List<Stone> open = stones.stream().filter(Stone::isActive).toList();
             if (open.isEmpty()) {
                 return;
             }
-            if (!patience.await(this)) {
+            if (!limit.await(this)) {
                 Stone first = open.stream()
-                        .filter(stone -> stone.gate.isFrozen())
+                        .filter(stone -> stone.lock.isFrozen())
                         .findFirst()
                         .orElse(open.get(0));
-                throw new DeadlineException(open.size() + " stones had not ended after " + patience + ", among them "
-                        + first + (first.gate.isFrozen() ? ", which is frozen" : ""));
+                throw new DeadlineException(open.size() + " stones had not ended after " + limit + ", among them "
+                        + first + (first.lock.isFrozen() ? ", which is frozen" : ""));
             }
         }
     }
@@ -296,7 +298,7 @@ final class Wiring {
         notifyAll();
     }
 
-    /** Keeps a subscription's failure for {@code awaitEnd}. */
+    /** Keeps a subscription's or a publication's failure for {@code awaitEnd}. */
     synchronized void relay(RuntimeException failure) {
         failures.add(failure);
         notifyAll();
@@ -315,15 +317,20 @@ final class Wiring {
         closed = true;
         RuntimeException failure = null;
         for (RuntimeException next = failures.take(); next != null; next = failures.take()) {
-            failure = Failures.join(failure, next);
+            failure = GraphFailures.join(failure, next);
+        }
+        for (Stone stone : stones) {
+            if (stone instanceof SubscriptionSource<?> source) {
+                source.receipts.closing();
+            }
         }
         for (Stone stone : stones) {
             if (stone.kept() > 0) {
                 String loss = stone + " still held " + stone.kept() + " events when its graph was closed";
-                failure = Failures.join(failure, new TidegateException(loss));
+                failure = GraphFailures.join(failure, new TidegateException(loss));
             }
             stone.broken = true;
-            stone.gate.shut(stone::discard);
+            stone.lock.shut(stone::discard);
         }
         notifyAll();
         return failure;
@@ -337,11 +344,11 @@ final class Wiring {
 
     /** {@return a stone, and all that feed it by way of passable ones} */
     static Set<Stone> upstream(Stone start, Predicate<Stone> passable) {
-        return walk(start, stone -> stone.inputs.stream().map(Wire::from).filter(passable));
+        return walk(start, stone -> stone.inputs.stream().map(Edge::from).filter(passable));
     }
 
     private static Stream<Stone> targets(Stone stone) {
-        return stone.outputs.stream().map(port -> Objects.requireNonNull(port.wire()).to);
+        return stone.outputs.stream().map(port -> Objects.requireNonNull(port.edge()).to);
     }
 
     private static Set<Stone> walk(Stone start, Function<Stone, Stream<Stone>> neighbours) {

@@ -1,6 +1,6 @@
 /**
  * Stones: operators inside a process, wired between subscriptions and publications. Start at {@link
- * io.tidegate.stone.Graph}. This package uses only the public API, and nothing else in the module uses it.
+ * io.tidegate.stone.Graph}. Nothing else in the module uses this package.
  *
  * <p>Later versions may add kinds of stone to the sealed types.
  */

@@ -72,7 +72,7 @@ class WiringTest extends GraphFixture {
         graph.start();
         last.freeze();
         var submitted = inBackground(() -> submit(1));
-        patiently().until(() -> numbers.gate.holder() != null);
+        patiently().until(() -> numbers.lock.holder() != null);
         assertThatThrownBy(() -> numbers.drain(MOMENT)).isInstanceOf(DeadlineException.class);
         assertThat(seen).isEmpty();
         last.thaw();

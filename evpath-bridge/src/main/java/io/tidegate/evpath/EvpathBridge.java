@@ -68,7 +68,7 @@ public final class EvpathBridge<T> implements AutoCloseable {
         sender.submit(Objects.requireNonNull(event, "event"), attributes);
     }
 
-    /** {@return a stone of the graph that submits its events here, and is full while the C program is behind} */
+    /** {@return a stone of the graph that submits its events here, and is full while the C program is behind} EVPath cannot be told of a gap, so that is a failure of the graph, as at any terminal. */
     public Sink<T> stone(Graph graph, String name) {
         return graph.terminal(name, (T event, AttrList attributes) -> submit(event, attributes));
     }

@@ -12,7 +12,7 @@ import io.tidegate.attr.Units;
 import io.tidegate.evpath.net.Route;
 import io.tidegate.evpath.net.Server;
 import io.tidegate.evpath.wire.Contacts;
-import io.tidegate.internal.codec.Codecs;
+import io.tidegate.internal.format.Codecs;
 import io.tidegate.stone.Sink;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -26,8 +26,8 @@ public final class PullScheduler<T> {
     private final LongSupplier wallClock;
     private final LongSupplier monotonicClock;
     private final long origin;
-    private final Map<Object, Lane<T>> lanes = new HashMap<>();
-    private final Link<T> link = new Link<>();
+    private final Map<Object, LaneQueue<T>> lanes = new HashMap<>();
+    private final SharedLinkLoad<T> link = new SharedLinkLoad<>();
 
     private final Ranking ranking = new Ranking();
     private final Pacer pacer = new Pacer();
@@ -60,7 +60,7 @@ public final class PullScheduler<T> {
         schedule = replacement;
         pacer.reset();
         ranking.order = replacement.order;
-        lanes.values().forEach(Lane::reorder);
+        lanes.values().forEach(LaneQueue::reorder);
     }
 
     /**
@@ -75,8 +75,8 @@ public final class PullScheduler<T> {
     /** Starts or ends a peer's hold, during which none of its chunks starts. From then on, its chunks are short. */
     public void hold(Object peer, boolean held) {
         holders.put(peer, held);
-        for (Lane<T> lane : lanes.values()) {
-            Peer<T> known = lane.find(peer);
+        for (LaneQueue<T> lane : lanes.values()) {
+            PeerQueue<T> known = lane.find(peer);
             if (known != null) {
                 known.holds = true;
                 known.held = held;
@@ -89,8 +89,8 @@ public final class PullScheduler<T> {
     /** Returns how many of a peer's chunks have been admitted and have not finished. */
     public int inFlight(Object peer) {
         int count = 0;
-        for (Lane<T> lane : lanes.values()) {
-            Peer<T> known = lane.find(peer);
+        for (LaneQueue<T> lane : lanes.values()) {
+            PeerQueue<T> known = lane.find(peer);
             count += known == null ? 0 : known.chunksInFlight;
         }
         return count;
@@ -98,7 +98,7 @@ public final class PullScheduler<T> {
 
     /** Returns whether any transfer wants a chunk, and lacks only the schedule's leave. */
     public boolean hasWork() {
-        return lanes.values().stream().anyMatch(Lane::hasWork);
+        return lanes.values().stream().anyMatch(LaneQueue::hasWork);
     }
 
     /**
@@ -114,8 +114,8 @@ public final class PullScheduler<T> {
             throw new IllegalArgumentException("a transfer's length (" + length + "), preferred chunk ("
                     + preferredChunk + ") and depth (" + depth + ") must all be positive");
         }
-        Peer<T> sender =
-                lanes.computeIfAbsent(lane, unused -> new Lane<>(ranking)).peer(peer);
+        PeerQueue<T> sender =
+                lanes.computeIfAbsent(lane, unused -> new LaneQueue<>(ranking)).peer(peer);
         sender.holds = holders.containsKey(peer);
         sender.held = holders.getOrDefault(peer, false);
         var transfer = new Transfer<>(handle, sender, ranking.nextTicket(), length, preferredChunk, depth);
@@ -129,7 +129,7 @@ public final class PullScheduler<T> {
      * a peer's transfers in the order added, and the lane's peers take fair turns by bytes.
      */
     public @Nullable Chunk<T> next(Object lane) {
-        Lane<T> asking = lanes.get(lane);
+        LaneQueue<T> asking = lanes.get(lane);
         if (asking == null || !asking.hasWork()) {
             return null;
         }
@@ -137,7 +137,7 @@ public final class PullScheduler<T> {
         asking.takeBack(now);
         while (true) {
             long length = nextLength(asking);
-            Peer<T> peer = asking.first();
+            PeerQueue<T> peer = asking.first();
             if (length == 0 || peer == null || nanosUntilTurn(asking, peer) > 0) {
                 return null;
             }
@@ -155,14 +155,14 @@ public final class PullScheduler<T> {
      * transfers, and after {@link #replace}.
      */
     public long nanosUntilNext(Object lane) {
-        Lane<T> asking = lanes.get(lane);
+        LaneQueue<T> asking = lanes.get(lane);
         if (asking == null || !asking.hasWork()) {
             return Long.MAX_VALUE;
         }
         readClocks();
         long untilBack = asking.takeBack(now);
         long length = nextLength(asking);
-        Peer<T> peer = asking.first();
+        PeerQueue<T> peer = asking.first();
         if (length > 0 && peer != null) {
             return nanosUntilTurn(asking, peer);
         }
@@ -196,7 +196,7 @@ public final class PullScheduler<T> {
         }
         chunk.finished = true;
         Transfer<T> transfer = chunk.transfer();
-        Peer<T> peer = transfer.peer;
+        PeerQueue<T> peer = transfer.peer;
         if (!transfer.abandoned) {
             long arrival = monotonicClock.getAsLong() - origin;
             peer.meter.finish(chunk.peerMark, chunk.load(), arrival);
@@ -225,7 +225,7 @@ public final class PullScheduler<T> {
      */
     public void forget(Object peer) {
         holders.remove(peer);
-        for (Lane<T> lane : lanes.values()) {
+        for (LaneQueue<T> lane : lanes.values()) {
             lane.forget(peer);
         }
         lanes.values().removeIf(lane -> !lane.hasPeers());
@@ -238,7 +238,7 @@ public final class PullScheduler<T> {
     }
 
     /** Returns how long a peer that could start a chunk must wait for what all lanes share: the rate, and the reads. */
-    private long nanosUntilTurn(Lane<T> lane, Peer<T> peer) {
+    private long nanosUntilTurn(LaneQueue<T> lane, PeerQueue<T> peer) {
         if (!schedule.isShared()) {
             return 0;
         }
@@ -246,8 +246,8 @@ public final class PullScheduler<T> {
             return lane.chunksInFlight == chunksInFlight && lanes.size() == 1 ? LONGEST_SLEEP_NANOS : RIVAL_POLL_NANOS;
         }
         long wait = pacer.nanosUntilNext(now);
-        for (Lane<T> rival : lanes.values()) {
-            Peer<T> first = rival.first();
+        for (LaneQueue<T> rival : lanes.values()) {
+            PeerQueue<T> first = rival.first();
             if (wait == 0 && first != null && Ranking.FIRST.compare(first, peer) < 0) {
                 wait = RIVAL_POLL_NANOS;
             }
@@ -256,12 +256,12 @@ public final class PullScheduler<T> {
     }
 
     /** Returns the length of the chunk that the lane's first peer may start now, or 0 if the lane must wait. */
-    private long nextLength(Lane<T> lane) {
+    private long nextLength(LaneQueue<T> lane) {
         lane.crowdedOut = false;
         Windows windows = schedule.windows();
         if (windows == null) {
             lane.enter(null);
-            Peer<T> peer = lane.first();
+            PeerQueue<T> peer = lane.first();
             return peer == null ? 0 : wanted(peer);
         }
         Span window = windows.atOrAfter(wall);
@@ -272,8 +272,8 @@ public final class PullScheduler<T> {
         return fittedLength(lane, window.shuts() - wall);
     }
 
-    private long fittedLength(Lane<T> lane, long nanosLeft) {
-        for (Peer<T> peer = lane.first(); peer != null; peer = lane.first()) {
+    private long fittedLength(LaneQueue<T> lane, long nanosLeft) {
+        for (PeerQueue<T> peer = lane.first(); peer != null; peer = lane.first()) {
             long owed = lane.admittedInWindow() ? 0 : WindowFit.smallest(wanted(peer));
             long length = Math.max(owed, WindowFit.forPeer(peer, wanted(peer), nanosLeft));
             if (length > 0) {
@@ -283,24 +283,24 @@ public final class PullScheduler<T> {
             }
             lane.rest(peer);
         }
-        Peer<T> spare = WindowFit.isLinkSpare(link, nanosLeft) ? lane.recall() : null;
+        PeerQueue<T> spare = WindowFit.isLinkSpare(link, nanosLeft) ? lane.recall() : null;
         return spare == null ? 0 : WindowFit.smallest(wanted(spare));
     }
 
-    private long wanted(Peer<T> peer) {
+    private long wanted(PeerQueue<T> peer) {
         long wanted = Math.min(peer.oldest().wanted(), schedule.largestChunk());
         return peer.holds ? Math.min(wanted, WindowFit.forHolder(peer)) : wanted;
     }
 
     private int crowdedLanes() {
         int count = 0;
-        for (Lane<T> lane : lanes.values()) {
+        for (LaneQueue<T> lane : lanes.values()) {
             count += lane.crowdedOut ? 1 : 0;
         }
         return count;
     }
 
-    private Chunk<T> admit(Peer<T> peer, long length) {
+    private Chunk<T> admit(PeerQueue<T> peer, long length) {
         Transfer<T> transfer = peer.oldest();
         var chunk = new Chunk<>(
                 transfer,

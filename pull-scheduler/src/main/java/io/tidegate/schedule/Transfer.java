@@ -6,7 +6,7 @@ package io.tidegate.schedule;
  * @param <T> the type of the caller's handle
  */
 public final class Transfer<T> {
-    final Peer<T> peer;
+    final PeerQueue<T> peer;
     final int depth;
     final long serial;
     boolean abandoned;
@@ -20,7 +20,7 @@ public final class Transfer<T> {
     private long admitted;
     private int inFlight;
 
-    Transfer(T handle, Peer<T> peer, long serial, long length, long preferredChunk, int depth) {
+    Transfer(T handle, PeerQueue<T> peer, long serial, long length, long preferredChunk, int depth) {
         this.handle = handle;
         this.peer = peer;
         this.serial = serial;

@@ -22,7 +22,7 @@ final class WindowFit {
     private WindowFit() {}
 
     /** Returns how much of {@code wanted} the peer itself can deliver in good time, which may be 0. */
-    static long forPeer(Peer<?> peer, long wanted, long nanosLeft) {
+    static long forPeer(PeerQueue<?> peer, long wanted, long nanosLeft) {
         long budget = peerBudget(peer, nanosLeft);
         // Two chunks in flight hide the round trip between them.
         long share = budget / Math.min(peer.oldest().depth, 2);
@@ -35,7 +35,7 @@ final class WindowFit {
      *
      * @param rivals how many other lanes are waiting for room. They cannot see when it comes free, so some is left
      */
-    static long forLink(Link<?> link, Peer<?> peer, long wanted, long nanosLeft, int rivals) {
+    static long forLink(SharedLinkLoad<?> link, PeerQueue<?> peer, long wanted, long nanosLeft, int rivals) {
         // The link is at least as fast as any one peer, even if slower peers gave its latest samples.
         long ahead = Math.min(nanosLeft, HORIZON_NANOS);
         long budget = Math.max(link.meter.bytesIn(ahead, 2), peer.meter.isKnown() ? peer.meter.bytesIn(ahead, 2) : 0);
@@ -48,12 +48,12 @@ final class WindowFit {
      * Tells whether the link is idle with time for one more smallest chunk. A peer's rate was measured while it shared
      * the link, so alone it may well be fast enough; if not, only that one chunk is late.
      */
-    static boolean isLinkSpare(Link<?> link, long nanosLeft) {
+    static boolean isLinkSpare(SharedLinkLoad<?> link, long nanosLeft) {
         return link.bytesInFlight() == 0 && link.meter.nanosFor(SMALLEST_CHUNK) <= nanosLeft;
     }
 
     /** Returns the largest chunk for a peer that waits for its two chunks in flight whenever it holds. */
-    static long forHolder(Peer<?> peer) {
+    static long forHolder(PeerQueue<?> peer) {
         // After only large chunks, the shortest sample is one of those. Chunks sized by it would never correct it.
         if (peer.probing) {
             return SMALLEST_CHUNK;
@@ -66,11 +66,11 @@ final class WindowFit {
         return Math.min(wanted, SMALLEST_CHUNK);
     }
 
-    private static long peerBudget(Peer<?> peer, long nanosLeft) {
+    private static long peerBudget(PeerQueue<?> peer, long nanosLeft) {
         return peer.meter.bytesIn(Math.min(nanosLeft, HORIZON_NANOS), 4);
     }
 
-    private static long lastChunk(Peer<?> peer, long wanted, long nanosLeft) {
+    private static long lastChunk(PeerQueue<?> peer, long wanted, long nanosLeft) {
         return peer.meter.nanosFor(smallest(wanted)) <= nanosLeft ? smallest(wanted) : 0;
     }
 

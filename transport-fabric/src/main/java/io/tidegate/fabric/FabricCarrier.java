@@ -1,7 +1,7 @@
 package io.tidegate.fabric;
 
 import io.tidegate.attr.AttrList;
-import io.tidegate.fabric.protocol.Protocol;
+import io.tidegate.fabric.protocol.FabricProtocol;
 import io.tidegate.spi.Carrier;
 import io.tidegate.spi.CarrierHost;
 import io.tidegate.spi.LinkSetup;
@@ -13,11 +13,11 @@ import org.slf4j.LoggerFactory;
 /** The fabric's part of one manager: its providers, and the protocol. Its threads are those of {@link Carrier}. */
 final class FabricCarrier implements Carrier {
     private final Providers providers;
-    private final Protocol protocol;
+    private final FabricProtocol protocol;
 
     FabricCarrier(CarrierHost host) {
         providers = new Providers(host);
-        protocol = new Protocol(host);
+        protocol = new FabricProtocol(host);
     }
 
     @Override

@@ -3,7 +3,7 @@ package io.tidegate.fabric;
 import io.tidegate.attr.AttrException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
-import io.tidegate.fabric.ofi.OfiProviders;
+import io.tidegate.fabric.libfabric.OfiProviders;
 import io.tidegate.spi.UnavailableException;
 import java.util.List;
 import java.util.function.Supplier;

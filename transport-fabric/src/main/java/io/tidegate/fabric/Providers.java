@@ -1,8 +1,8 @@
 package io.tidegate.fabric;
 
 import io.tidegate.attr.Key;
+import io.tidegate.fabric.libfabric.OfiProviders;
 import io.tidegate.fabric.local.LocalProvider;
-import io.tidegate.fabric.ofi.OfiProviders;
 import io.tidegate.fabric.provider.Provider;
 import io.tidegate.spi.CarrierHost;
 import io.tidegate.spi.UnavailableException;

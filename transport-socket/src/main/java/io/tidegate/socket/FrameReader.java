@@ -20,13 +20,13 @@ final class FrameReader {
 
     private final Wire wire;
     private final LinkHost host;
-    private final Offers offers;
-    private final Pulls pulls;
+    private final GrantQueue grants;
+    private final GrantedChunks chunks;
     private final int longestFrame;
     private final Runnable onArrival;
 
     /** Unread bytes lie from {@link #start} to {@link #end}, at their offset in the stream modulo 8. */
-    private ByteBuffer buffer = Buffers.initial();
+    private ByteBuffer buffer = SocketBuffers.initial();
 
     private ByteBuffer window = buffer.duplicate();
     private int start;
@@ -38,19 +38,23 @@ final class FrameReader {
     /** Whether the last read took all the room there was. */
     private boolean filled;
 
+    /** The buffer could not grow, so batches stay as short as it is. */
+    private boolean outOfMemory;
+
     /** One DATA frame is often followed by another, so the next read is short, to leave its body in the socket. */
     private boolean afterData;
 
     /** The pull whose DATA frame is arriving. */
-    private Pulls.@Nullable Incoming incoming;
+    private GrantedChunks.@Nullable Incoming incoming;
 
     private int dataLeft;
 
-    FrameReader(Wire wire, LinkHost host, Offers offers, Pulls pulls, int longestFrame, Runnable onArrival) {
+    FrameReader(
+            Wire wire, LinkHost host, GrantQueue grants, GrantedChunks chunks, int longestFrame, Runnable onArrival) {
         this.wire = wire;
         this.host = host;
-        this.offers = offers;
-        this.pulls = pulls;
+        this.grants = grants;
+        this.chunks = chunks;
         this.longestFrame = longestFrame;
         this.onArrival = onArrival;
     }
@@ -60,6 +64,7 @@ final class FrameReader {
      * inside the wire, where no selector would see it.
      */
     boolean poll() throws IOException {
+        assert host.inLoop();
         int total = 0;
         int reads = 0;
         do {
@@ -68,7 +73,7 @@ final class FrameReader {
         return total > 0;
     }
 
-    private int readBody(Pulls.Incoming pull) throws IOException {
+    private int readBody(GrantedChunks.Incoming pull) throws IOException {
         Segment run = pull.nextRun(dataLeft);
         if (run.length() < SHORTEST_DIRECT_READ) {
             return readFrames();
@@ -83,7 +88,7 @@ final class FrameReader {
     }
 
     private int readFrames() throws IOException {
-        int limit = afterData ? Math.min(buffer.capacity(), end + Buffers.INITIAL) : buffer.capacity();
+        int limit = afterData ? Math.min(buffer.capacity(), end + SocketBuffers.INITIAL) : buffer.capacity();
         int bytes = read(window.limit(limit).position(end));
         if (bytes > 0) {
             end += bytes;
@@ -110,13 +115,13 @@ final class FrameReader {
     private void parse() throws IOException {
         needed = 0;
         while (start < end && needed == 0) {
-            Pulls.Incoming pull = incoming;
+            GrantedChunks.Incoming pull = incoming;
             if (pull != null) {
                 Segment run = pull.nextRun(Math.min(dataLeft, end - start));
                 run.slab().buffer().put(run.offset(), buffer, start, run.length());
                 start += run.length();
                 landed(pull, run.length());
-            } else if (start != Buffers.aligned(start)) {
+            } else if (start != SocketBuffers.aligned(start)) {
                 // The padding of a DATA frame.
                 start = Math.min(end, Frames.padded(start));
             } else if (end - start < Frames.HEADER) {
@@ -130,18 +135,21 @@ final class FrameReader {
     private void parseFrame(long header) throws IOException {
         int length = Frames.length(header);
         int room = Frames.padded(length);
-        if (BulkFrames.isData(header)) {
+        if (RangeFrames.isData(header)) {
             beginData(length);
         } else if (length < Frames.HEADER || room > longestFrame) {
-            throw BulkFrames.violation(
+            throw RangeFrames.violation(
                     "a frame of " + length + " bytes, where " + Frames.HEADER + " to " + longestFrame + " are allowed");
         } else if (room > end - start) {
             needed = room;
         } else if (Frames.type(header) >= Frames.FIRST_TRANSPORT_TYPE) {
-            BulkFrames.read(buffer, start, offers, pulls);
+            if (RangeFrames.read(buffer, start, grants)) {
+                // A requested flush would wait for a pause in the other frames, and leave the socket idle meanwhile.
+                host.flushWhenWritable();
+            }
             start += room;
         } else {
-            int next = host.receive(buffer, start, Buffers.aligned(end));
+            int next = host.receive(buffer, start, SocketBuffers.aligned(end));
             if (next <= start) {
                 throw new IllegalStateException("The core left a whole frame of type " + Frames.type(header));
             }
@@ -150,16 +158,16 @@ final class FrameReader {
     }
 
     private void beginData(int length) throws IOException {
-        if (end - start < BulkFrames.DATA_PREFIX) {
-            needed = BulkFrames.DATA_PREFIX;
+        if (end - start < RangeFrames.DATA_PREFIX) {
+            needed = RangeFrames.DATA_PREFIX;
             return;
         }
-        incoming = BulkFrames.readDataPrefix(buffer, start, pulls);
-        dataLeft = length - BulkFrames.DATA_PREFIX;
-        start += BulkFrames.DATA_PREFIX;
+        incoming = RangeFrames.readDataPrefix(buffer, start, chunks);
+        dataLeft = length - RangeFrames.DATA_PREFIX;
+        start += RangeFrames.DATA_PREFIX;
     }
 
-    private void landed(Pulls.Incoming pull, int bytes) {
+    private void landed(GrantedChunks.Incoming pull, int bytes) {
         dataLeft -= bytes;
         if (dataLeft == 0) {
             incoming = null;
@@ -170,11 +178,16 @@ final class FrameReader {
 
     /** Moves what is left of a frame to the front, and grows the buffer if that frame or the traffic needs it. */
     private void makeRoom(boolean full) throws IOException {
-        int from = Buffers.aligned(start);
+        int from = SocketBuffers.aligned(start);
         int capacity = buffer.capacity();
-        if (needed > capacity || (full && capacity < LARGEST_BATCH)) {
+        ByteBuffer larger = null;
+        if (needed > capacity || (full && capacity < LARGEST_BATCH && !outOfMemory)) {
             capacity = Math.min(Math.max(needed, 2 * capacity), Math.max(longestFrame, LARGEST_BATCH));
-            buffer = Buffers.grow(buffer, from, end, capacity);
+            larger = SocketBuffers.grow(buffer, from, end, capacity, needed);
+            outOfMemory = larger == null;
+        }
+        if (larger != null) {
+            buffer = larger;
             window = buffer.duplicate();
         } else if (from > 0 && start < end) {
             buffer.put(0, buffer, from, end - from);
@@ -182,6 +195,6 @@ final class FrameReader {
         start -= from;
         end -= from;
         // The rest of a frame that has begun is best read in one call.
-        afterData &= needed <= BulkFrames.DATA_PREFIX;
+        afterData &= needed <= RangeFrames.DATA_PREFIX;
     }
 }

@@ -25,22 +25,22 @@ final class FrameWriter {
 
     private final Wire wire;
     private final LinkHost host;
-    private final Grants grants;
+    private final GrantQueue grants;
     private final LongSupplier nanoClock;
     private final int mostCapacity;
 
     /** Committed frames lie from {@link #start} to {@link #end}. */
-    private ByteBuffer buffer = Buffers.initial();
+    private ByteBuffer buffer = SocketBuffers.initial();
 
     private ByteBuffer window = buffer.duplicate();
     private int start;
     private int end;
 
     /** A DATA frame under way: the frames committed before it, its prefix, its views and its padding. */
-    private final ByteBuffer[] parts = new ByteBuffer[Grants.MOST_VIEWS + 3];
+    private final ByteBuffer[] parts = new ByteBuffer[GrantQueue.MOST_VIEWS + 3];
 
     private final ByteBuffer prefix =
-            ByteBuffer.allocateDirect(BulkFrames.DATA_PREFIX).order(ByteOrder.LITTLE_ENDIAN);
+            ByteBuffer.allocateDirect(RangeFrames.DATA_PREFIX).order(ByteOrder.LITTLE_ENDIAN);
     private int partCount;
     private int bytesBeforeData;
     private long dataLeft;
@@ -49,12 +49,15 @@ final class FrameWriter {
     private boolean flushRequested;
     private boolean claimRefused;
 
+    /** The buffer could not grow, so batches stay as short as it is. */
+    private boolean outOfMemory;
+
     /** The socket is full, perhaps in the middle of a DATA frame. Only {@link #flush} writes until that is over. */
     private boolean blocked;
 
     private volatile boolean replyExpected = true;
 
-    FrameWriter(Wire wire, LinkHost host, Grants grants, int longestFrame, LongSupplier nanoClock) {
+    FrameWriter(Wire wire, LinkHost host, GrantQueue grants, int longestFrame, LongSupplier nanoClock) {
         this.wire = wire;
         this.host = host;
         this.grants = grants;
@@ -128,14 +131,19 @@ final class FrameWriter {
         if (bytes > mostCapacity - BATCH) {
             throw new IllegalArgumentException("A frame of " + bytes + " bytes is too long for this link");
         }
-        int from = Buffers.aligned(start);
+        int from = SocketBuffers.aligned(start);
         int needed = end - from + bytes;
-        if (needed > mostCapacity) {
+        if (needed > mostCapacity || (needed > buffer.capacity() && bytes <= buffer.capacity() && outOfMemory)) {
             return false;
         }
         if (needed > buffer.capacity()) {
             int capacity = Math.min(mostCapacity, Math.max(needed, 2 * buffer.capacity()));
-            buffer = Buffers.grow(buffer.clear(), from, end, capacity);
+            ByteBuffer larger = SocketBuffers.grow(buffer.clear(), from, end, capacity, bytes);
+            if (larger == null) {
+                outOfMemory = true;
+                return false;
+            }
+            buffer = larger;
             window = buffer.duplicate();
         } else {
             buffer.clear().put(0, buffer, from, end - from);
@@ -151,11 +159,11 @@ final class FrameWriter {
     }
 
     private boolean beginData() {
-        Grants.Piece piece = grants.next();
+        GrantQueue.Piece piece = grants.next();
         if (piece == null) {
             return false;
         }
-        BulkFrames.putDataPrefix(prefix, piece.id(), piece.offset(), piece.length());
+        RangeFrames.putDataPrefix(prefix, piece.id(), piece.offset(), piece.length());
         partCount = 1;
         parts[partCount++] = prefix;
         for (ByteBuffer view : piece.views()) {
@@ -163,7 +171,7 @@ final class FrameWriter {
         }
         parts[partCount++] = ZEROS.slice(0, Frames.padded(piece.length()) - piece.length());
         bytesBeforeData = end - start;
-        dataLeft = (long) BulkFrames.DATA_PREFIX + Frames.padded(piece.length());
+        dataLeft = (long) RangeFrames.DATA_PREFIX + Frames.padded(piece.length());
         return true;
     }
 

@@ -41,7 +41,8 @@ final class SocketAcceptor implements Acceptor {
         try {
             return SocketWire.accepted(caller);
         } catch (IOException hungUp) {
-            // The caller's fault is not the listener's. If others wait, the channel stays ready.
+            // A connection that fails as it is accepted must not end the listener. If others wait, the channel stays
+            // ready.
             caller.close();
             return null;
         }

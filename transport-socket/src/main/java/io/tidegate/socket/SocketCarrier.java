@@ -2,8 +2,8 @@ package io.tidegate.socket;
 
 import io.tidegate.spi.Carrier;
 import io.tidegate.spi.CarrierHost;
-import io.tidegate.spi.Chunk;
 import io.tidegate.spi.LinkSetup;
+import io.tidegate.spi.PullChunk;
 import io.tidegate.spi.Terms;
 import io.tidegate.spi.UnavailableException;
 
@@ -43,14 +43,14 @@ final class SocketCarrier implements Carrier {
         }
         pullsChanged = false;
         for (int granted = 0; granted < GRANTS_PER_POLL; granted++) {
-            Chunk chunk = host.nextChunk();
+            PullChunk chunk = host.nextChunk();
             if (chunk == null) {
                 long wait = host.nanosUntilNextChunk();
                 timed = wait != Long.MAX_VALUE;
                 due = timed ? System.nanoTime() + wait : 0;
                 return granted > 0;
             }
-            ((Pulls.Incoming) chunk.source()).grant(chunk);
+            ((GrantedChunks.Incoming) chunk.source()).grant(chunk);
         }
         askAgain();
         return true;

@@ -1,9 +1,11 @@
 package io.tidegate.socket;
 
+import io.tidegate.spi.Body;
+import io.tidegate.spi.ExportedBody;
 import io.tidegate.spi.Frames;
 import io.tidegate.spi.Link;
 import io.tidegate.spi.LinkHost;
-import io.tidegate.spi.Offer;
+import io.tidegate.spi.PullSource;
 import io.tidegate.spi.Wire;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -11,13 +13,13 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Joins the I/O ({@link FrameWriter}, {@link FrameReader}) to the protocol of large events ({@link Offers}, {@link
- * Pulls}). It has no state of its own.
+ * Joins the I/O ({@link FrameWriter}, {@link FrameReader}) to the ranges that are granted ({@link GrantQueue},
+ * {@link GrantedChunks}). It has no state of its own.
  */
 final class SocketLink implements Link {
     private final int piggybackLimit;
-    private final Offers offers;
-    private final Pulls pulls;
+    private final GrantQueue grants = new GrantQueue();
+    private final GrantedChunks chunks;
     private final FrameWriter writer;
     private final FrameReader reader;
 
@@ -25,11 +27,9 @@ final class SocketLink implements Link {
         this.piggybackLimit = piggybackLimit;
         Wire wire = host.takeWire();
         int longestFrame = Frames.longest(piggybackLimit);
-        Grants grants = new Grants();
-        offers = new Offers(host, grants);
-        pulls = new Pulls(host, onChunkDone);
+        chunks = new GrantedChunks(host, onChunkDone);
         writer = new FrameWriter(wire, host, grants, longestFrame, nanoClock);
-        reader = new FrameReader(wire, host, offers, pulls, longestFrame, writer::expectReply);
+        reader = new FrameReader(wire, host, grants, chunks, longestFrame, writer::expectReply);
     }
 
     @Override
@@ -53,13 +53,13 @@ final class SocketLink implements Link {
     }
 
     @Override
-    public void offer(Offer offer) {
-        offers.announce(offer);
+    public ExportedBody export(long id, Body body) {
+        return grants.export(id, body);
     }
 
     @Override
-    public void cancel(Offer offer) {
-        offers.cancel(offer);
+    public PullSource source(long id, long length, ByteBuffer locator) {
+        return chunks.new Incoming(id);
     }
 
     @Override
@@ -69,6 +69,6 @@ final class SocketLink implements Link {
 
     @Override
     public void close() {
-        pulls.close();
+        chunks.close();
     }
 }

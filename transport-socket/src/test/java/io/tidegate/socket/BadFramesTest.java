@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -19,7 +20,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The frames here are written out from docs/wire-socket.md, not by the code under test. */
 class BadFramesTest {
-    private static final long FIRST_ID = 1L << 32;
+    private static final long FIRST_ID = 1;
 
     @AutoClose
     private final LinkPair pair = new LinkPair();
@@ -31,34 +32,27 @@ class BadFramesTest {
                 arguments("a frame of 0 bytes", new long[] {0}),
                 arguments("a frame of 16777215 bytes", new long[] {Frames.header(0xFF_FFFF, 1, 0, 0)}),
                 arguments("critical frame of type 200", frame(200)),
-                arguments("type 128 with the impossible length 16", frame(128, 1)),
-                arguments("type 128 with the impossible length 12320", frame(128, new long[1539])),
-                arguments("in use or out of turn", frame(128, FIRST_ID, 10)),
-                arguments("in use or out of turn", frame(128, 0xFFFF_FFFFL, 10)),
-                arguments("a body of 0 bytes", frame(128, 1, 0)),
-                arguments("a body of -1 bytes", frame(128, 1, -1)),
+                arguments("type 128 with the impossible length", frame(128, FIRST_ID, 0)),
+                arguments("a grant for the event 2", frame(128, 2, 0, 1)),
+                arguments("a grant of 101 bytes", frame(128, FIRST_ID, 0, 101)),
+                arguments("a grant of -1 bytes", frame(128, FIRST_ID, 0, -1)),
+                arguments("a grant of 1 bytes at -1", frame(128, FIRST_ID, -1, 1)),
+                arguments("a grant of 1 bytes at 0, after 1", grants(0, 0)),
+                arguments(
+                        "more than 16 grants at once",
+                        grants(LongStream.range(0, 17).toArray())),
                 arguments("type 129 with the impossible length", frame(129, FIRST_ID, 0)),
-                arguments("a grant for the event 200000000", frame(129, 2L << 32, 0, 1)),
-                arguments("a grant of 101 bytes", frame(129, FIRST_ID, 0, 101)),
-                arguments("a grant of -1 bytes", frame(129, FIRST_ID, 0, -1)),
-                arguments("a grant of 1 bytes at 1", frame(129, FIRST_ID, 1, 1)),
-                arguments("type 130 with the impossible length", frame(130, FIRST_ID, 0)),
-                arguments("which is not being pulled", frame(130, -1, 0, 0)),
-                arguments("16 bytes of data at 0", frame(130, FIRST_ID, 0, 0, 0)),
-                arguments("8 bytes of data at 1", frame(130, FIRST_ID, 1, 0)),
-                arguments("100 bytes were not sent", frame(131, FIRST_ID)),
-                arguments("a response for the event 7", frame(131, 7)),
-                arguments("type 132 with the impossible length", frame(132)),
-                arguments("a refusal for the event 7", frame(133, 7)));
+                arguments("which is not being pulled", frame(129, -1, 0, 0)),
+                arguments("16 bytes of data at 0", frame(129, FIRST_ID, 0, 0, 0)),
+                arguments("8 bytes of data at 1", frame(129, FIRST_ID, 1, 0)));
     }
 
     /** The receiver has one offer open, and one pull with 10 bytes granted; both have {@link #FIRST_ID}. */
     @ParameterizedTest(name = "{0}")
     @MethodSource("badFrames")
     void aBadFrameEndsTheLinkAndIsNamed(String message, long[] words) throws IOException {
-        pair.receiver.offer(body(new byte[100]));
-        pair.sender.offer(body(new byte[100]));
-        pair.awaitAnnounced(0).grant(body(new byte[100]), 10);
+        pair.receiver.offer(body(new byte[100]), pair.sender);
+        pair.offer(body(new byte[100])).grant(body(new byte[100]), 10);
         write(words);
 
         assertThatThrownBy(() -> LinkPair.soon(() -> pair.receiver.link.poll() ? "data" : "none", "never"))
@@ -77,6 +71,12 @@ class BadFramesTest {
         ByteBuffer bytes = ByteBuffer.allocate(8 * words.length).order(ByteOrder.LITTLE_ENDIAN);
         bytes.asLongBuffer().put(words);
         assertThat(pair.sender.wire.write(bytes)).isEqualTo(bytes.capacity());
+    }
+
+    private static long[] grants(long... offsets) {
+        return LongStream.of(offsets)
+                .flatMap(offset -> LongStream.of(frame(128, FIRST_ID, offset, 1)))
+                .toArray();
     }
 
     private static long[] frame(int type, long... payload) {

@@ -6,8 +6,7 @@ import static io.tidegate.socket.LinkPair.contents;
 import static io.tidegate.socket.LinkPair.random;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidegate.socket.LinkEnd.Announced;
-import io.tidegate.socket.LinkEnd.Offered;
+import io.tidegate.socket.LinkEnd.Pull;
 import io.tidegate.spi.Body;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -39,93 +38,95 @@ class LargeEventsTest {
             throws IOException {
         try (LinkPair link = new LinkPair(unix ? "unix:" + folder.resolve("s") : "", 1024)) {
             link.sender.sendEvent(random(3));
-            Offered offer = link.sender.offer(body(random(length), from), random(13));
+            Pull pull = link.offer(body(random(length), from));
             link.sender.sendEvent(random(4));
-            Announced pull = link.awaitAnnounced(0);
+
             Body target = body(new byte[length], to);
             pull.grant(target, pull.length);
-            link.runUntil(() -> !offer.outcomes.isEmpty());
+            link.runUntil(pull::hasEnded);
 
-            assertThat(pull.head).isEqualTo(random(13));
-            assertThat(pull.framesBefore).isEqualTo(1);
+            assertThat(link.receiver.frames).containsExactly(random(3), random(4));
             assertThat(Arrays.mismatch(contents(target), random(length))).isEqualTo(-1);
-            assertThat(pull.outcomes).isEqualTo(offer.outcomes).containsExactly(COPIED);
+            assertThat(pull.outcomes).containsExactly(COPIED);
         }
     }
 
     @Test
     void nothingIsSentBeyondTheGrant() throws IOException {
-        Offered offer = sender.offer(body(random(1 << 20)));
-        Announced pull = pair.awaitAnnounced(0);
+        Pull pull = pair.offer(body(random(1 << 20)));
         Body target = body(new byte[1 << 20]);
         long before = sender.wire.bytesWritten;
 
         pull.grant(target, 1000);
         pair.runUntil(() -> pull.openChunks == 0);
         sender.link.flush();
-        assertThat(sender.wire.bytesWritten - before).isEqualTo(BulkFrames.DATA_PREFIX + 1000);
+        assertThat(sender.wire.bytesWritten - before).isEqualTo(RangeFrames.DATA_PREFIX + 1000);
         assertThat(pull.outcomes).isEmpty();
 
         pull.grant(target, (1 << 20) - 1000);
-        pair.runUntil(() -> !offer.outcomes.isEmpty());
+        pair.runUntil(pull::hasEnded);
         assertThat(contents(target)).isEqualTo(random(1 << 20));
     }
 
     @Test
     void smallEventsAndShortBodiesPassALongBody() throws IOException {
-        Announced longPull = startBigTransfer();
+        Pull longPull = startBigTransfer();
         sender.sendEvent(random(8));
-        Offered brief = sender.offer(body(random(100_000)));
-        pair.awaitAnnounced(1).grant(body(new byte[100_000]), 100_000);
-
-        pair.runUntil(() -> !brief.outcomes.isEmpty());
+        Pull brief = pair.offer(body(random(100_000)));
+        brief.grant(body(new byte[100_000]), 100_000);
+        pair.runUntil(brief::hasEnded);
         assertThat(receiver.frames).hasSize(1);
         assertThat(longPull.outcomes).isEmpty();
         pair.runUntil(() -> longPull.outcomes.contains(COPIED));
     }
 
     @Test
-    void aCancelStopsATransferUnderWay() throws IOException {
-        Offered offer = sender.offer(body(new byte[BIG]));
-        Announced pull = grantBigTransfer();
-        sender.link.cancel(offer);
-        sender.link.cancel(offer);
-        pair.runUntil(() -> !offer.outcomes.isEmpty());
+    void noDataFollowsTheFramesSentAfterATransferWasStopped() throws IOException {
+        Pull pull = startBigTransfer();
 
-        assertThat(pull.outcomes).isEqualTo(offer.outcomes).containsExactly("the sender withdrew the event");
-        assertThat(sender.wire.bytesWritten).isLessThan(BIG / 2);
-    }
+        pull.exported.stopSending();
+        sender.sendEvent(random(8));
+        pair.runUntil(() -> !receiver.frames.isEmpty());
+        pull.source.sendingStopped();
+        pull.exported.release();
+        Pull next = pair.offer(body(random(10)));
+        next.grant(body(new byte[10]), 10);
+        pair.runUntil(next::hasEnded);
 
-    @Test
-    void anAbortStopsATransferUnderWayAndTellsTheSenderWhy() throws IOException {
-        Offered offer = sender.offer(body(new byte[BIG]));
-        Announced pull = grantBigTransfer();
-        pull.source.abort("closed");
-        pair.runUntil(() -> !offer.outcomes.isEmpty());
-
-        assertThat(pull.outcomes).isEqualTo(offer.outcomes).containsExactly("closed");
-        assertThat(sender.wire.bytesWritten).isLessThan(BIG / 2);
-    }
-
-    @Test
-    void aCancelThatCrossesTheResponseIsHarmless() throws IOException {
-        Offered offer = sender.offer(body(random(10)));
-        Announced pull = pair.awaitAnnounced(0);
-        pull.source.abort("no\033room");
-        sender.link.cancel(offer);
-        pair.runUntil(() -> !offer.outcomes.isEmpty());
-        assertThat(offer.outcomes).containsExactly("no room");
-
-        Offered next = sender.offer(body(random(10)));
-        pair.awaitAnnounced(1).grant(body(new byte[10]), 10);
-        pair.runUntil(() -> !next.outcomes.isEmpty());
+        assertThat(pull.outcomes).containsExactly("the sender stopped sending");
         assertThat(next.outcomes).containsExactly(COPIED);
-        assertThat(pull.outcomes).hasSize(1);
+        assertThat(sender.wire.bytesWritten).isLessThan(BIG / 2);
+    }
+
+    @Test
+    void aGrantThatCrossesTheStopIsIgnored() throws IOException {
+        Pull pull = pair.offer(body(random(10)));
+
+        pull.exported.stopSending();
+        pull.grant(body(new byte[10]), 10);
+        receiver.sendEvent(random(8));
+        pair.runUntil(() -> !sender.frames.isEmpty());
+        sender.link.flush();
+
+        assertThat(sender.wire.bytesWritten).isZero();
+    }
+
+    @Test
+    void onlyTheGrantedRangesAreSent() throws IOException {
+        Pull pull = pair.offer(body(new byte[] {1, 2, 3, 4, 5, 6}));
+        Body target = body(new byte[6]);
+
+        pull.grant(target, 2);
+        pull.skip(3);
+        pull.grant(target, 1);
+        pair.runUntil(pull::hasEnded);
+
+        assertThat(contents(target)).containsExactly(1, 2, 0, 0, 0, 6);
     }
 
     @Test
     void closingHandsBackEveryChunk() throws IOException {
-        Announced pull = startBigTransfer();
+        Pull pull = startBigTransfer();
         receiver.link.close();
         assertThat(pull.openChunks).isZero();
     }
@@ -137,15 +138,15 @@ class LargeEventsTest {
         sender.wire.mostPerCall = () -> 1 + random.nextInt(mostPerCall);
         receiver.wire.mostPerCall = sender.wire.mostPerCall;
         List<byte[]> events = new ArrayList<>();
-        List<Offered> offers = new ArrayList<>();
+        List<Pull> offers = new ArrayList<>();
         List<Body> targets = new ArrayList<>();
         for (int i = 0; i < 60; i++) {
             int length = 2 + random.nextInt(3 * mostPerCall);
-            offers.add(sender.offer(body(random(length), length / (1 + random.nextInt(2)))));
+            offers.add(pair.offer(body(random(length), length / (1 + random.nextInt(2)))));
             targets.add(body(new byte[length], length / (1 + random.nextInt(2))));
             events.add(random(random.nextInt(Math.min(60_000, 3 * mostPerCall))));
             sender.sendEvent(events.get(i));
-            Announced pull = pair.awaitAnnounced(i);
+            Pull pull = offers.get(i);
             int first = 1 + random.nextInt(length - 1);
             pull.grant(targets.get(i), first);
             pull.grant(targets.get(i), length - first);
@@ -159,13 +160,8 @@ class LargeEventsTest {
         }
     }
 
-    private Announced startBigTransfer() throws IOException {
-        sender.offer(body(new byte[BIG]));
-        return grantBigTransfer();
-    }
-
-    private Announced grantBigTransfer() throws IOException {
-        Announced pull = pair.awaitAnnounced(0);
+    private Pull startBigTransfer() throws IOException {
+        Pull pull = pair.offer(body(new byte[BIG]));
         pull.grant(body(new byte[BIG]), BIG);
         pair.runUntil(() -> sender.wire.bytesWritten > 100_000);
         return pull;

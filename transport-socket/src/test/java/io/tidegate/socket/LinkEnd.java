@@ -1,13 +1,13 @@
 package io.tidegate.socket;
 
 import io.tidegate.spi.Body;
-import io.tidegate.spi.Chunk;
+import io.tidegate.spi.ExportedBody;
 import io.tidegate.spi.Frames;
 import io.tidegate.spi.Link;
 import io.tidegate.spi.LinkHost;
-import io.tidegate.spi.Offer;
-import io.tidegate.spi.Pull;
+import io.tidegate.spi.PullChunk;
 import io.tidegate.spi.PullSource;
+import io.tidegate.spi.Segment;
 import io.tidegate.spi.Wire;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -25,13 +25,14 @@ final class LinkEnd implements LinkHost {
     final CountingWire wire;
     final Link link;
     final List<byte[]> frames = new ArrayList<>();
-    final List<Announced> announced = new ArrayList<>();
+
     long nanos;
     int flushRequests;
     int writableCalls;
 
     private final Deque<Queued> backlog = new ArrayDeque<>();
     private boolean flushDue;
+    private long lastId;
 
     private record Queued(int type, int flags, byte[] payload) {}
 
@@ -72,10 +73,10 @@ final class LinkEnd implements LinkHost {
         send(1, 0, ByteBuffer.wrap(payload));
     }
 
-    Offered offer(Body body, byte... head) throws IOException {
-        Offered offer = new Offered(body, ByteBuffer.wrap(head));
-        link.offer(offer);
-        return offer;
+    /** Exports a body, and makes the other end ready to pull it. */
+    Pull offer(Body body, LinkEnd peer) throws IOException {
+        ExportedBody exported = link.export(++lastId, body);
+        return new Pull(exported, peer.link.source(lastId, body.length(), exported.locator()), body.length());
     }
 
     @Override
@@ -99,10 +100,8 @@ final class LinkEnd implements LinkHost {
     }
 
     @Override
-    public Pull announce(ByteBuffer head, int from, int to, long length, PullSource source) {
-        Announced pull = new Announced(bytes(head, from, to), length, source, frames.size());
-        announced.add(pull);
-        return pull;
+    public boolean inLoop() {
+        return true;
     }
 
     @Override
@@ -155,74 +154,55 @@ final class LinkEnd implements LinkHost {
         return bytes;
     }
 
-    static final class Offered implements Offer {
-        final List<String> outcomes = new ArrayList<>();
-        private final Body body;
-        private final ByteBuffer head;
-
-        Offered(Body body, ByteBuffer head) {
-            this.body = body;
-            this.head = head;
-        }
-
-        @Override
-        public ByteBuffer head() {
-            return head;
-        }
-
-        @Override
-        public Body body() {
-            return body;
-        }
-
-        @Override
-        public void finish(String failure) {
-            outcomes.add(Objects.requireNonNullElse(failure, COPIED));
-        }
-    }
-
-    static final class Announced implements Pull {
-        final byte[] head;
-        final long length;
+    static final class Pull {
+        final ExportedBody exported;
         final PullSource source;
-        final int framesBefore;
+        final long length;
         final List<String> outcomes = new ArrayList<>();
         int openChunks;
         private long handedOut;
+        private String failure;
 
-        Announced(byte[] head, long length, PullSource source, int framesBefore) {
-            this.head = head;
-            this.length = length;
+        Pull(ExportedBody exported, PullSource source, long length) {
+            this.exported = exported;
             this.source = source;
-            this.framesBefore = framesBefore;
+            this.length = length;
         }
 
-        Chunk nextChunk(Body target, long bytes) {
+        PullChunk nextChunk(Body target, long bytes) {
             openChunks++;
             handedOut += bytes;
             return new Part(this, source, target, handedOut - bytes, bytes);
         }
 
-        void grant(Body target, long bytes) {
-            ((Pulls.Incoming) source).grant(nextChunk(target, bytes));
+        void skip(long bytes) {
+            handedOut += bytes;
         }
 
-        @Override
-        public void stop() {}
+        void grant(Body target, long bytes) {
+            ((GrantedChunks.Incoming) source).grant(nextChunk(target, bytes));
+        }
 
-        @Override
-        public void finish(String failure) {
-            if (openChunks != 0) {
-                throw new AssertionError("finished with " + openChunks + " chunks open");
-            }
-            outcomes.add(Objects.requireNonNullElse(failure, COPIED));
+        boolean hasEnded() {
+            return !outcomes.isEmpty();
         }
     }
 
-    private record Part(Announced pull, PullSource source, Body target, long offset, long length) implements Chunk {
+    private record Part(Pull pull, PullSource source, Body body, long offset, long length) implements PullChunk {
         @Override
-        public void done() {
-            pull.openChunks--;
+        public Segment target(long index, long most) {
+            return body.run(offset + index, Math.min(most, length - index));
+        }
+
+        @Override
+        public boolean done(String failure) {
+            pull.failure = failure == null ? pull.failure : failure;
+            return --pull.openChunks == 0 && (pull.failure != null || pull.handedOut == pull.length);
+        }
+
+        @Override
+        public void finishPull(String failure) {
+            pull.outcomes.add(Objects.requireNonNullElse(pull.failure, Objects.requireNonNullElse(failure, COPIED)));
         }
     }
 }

@@ -66,9 +66,8 @@ final class LinkPair implements AutoCloseable {
         }
     }
 
-    LinkEnd.Announced awaitAnnounced(int index) throws IOException {
-        runUntil(() -> receiver.announced.size() > index);
-        return receiver.announced.get(index);
+    LinkEnd.Pull offer(Body body) throws IOException {
+        return sender.offer(body, receiver);
     }
 
     static byte[] random(int length) {

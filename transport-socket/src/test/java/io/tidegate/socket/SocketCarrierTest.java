@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tidegate.attr.AttrList;
 import io.tidegate.spi.Carrier;
 import io.tidegate.spi.CarrierHost;
-import io.tidegate.spi.Chunk;
+import io.tidegate.spi.PullChunk;
 import io.tidegate.spi.Terms;
 import io.tidegate.spi.Transport;
 import io.tidegate.spi.UnavailableException;
@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 class SocketCarrierTest implements CarrierHost {
     private final Carrier carrier =
             ServiceLoader.load(Transport.class).findFirst().orElseThrow().open(this);
-    private final Queue<Chunk> chunks = new ArrayDeque<>();
+    private final Queue<PullChunk> chunks = new ArrayDeque<>();
     private long wait = Long.MAX_VALUE;
     private int asked;
     private int woken;
@@ -58,11 +58,11 @@ class SocketCarrierTest implements CarrierHost {
     @Test
     void aChunkIsGrantedOnceItsTimeHasCome() throws IOException {
         try (LinkPair pair = new LinkPair()) {
-            LinkEnd.Offered offer = pair.sender.offer(body(new byte[10]));
+            LinkEnd.Pull offer = pair.offer(body(new byte[10]));
             wait = 1_000_000;
             carrier.pullsChanged();
             carrier.poll();
-            chunks.add(pair.awaitAnnounced(0).nextChunk(body(new byte[10]), 10));
+            chunks.add(offer.nextChunk(body(new byte[10]), 10));
 
             LinkPair.soon(carrier::poll, true);
             pair.runUntil(() -> !offer.outcomes.isEmpty());
@@ -89,7 +89,7 @@ class SocketCarrierTest implements CarrierHost {
     }
 
     @Override
-    public Chunk nextChunk() {
+    public PullChunk nextChunk() {
         asked++;
         return chunks.poll();
     }

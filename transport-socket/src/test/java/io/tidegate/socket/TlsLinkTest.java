@@ -43,10 +43,9 @@ class TlsLinkTest {
         sender.sendEvent(random(15_000));
         runUntil(() -> receiver.frames.size() == 2);
         receiver.wire.mostPerCall = () -> Integer.MAX_VALUE;
-        LinkEnd.Offered offer = sender.offer(body(random(200_001), 70_000));
-        runUntil(() -> receiver.announced.size() == 1);
+        LinkEnd.Pull offer = sender.offer(body(random(200_001), 70_000), receiver);
         Body target = body(new byte[200_001], 50_000);
-        receiver.announced.get(0).grant(target, 200_001);
+        offer.grant(target, 200_001);
         runUntil(() -> !offer.outcomes.isEmpty());
 
         assertThat(receiver.frames).containsExactly(random(3_000), random(15_000));

@@ -2,15 +2,15 @@ package io.tidegate.benchmarks.fabric;
 
 import io.tidegate.benchmarks.trial.Rendezvous;
 import io.tidegate.benchmarks.trial.Trial;
-import io.tidegate.fabric.ffi.Answers;
-import io.tidegate.fabric.ffi.Completions;
-import io.tidegate.fabric.ffi.Endpoint;
-import io.tidegate.fabric.ffi.FabricException;
-import io.tidegate.fabric.ffi.Info;
-import io.tidegate.fabric.ffi.Libc;
-import io.tidegate.fabric.ffi.Libfabric;
-import io.tidegate.fabric.ffi.Region;
-import io.tidegate.fabric.ffi.Transfers;
+import io.tidegate.fabric.nativecalls.Completions;
+import io.tidegate.fabric.nativecalls.Endpoint;
+import io.tidegate.fabric.nativecalls.FabricException;
+import io.tidegate.fabric.nativecalls.Info;
+import io.tidegate.fabric.nativecalls.InfoList;
+import io.tidegate.fabric.nativecalls.Libc;
+import io.tidegate.fabric.nativecalls.Libfabric;
+import io.tidegate.fabric.nativecalls.OperationPoster;
+import io.tidegate.fabric.nativecalls.Region;
 import java.io.IOException;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
@@ -26,10 +26,10 @@ final class BareEndpoint implements AutoCloseable, Completions.Sink {
     private static final int OUTGOING = Long.BYTES;
 
     private final Endpoint endpoint;
-    private final Transfers transfers;
+    private final OperationPoster transfers;
     private final Completions completions;
     private final ByteBuffer counts = ByteBuffer.allocateDirect(2 * Long.BYTES);
-    private final ByteBuffer contexts = ByteBuffer.allocateDirect((1 + MOST_READS) * Transfers.CONTEXT_BYTES);
+    private final ByteBuffer contexts = ByteBuffer.allocateDirect((1 + MOST_READS) * OperationPoster.CONTEXT_BYTES);
     private final long receiveContext = Libc.addressOf(contexts);
     private final long[] freeContexts = new long[MOST_READS];
     private final Region countsRegion;
@@ -45,7 +45,7 @@ final class BareEndpoint implements AutoCloseable, Completions.Sink {
         completions = endpoint.completions();
         countsRegion = endpoint.register(counts, Region.Use.MESSAGES);
         for (int i = 0; i < MOST_READS; i++) {
-            freeContexts[i] = receiveContext + (i + 1L) * Transfers.CONTEXT_BYTES;
+            freeContexts[i] = receiveContext + (i + 1L) * OperationPoster.CONTEXT_BYTES;
         }
         Rendezvous.tell(trial, self, Base64.getEncoder().encodeToString(endpoint.name()));
         peer = endpoint.insert(Base64.getDecoder().decode(Rendezvous.await(trial, other)));
@@ -55,7 +55,7 @@ final class BareEndpoint implements AutoCloseable, Completions.Sink {
     static BareEndpoint open(Trial trial, String self, String other) throws Exception {
         String node = trial.mode().equals("shm") ? null : "127.0.0.1";
         Endpoint endpoint;
-        try (Answers answers = Libfabric.load(Library.name()).find(trial.mode(), node, null)) {
+        try (InfoList answers = Libfabric.load(Library.name()).find(trial.mode(), node, null)) {
             Info info = answers.all().stream()
                     .findFirst()
                     .orElseThrow(() -> new IOException("libfabric offers no provider " + trial.mode()));
@@ -133,7 +133,7 @@ final class BareEndpoint implements AutoCloseable, Completions.Sink {
     }
 
     private boolean taken(int status) {
-        if (status != 0 && status != Transfers.AGAIN) {
+        if (status != 0 && status != OperationPoster.AGAIN) {
             throw new IllegalStateException(
                     "libfabric refused an operation: " + endpoint.library().describe(status));
         }

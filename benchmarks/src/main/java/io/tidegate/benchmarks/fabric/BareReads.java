@@ -6,8 +6,8 @@ import io.tidegate.benchmarks.trial.Payload;
 import io.tidegate.benchmarks.trial.Rendezvous;
 import io.tidegate.benchmarks.trial.Trial;
 import io.tidegate.benchmarks.trial.Work;
-import io.tidegate.fabric.ffi.FabricException;
-import io.tidegate.fabric.ffi.Region;
+import io.tidegate.fabric.nativecalls.FabricException;
+import io.tidegate.fabric.nativecalls.Region;
 import java.nio.ByteBuffer;
 import java.util.Map;
 

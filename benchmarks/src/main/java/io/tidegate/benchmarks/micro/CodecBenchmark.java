@@ -2,9 +2,9 @@ package io.tidegate.benchmarks.micro;
 
 import io.tidegate.Block;
 import io.tidegate.benchmarks.trial.Tick;
-import io.tidegate.internal.codec.Codecs;
-import io.tidegate.internal.codec.Decoder;
-import io.tidegate.internal.codec.Encoder;
+import io.tidegate.internal.format.Codecs;
+import io.tidegate.internal.format.Decoder;
+import io.tidegate.internal.format.Encoder;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;

@@ -58,7 +58,7 @@ public final class Session implements AutoCloseable {
         return contact;
     }
 
-    /** Gives up on closing, so that peers see this process die and do not take what they sent for handled. */
+    /** Gives up on closing, so that peers see this process die and report it. */
     public void abandon() {
         abandoned = true;
     }

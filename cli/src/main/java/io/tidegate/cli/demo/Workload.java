@@ -22,7 +22,7 @@ final class Workload {
     static final Duration PERIOD = Duration.ofMillis(500);
     static final Duration WINDOW = Duration.ofMillis(150);
 
-    private static final String[] SENSORS = {"inlet", "outlet", "core", "ambient"};
+    private static final String[] SENSORS = {"inlet", "writer", "core", "ambient"};
 
     /** A small event. */
     record Reading(long number, String sensor, double value, boolean last) {}

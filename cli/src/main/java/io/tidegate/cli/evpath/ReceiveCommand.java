@@ -2,6 +2,7 @@ package io.tidegate.cli.evpath;
 
 import io.tidegate.ClosedException;
 import io.tidegate.DynamicEvent;
+import io.tidegate.PeerLostException;
 import io.tidegate.Publication;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
@@ -110,7 +111,7 @@ final class ReceiveCommand implements Callable<Integer> {
                 .listen(contactFile == null ? settings : settings.with("contact-file", contactFile))) {
             forwarder.listener.complete(listener);
             Messages.say("waiting for EVPath senders at " + listener.contact());
-            status = awaitEnd(listener);
+            status = awaitEnd(listener, publication);
         }
         RuntimeException failure = forwarder.failure;
         if (failure != null && publication != null && Exit.report(failure) == Exit.DONE) {
@@ -136,7 +137,7 @@ final class ReceiveCommand implements Callable<Integer> {
         return status;
     }
 
-    private int awaitEnd(EvpathListener listener) {
+    private int awaitEnd(EvpathListener listener, @Nullable Publication<DynamicEvent> publication) {
         int status = Exit.DONE;
         while (true) {
             try {
@@ -146,6 +147,11 @@ final class ReceiveCommand implements Callable<Integer> {
                 return status;
             } catch (TidegateException failure) {
                 status = Exit.report(failure);
+                if (publication != null) {
+                    // Nobody knows how much a lost sender had not sent, which is what a restart says.
+                    boolean lost = failure instanceof PeerLostException;
+                    publication.reportGap(lost ? 0 : 1, lost);
+                }
             }
         }
     }

@@ -3,9 +3,9 @@ package io.tidegate.cli.stage;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import io.tidegate.cli.stage.Wire.Attribute;
+import io.tidegate.cli.stage.Wire.Entry;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,19 +24,26 @@ final class ExtendedAttributes {
         try {
             names = view(path).list();
         } catch (FileSystemException e) {
-            // A file that cannot be opened is named when its data is read.
-            if (e instanceof AccessDeniedException || Metadata.isUnsupported(e)) {
+            if (Metadata.isUnsupported(e)) {
                 return List.of();
             }
             throw e;
         }
         var all = new ArrayList<Attribute>();
         for (String name : names) {
-            if (!name.equals(Provenance.ATTRIBUTE)) {
+            if (!isReceiversOwn(name)) {
                 all.add(new Attribute(name, read(path, name)));
             }
         }
         return all;
+    }
+
+    static boolean isReceiversOwn(String name) {
+        return Provenance.ATTRIBUTE.equals(name) || CopiedAttributes.ATTRIBUTE.equals(name);
+    }
+
+    static void delete(Path path, String name) throws IOException {
+        view(path).delete(name);
     }
 
     static byte[] read(Path path, String name) throws IOException {
@@ -50,15 +57,19 @@ final class ExtendedAttributes {
         view(path).write(name, ByteBuffer.wrap(value));
     }
 
-    /** Returns whether a path has all of these already. */
-    static boolean arePresent(Path path, List<Attribute> wanted) {
+    /** Returns whether a path has the entry's attributes already, and none that its source has lost. */
+    static boolean areCurrent(Path path, Entry entry) {
+        List<Attribute> wanted = entry.attributes();
+        if (wanted == null) {
+            return true;
+        }
         try {
             for (Attribute attribute : wanted) {
                 if (!Arrays.equals(read(path, attribute.name()), attribute.value())) {
                     return false;
                 }
             }
-            return true;
+            return CopiedAttributes.areRecorded(path, entry.origin(), wanted);
         } catch (IOException absent) {
             return false;
         }

@@ -47,7 +47,7 @@ final class FileMetadata {
     /** Returns the state that is recorded for {@code file}, which may still have its temporary name. */
     Stat applyTo(Path file, long origin) throws IOException {
         Metadata metadata = transfer.metadata();
-        metadata.setAttributes(file, path, entry.attributes());
+        metadata.setAttributes(file, path, entry);
         Stat stat = metadata.setTime(file, path, entry.modified());
         transfer.destination().provenance.record(file, stat, origin);
         metadata.setBits(file, path, entry.mode() & KEPT_BITS);
@@ -62,6 +62,6 @@ final class FileMetadata {
     private boolean isOn(Stat found) {
         return found.permissions() == (entry.mode() & KEPT_BITS)
                 && found.modified().toInstant().equals(entry.modified())
-                && ExtendedAttributes.arePresent(path, entry.attributes());
+                && ExtendedAttributes.areCurrent(path, entry);
     }
 }

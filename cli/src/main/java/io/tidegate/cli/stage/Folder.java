@@ -75,7 +75,7 @@ final class Folder {
                         found.isLink() ? "a symbolic link has that name, and is not followed" : "a file has that name");
             }
             checkNotReserved(NameClashes.likeness(name));
-            return enter(new Entry(Kind.ENTER, name, 0, 0777, Instant.EPOCH, 0, new byte[0], List.of()), false);
+            return enter(new Entry(Kind.ENTER, name, 0, 0777, Instant.EPOCH, 0, new byte[0], null), false);
         } catch (IOException e) {
             throw new StageException("make the folder", inner, e);
         }
@@ -91,7 +91,7 @@ final class Folder {
         boolean made = transfer.destination().enter(inner, child, transfer);
         try {
             var folder = new Folder(transfer, this, inner, sent ? child : null, made);
-            transfer.metadata().setAttributes(inner, inner, child.attributes());
+            transfer.metadata().setAttributes(inner, inner, child);
             children.add(folder);
             hold();
             return folder;

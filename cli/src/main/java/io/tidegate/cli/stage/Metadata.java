@@ -4,6 +4,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.stage.Wire.Attribute;
+import io.tidegate.cli.stage.Wire.Entry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -60,14 +61,18 @@ final class Metadata {
                 () -> Files.setAttribute(path, "unix:mode", mode, NOFOLLOW_LINKS));
     }
 
-    void setAttributes(Path path, Path shown, List<Attribute> attributes) {
+    void setAttributes(Path path, Path shown, Entry entry) {
+        List<Attribute> attributes = entry.attributes();
+        if (attributes == null) {
+            return;
+        }
+        String action = "keep the extended attributes of";
         for (Attribute attribute : attributes) {
-            if (!Provenance.ATTRIBUTE.equals(attribute.name())) {
+            if (!ExtendedAttributes.isReceiversOwn(attribute.name())) {
                 notices.attempt(
-                        "keep the extended attributes of",
-                        shown,
-                        () -> ExtendedAttributes.write(path, attribute.name(), attribute.value()));
+                        action, shown, () -> ExtendedAttributes.write(path, attribute.name(), attribute.value()));
             }
         }
+        notices.attempt(action, shown, () -> CopiedAttributes.update(path, entry.origin(), attributes));
     }
 }

@@ -1,6 +1,7 @@
 package io.tidegate.cli.stage;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.tidegate.Connection;
 import io.tidegate.ConnectionManager;
@@ -22,6 +23,7 @@ import io.tidegate.cli.stage.Wire.Step;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -198,7 +200,7 @@ final class Sender {
             Entry entry = withAttributes(found);
             entries.add(entry);
             metadataBytes += entry.target().length;
-            for (Attribute attribute : entry.attributes()) {
+            for (Attribute attribute : requireNonNullElse(entry.attributes(), List.<Attribute>of())) {
                 metadataBytes += attribute.name().length() + attribute.value().length;
             }
             switch (entry.kind()) {
@@ -237,9 +239,12 @@ final class Sender {
         }
         try {
             return entry.with(ExtendedAttributes.of(found.path()));
+        } catch (AccessDeniedException e) {
+            // A file that cannot be opened is named when its data is read.
+            return entry.with(null);
         } catch (IOException e) {
             notices.cannot("read the extended attributes of", found.path(), Messages.reason(e));
-            return entry;
+            return entry.with(null);
         }
     }
 

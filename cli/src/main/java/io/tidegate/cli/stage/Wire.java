@@ -63,7 +63,7 @@ final class Wire {
 
     /**
      * One step of a depth-first walk. The name is one component, and the target a link's text, both in the file system's
-     * own bytes.
+     * own bytes. The attributes are null if they could not be read, which leaves those of a copy alone.
      */
     record Entry(
             Kind kind,
@@ -73,12 +73,12 @@ final class Wire {
             Instant modified,
             long origin,
             byte[] target,
-            List<Attribute> attributes) {
+            @Nullable List<Attribute> attributes) {
         static Entry mark(Kind kind, long size, long origin) {
             return new Entry(kind, new byte[0], size, 0, Instant.EPOCH, origin, new byte[0], List.of());
         }
 
-        Entry with(List<Attribute> found) {
+        Entry with(@Nullable List<Attribute> found) {
             return new Entry(kind, name, size, mode, modified, origin, target, found);
         }
     }

@@ -64,6 +64,7 @@ final class Report {
                 ">PER SECOND",
                 ">FILTERED",
                 ">UNEVALUATED",
+                ">FAILED",
                 ">DROPPED",
                 ">QUEUED",
                 ">BACKLOG",
@@ -71,7 +72,8 @@ final class Report {
         for (Look.Change<Statistics.OfPublication> publication : look.publications()) {
             String stream = publication.now().stream() + (publication.now().ended() ? " (ended)" : "");
             if (publication.now().subscribers().isEmpty()) {
-                table.add(stream, "none", "", number(publication.now().submitted()), "", "", "", "", "", "", "", "");
+                table.add(
+                        stream, "none", "", number(publication.now().submitted()), "", "", "", "", "", "", "", "", "");
             }
             for (Look.Change<SubscriberStatistics> change : Look.subscribers(publication)) {
                 SubscriberStatistics subscriber = change.now();
@@ -84,6 +86,7 @@ final class Report {
                         rate(change, SubscriberStatistics::delivered),
                         subscriber.filtered() == 0 ? "" : number(subscriber.filtered()),
                         subscriber.unevaluated() == 0 ? "" : number(subscriber.unevaluated()),
+                        subscriber.failed() == 0 ? "" : number(subscriber.failed()),
                         number(subscriber.dropped()),
                         number(subscriber.queued()),
                         Units.formatSize(subscriber.backlogBytes()),
@@ -94,8 +97,8 @@ final class Report {
     }
 
     private List<String> subscriptions() {
-        var table =
-                new Table("SUBSCRIPTION", ">RECEIVED", ">HANDLED", ">PER SECOND", ">MISSED", ">QUEUED", "PUBLISHERS");
+        var table = new Table(
+                "SUBSCRIPTION", ">RECEIVED", ">HANDLED", ">PER SECOND", ">FAILED", ">MISSED", ">QUEUED", "PUBLISHERS");
         for (Look.Change<Statistics.OfSubscription> change : look.subscriptions()) {
             Statistics.OfSubscription subscription = change.now();
             List<String> publishers = subscription.publishers();
@@ -106,6 +109,7 @@ final class Report {
                     number(subscription.received()),
                     number(subscription.handled()),
                     rate(change, Statistics.OfSubscription::handled),
+                    subscription.failed() == 0 ? "" : number(subscription.failed()),
                     number(subscription.missed()),
                     number(subscription.queued()),
                     publishers.isEmpty() ? "none" : names + (more > 0 ? " and " + number(more) + " more" : ""));

@@ -21,20 +21,20 @@ final class Gaps implements AutoCloseable {
 
     private final String stream;
     private final boolean dials;
-    private final boolean lossy;
     private final Tally missed;
     private final Tally repeats;
     private volatile boolean incomplete;
+
+    /** The publisher of the last event. It belongs to the main thread. */
+    private String lastSender = "";
 
     // These belong to the thread of the notices.
     private final Set<String> away = new HashSet<>();
     private @Nullable Peer latest;
 
-    /** With {@code lossy}, the user has asked for events to be dropped, so that missing some is no failure. */
-    Gaps(String stream, boolean dials, boolean lossy) {
+    Gaps(String stream, boolean dials) {
         this.stream = stream;
         this.dials = dials;
-        this.lossy = lossy;
         missed = tally("missed ", "");
         repeats = tally("got ", " again, which a lost subscriber or connection may have had already");
     }
@@ -43,10 +43,17 @@ final class Gaps implements AutoCloseable {
         if (event.missed() > 0) {
             missed.add(event.missed());
         }
+        // A dialled publisher's own restart is said when it joins, as no event may follow.
+        String publisher = event.publisher().id();
+        if (event.restarted() && (!dials || lastSender.isEmpty() || lastSender.equals(publisher))) {
+            Messages.say("publisher " + event.publisher().name() + " of '" + stream
+                    + "' has restarted, or its source has; whatever was not sent is lost");
+        }
+        lastSender = publisher;
         if (event.redelivered()) {
             repeats.add(1);
         }
-        if (event.restarted() || (event.missed() > 0 && !lossy)) {
+        if (event.restarted() || (event.missed() > 0 && !event.lossy())) {
             incomplete = true;
         }
     }

@@ -64,6 +64,14 @@ public final class PubCommand implements Callable<Integer> {
             description = "When listening, start once there are N subscribers. Default: 1.")
     int waitFor = 1;
 
+    @Option(
+            names = "--name",
+            paramLabel = "NAME",
+            description =
+                    "What subscribers call this publisher. A listening one takes a new run with the same name for its restart.")
+    @Nullable
+    String name;
+
     @Mixin
     EncodingOption encoding = new EncodingOption();
 
@@ -88,7 +96,7 @@ public final class PubCommand implements Callable<Integer> {
         AttrList settings =
                 manager.senderSettings("sub").merge(listen.settings()).merge(trace.settings());
         try (Source input = Source.open(file, encoding.charset());
-                Session session = Session.open(settings)) {
+                Session session = Session.open(name == null ? settings : settings.with("name", name))) {
             Publication<DynamicEvent> publication = session.manager().publish(stream, DynamicEvent.class);
             if (subscriber.isPresent()) {
                 Messages.ifSlow(

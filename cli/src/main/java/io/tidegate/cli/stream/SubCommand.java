@@ -20,8 +20,9 @@ import io.tidegate.cli.base.TraceOption;
 import io.tidegate.cli.text.EventWriter;
 import io.tidegate.cli.text.UnwritableException;
 import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -35,7 +36,7 @@ import picocli.CommandLine.Parameters;
         customSynopsis = "tidegate sub STREAM (--from CONTACT | --listen ADDR) [OPTION]...",
         description = {
             "Print a stream's events as JSON Lines or CSV.",
-            "Exits 0 once the stream has ended, and 1 if a publisher left before that, events were lost that no overflow setting gave up, or --where could be evaluated on no event."
+            "Exits 0 once the stream has ended, and 1 if a publisher left before that, events were lost that no overflow setting gave up, or --where seems to name a field that no event has."
         },
         footerHeading = "%nExamples:%n",
         footer = {
@@ -43,10 +44,10 @@ import picocli.CommandLine.Parameters;
             "  tidegate sub 'sensors.*' --from 127.0.0.1:7000 --where 'value > 20'",
             "  tidegate sub readings --from 127.0.0.1:7000 --csv > readings.csv",
             "  tidegate sub jobs --from run/jobs.contact --group workers",
+            "  tidegate sub orders --from run/orders.contact --at-least-once --name archive >> orders.jsonl",
             "  tidegate sub log --contact-file run/log.contact --publishers 4 > all.jsonl"
         })
 public final class SubCommand implements Callable<Integer> {
-    private static final Set<String> LOSSY_OVERFLOWS = Set.of("drop-oldest", "latest");
 
     @Parameters(paramLabel = "STREAM", description = "The stream's name, or a pattern with * for any characters.")
     String stream = "";
@@ -75,6 +76,19 @@ public final class SubCommand implements Callable<Integer> {
     @Nullable
     String group;
 
+    @Option(
+            names = "--at-least-once",
+            description =
+                    "Have the publisher keep each event until it is written, and keep this subscriber's place if it stops.")
+    boolean atLeastOnce;
+
+    @Option(
+            names = "--name",
+            paramLabel = "NAME",
+            description = "Subscribe under this name. Only a subscriber with the same name can resume its place.")
+    @Nullable
+    String name;
+
     @Option(names = "--count", paramLabel = "N", description = "Leave after N events. Fewer is a failure.")
     @Nullable
     Long count;
@@ -95,6 +109,7 @@ public final class SubCommand implements Callable<Integer> {
     TraceOption trace = new TraceOption();
 
     private int status = Exit.DONE;
+    private long printed;
 
     @Override
     public Integer call() throws IOException {
@@ -108,22 +123,29 @@ public final class SubCommand implements Callable<Integer> {
         if (publisher.isPresent() && publishers != 1) {
             throw new InputException("--publishers needs --listen: with --from there is exactly one publisher");
         }
-        AttrList settings = manager.settings().merge(listen.settings()).merge(trace.settings());
         Gaps gaps;
-        try (Session session = Session.open(settings)) {
-            boolean lossy = session.setting("overflow")
-                    .filter(LOSSY_OVERFLOWS::contains)
-                    .isPresent();
-            gaps = new Gaps(stream, publisher.isPresent(), lossy);
+        var unevaluated = new UnevaluatedEvents(Objects.requireNonNullElse(where, ""), stream);
+        List<Statistics.OfSubscription> accounts = List.of();
+        try (Session session = Session.open(settings())) {
+            gaps = new Gaps(stream, publisher.isPresent());
             session.manager().onNotice(gaps::note);
+            session.manager().onNotice(unevaluated::note);
             try (gaps) {
-                print(subscribe(session, publisher), gaps, Output.standard());
+                Subscription<DynamicEvent> subscription = subscribe(session, publisher);
+                print(subscription, gaps, unevaluated, Output.standard());
                 if (where != null) {
-                    session.manager().statistics().subscriptions().forEach(this::reportUnevaluated);
+                    accounts = session.manager().statistics().subscriptions();
+                }
+                // The place of a name or a group is kept for its next run. Nobody comes back for any other.
+                if (count != null
+                        && printed == count
+                        && group == null
+                        && session.setting("subscriber").isEmpty()) {
+                    subscription.unsubscribe();
                 }
             } catch (OutputException e) {
                 if (!e.readerLeft()) {
-                    // Closing would confirm events that were taken but never written.
+                    // A publisher takes a close for a subscriber that wanted no more, and this one has failed.
                     session.abandon();
                 }
                 status = Math.max(status, Exit.report(e));
@@ -133,22 +155,23 @@ public final class SubCommand implements Callable<Integer> {
             }
         }
         // Only now, since closing the manager hands over its last notices.
+        for (Statistics.OfSubscription account : accounts) {
+            if (unevaluated.report(account, count == null || printed < count)) {
+                status = Math.max(status, Exit.FAILED);
+            }
+        }
         return gaps.isIncomplete() ? Math.max(status, Exit.FAILED) : status;
     }
 
-    /** The library has already warned of the first such event, with the field. */
-    private void reportUnevaluated(Statistics.OfSubscription account) {
-        if (account.unevaluated() == 0) {
-            return;
+    private AttrList settings() {
+        AttrList settings = manager.settings().merge(listen.settings()).merge(trace.settings());
+        if (atLeastOnce) {
+            settings = settings.with("delivery", "at-least-once");
         }
-        String events = Messages.count(account.unevaluated(), "event") + " of '" + stream + "'";
-        if (account.evaluated() == 0 && account.received() == 0) {
-            Messages.say("--where '" + where + "' could be evaluated on no event, and left out " + events);
-            status = Exit.FAILED;
-        } else {
-            // Leaving at --count, it has not had the publisher's last word.
-            Messages.say("--where could not be evaluated on " + (count == null ? "" : "at least ") + events);
+        if (name != null && name.isEmpty()) {
+            throw new InputException("--name must not be empty");
         }
+        return name == null ? settings : settings.with("subscriber", name);
     }
 
     private Subscription<DynamicEvent> subscribe(Session session, Optional<Contact> publisher) {
@@ -173,11 +196,12 @@ public final class SubCommand implements Callable<Integer> {
         return subscription;
     }
 
-    /** An event counts as handled at the next call on the subscription, so each batch is flushed before that. */
-    private void print(Subscription<DynamicEvent> subscription, Gaps gaps, Output out) throws IOException {
+    private void print(Subscription<DynamicEvent> subscription, Gaps gaps, UnevaluatedEvents unevaluated, Output out)
+            throws IOException {
         long limit = count == null ? Long.MAX_VALUE : count;
-        long printed = 0;
+
         EventWriter writer = EventWriter.on(out, csv);
+        var unflushed = new UnflushedEvents(out);
         try {
             for (int finished = 0; finished < publishers && printed < limit; ) {
                 DynamicEvent event;
@@ -193,13 +217,21 @@ public final class SubCommand implements Callable<Integer> {
                     gaps.note(subscription.info());
                     writer.write(event);
                     printed++;
-                    if (subscription.info().endOfBatch()) {
-                        out.flush();
+                    if (where != null) {
+                        unevaluated.printed(event);
                     }
+                    unflushed.add(subscription.info());
                 }
             }
-        } finally {
-            out.flush();
+        } catch (OutputException e) {
+            throw e; // what was buffered is gone, so a flush that succeeded now would prove nothing
+        } catch (RuntimeException e) {
+            unflushed.flush();
+            throw e;
+        }
+        unflushed.flush();
+        if (count != null && printed == count) {
+            subscription.acknowledge();
         }
         if (count != null && printed < count && status == Exit.DONE) {
             Messages.say(

@@ -7,6 +7,9 @@ import java.util.regex.Pattern;
 
 /** What the text of a CSV cell means. The reader and the writer share it, so that each undoes the other. */
 final class Cells {
+    /** A word joiner alone, which is null. A row of nulls starts with it, as an empty row would be skipped. */
+    static final String NULL = "\u2060";
+
     private static final int SHOWN = 40;
 
     /** Some spreadsheets skip leading blanks, and take the full-width signs for the plain ones. */
@@ -56,6 +59,11 @@ final class Cells {
         }
     }
 
+    /** Tells whether JSON that {@code CsvReader} made of a cell is a number. */
+    static boolean isJsonNumber(String json) {
+        return Character.isDigit(json.charAt(json.length() - 1));
+    }
+
     /** Leaves out the spelling of numbers, as a BigDecimal is printed as 19.90 and read as 19.9. */
     private static String shape(String json) {
         return NUMBER.matcher(json).replaceAll("0");
@@ -72,7 +80,17 @@ final class Cells {
      */
     static String guard(String text) {
         String inside = INNER_FORMULA.matcher(text).replaceAll("$1" + INNER_MARK);
-        return needsGuard(inside) ? "'" + inside : inside;
+        String guarded = needsGuard(inside) ? "'" + inside : inside;
+        return isMarked(guarded) ? mark(guarded) : guarded;
+    }
+
+    /** Marks guarded text as text, for a table whose quotes cannot say so because every name has them. */
+    static String mark(String text) {
+        return INNER_MARK + text;
+    }
+
+    static boolean isMarked(String text) {
+        return text.startsWith(INNER_MARK);
     }
 
     /** Spells a separator before a formula as an escape. In JSON it can only be in a string, whose value stays. */
@@ -83,8 +101,9 @@ final class Cells {
                         Locale.ROOT, "\\\\u%04x", (int) found.group().charAt(0)));
     }
 
-    /** Undoes {@link #guard}. */
-    static String unguard(String text) {
+    /** Undoes {@link #guard} and {@link #mark}. */
+    static String unguard(String cell) {
+        String text = isMarked(cell) ? cell.substring(INNER_MARK.length()) : cell;
         if (text.indexOf('\'') < 0) {
             return text;
         }

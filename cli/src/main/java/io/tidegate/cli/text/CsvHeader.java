@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class CsvHeader {
     static final String SEPARATORS = "\t;,|";
 
-    private static final int ROWS_SEEN = 32;
+    static final int ROWS_SEEN = 32;
+    private static final String NO_HEADER = "; add a header, or name the columns with --columns A,B";
     private static final int LINES_SEEN = 10_000;
     private static final Duration PATIENCE = Duration.ofMillis(100);
 
@@ -52,7 +53,7 @@ final class CsvHeader {
             return null;
         }
         int header = choose();
-        if (given == 0) {
+        if (given == 0 && options.columns().isEmpty()) {
             refuseJson(header);
             refuseDoubtful(header);
         }
@@ -104,7 +105,7 @@ final class CsvHeader {
 
     /** The first row that is no title, unless an empty row sets it and its like apart from a wider table. */
     private int choose() {
-        if (options.headerLine() > 0) {
+        if (options.headerLine() > 0 || !options.columns().isEmpty()) {
             return 0;
         }
         int first = -1;
@@ -156,18 +157,29 @@ final class CsvHeader {
         CsvRow row = row(header);
         String number = numberIn(row);
         if (number != null) {
-            throw doubt(row, "expected column names, but found the number " + number + "; add a header");
+            throw doubt(row, "expected column names, but found the number " + number + NO_HEADER);
+        }
+        char separator = separatorsOf(header).get(0);
+        List<CsvRow> below = seen.subList(header + 1, seen.size()).stream()
+                .map(outline -> input.split(outline, separator))
+                .toList();
+        String value = FirstRow.valueIn(row, below);
+        if (value != null) {
+            throw doubt(row, "expected column names, but " + Cells.show(value) + " looks like a value" + NO_HEADER);
         }
         if (header == seen.size() - 1 && (header > 0 || row.width() == 1)) {
             throw doubt(row, Cells.show(row.text()) + " is neither a JSON object nor a CSV header with rows below it");
         }
         if (header + 2 < seen.size() && (afterEmpty.get(header + 1) || row.width() == 1)) {
-            char separator = separatorsOf(header).get(0);
-            CsvRow next = input.split(seen.get(header + 1), separator);
+            CsvRow next = below.get(0);
             boolean names =
                     next.filled() >= row.filled() && next.cells().stream().noneMatch(DecimalMark::isNumber);
-            CsvRow third = input.split(seen.get(header + 2), separator);
-            if (names && next.quoted().isEmpty() && third.hasBareCell() && numberIn(third) != null) {
+            CsvRow third = below.get(1);
+            if (names
+                    && next.quoted().isEmpty()
+                    && !next.text().equals(Cells.NULL)
+                    && third.hasBareCell()
+                    && numberIn(third) != null) {
                 throw doubt(
                         row,
                         "this may be a title above a header on line " + next.line() + "; if so, give --header-line "

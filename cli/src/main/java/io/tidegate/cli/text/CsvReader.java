@@ -5,6 +5,8 @@ import io.tidegate.DynamicEvent;
 import io.tidegate.FormatException;
 import io.tidegate.cli.base.InputException;
 import io.tidegate.cli.base.Messages;
+import io.tidegate.cli.text.CsvOptions.OnTotals;
+import io.tidegate.cli.text.TotalsRows.Verdict;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -38,6 +40,9 @@ final class CsvReader implements EventReader {
     private final BitSet reported = new BitSet();
     private final Map<Integer, String> firstTexts = new HashMap<>();
     private final boolean markGiven;
+    private final OnTotals onTotals;
+    private final TotalsRows totals;
+    private boolean skippedTotals;
     private @Nullable DecimalMark mark;
     private String markShownBy = "";
     private int firstWidth;
@@ -50,11 +55,16 @@ final class CsvReader implements EventReader {
         markGiven = mark != null;
         Character found = CsvHeader.find(source, rows, options);
         separator = found == null ? ',' : found;
-        header = found == null ? null : rows.next(separator);
-        headerHasBareCell = header != null && header.hasBareCell();
+        boolean named = !options.columns().isEmpty();
+        header = found == null
+                ? null
+                : named ? new CsvRow(0, "", options.columns(), new BitSet()) : rows.next(separator);
+        headerHasBareCell = !named && header != null && header.hasBareCell();
         if (header != null) {
             readNames(header);
         }
+        onTotals = options.onTotals();
+        totals = new TotalsRows(names.size());
     }
 
     @Override
@@ -67,7 +77,14 @@ final class CsvReader implements EventReader {
             if (row.filled() > 0 || (headerHasBareCell && !row.quoted().isEmpty())) {
                 line = row.line();
                 checkShape(row, header);
-                return event(row);
+                @Nullable String[] values = new String[Math.min(row.width(), names.size())];
+                for (int i = 0; i < values.length; i++) {
+                    values[i] =
+                            isMarkedAsText(row, i) ? null : literal(row.cells().get(i), row);
+                }
+                if (onTotals == OnTotals.KEEP || !skipAsTotals(row, values)) {
+                    return event(row, values);
+                }
             }
         }
         return null;
@@ -106,8 +123,9 @@ final class CsvReader implements EventReader {
                 ? isEmptyFrom(names, width)
                 : width == firstWidth && isEmptyFrom(row.cells(), names.size());
         if (!fits) {
-            throw fault("has " + Messages.count(width, "cell") + ", but the header on line " + top.line() + " has "
-                    + names.size() + "; "
+            throw fault("has " + Messages.count(width, "cell") + ", but "
+                    + (top.line() == 0 ? "--columns" : "the header on line " + top.line()) + " has " + names.size()
+                    + "; "
                     + (width > names.size()
                             ? "put cells that hold '" + separator + "' in quotes"
                             : "add the missing cells")
@@ -120,13 +138,27 @@ final class CsvReader implements EventReader {
                 || cells.subList(from, cells.size()).stream().allMatch(String::isEmpty);
     }
 
-    private DynamicEvent event(CsvRow row) {
+    private boolean skipAsTotals(CsvRow row, @Nullable String[] values) {
+        Verdict verdict = totals.judge(row, values, headerHasBareCell);
+        if (verdict == Verdict.DOUBTFUL && onTotals == OnTotals.DECIDE) {
+            throw fault(
+                    Cells.show(row.text())
+                            + " may be a row of totals; give --totals skip to leave such rows out, or --totals keep to publish them");
+        }
+        if (verdict != Verdict.DATA && !skippedTotals) {
+            skippedTotals = true;
+            Messages.say(source.at(line, "skipping this row of totals, and any others; --totals keep publishes them"));
+        }
+        return verdict != Verdict.DATA;
+    }
+
+    private DynamicEvent event(CsvRow row, @Nullable String[] values) {
         var json = new StringBuilder("{");
-        for (int i = 0; i < Math.min(row.width(), names.size()); i++) {
+        for (int i = 0; i < values.length; i++) {
             String cell = row.cells().get(i);
             if (!names.get(i).isEmpty()) {
                 appendText(json.append(json.length() > 1 ? "," : ""), names.get(i));
-                appendValue(json.append(':'), row, i);
+                appendValue(json.append(':'), row, i, values[i]);
             } else if (!cell.isEmpty()) {
                 throw fault("column " + (i + 1) + " holds " + Cells.show(cell)
                         + ", but has no name in the header; give it one, or name the right header with --header-line");
@@ -139,11 +171,9 @@ final class CsvReader implements EventReader {
         }
     }
 
-    private void appendValue(StringBuilder json, CsvRow row, int column) {
+    private void appendValue(StringBuilder json, CsvRow row, int column, @Nullable String value) {
         String cell = row.cells().get(column);
-        boolean marked = isMarkedAsText(row, column);
-        String value = marked ? null : literal(cell, row);
-        if (!marked && !reported.get(column)) {
+        if (!isMarkedAsText(row, column) && !reported.get(column)) {
             reportIfMixed(column, cell, value);
         }
         if (value == null) {
@@ -157,7 +187,7 @@ final class CsvReader implements EventReader {
     private void reportIfMixed(int column, String cell, @Nullable String value) {
         if (value == null && !cell.startsWith("'")) {
             firstTexts.computeIfAbsent(column, unused -> Cells.show(cell) + " on line " + line);
-        } else if (value != null && Character.isDigit(value.charAt(value.length() - 1))) {
+        } else if (value != null && Cells.isJsonNumber(value)) {
             withNumbers.set(column);
         }
         if (withNumbers.get(column) && firstTexts.containsKey(column)) {
@@ -183,7 +213,7 @@ final class CsvReader implements EventReader {
 
     /** Returns a cell as JSON, or null if it is text. */
     private @Nullable String literal(String cell, CsvRow row) {
-        if (cell.isEmpty()) {
+        if (cell.isEmpty() || cell.equals(Cells.NULL)) {
             return "null";
         } else if (Cells.isBoolean(cell)) {
             return cell.toLowerCase(Locale.ROOT);

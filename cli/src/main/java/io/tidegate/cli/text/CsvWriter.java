@@ -33,6 +33,11 @@ final class CsvWriter implements EventWriter {
     private final CharsetEncoder utf8 = UTF_8.newEncoder();
     private final JsonGenerator csv;
     private @Nullable Format columns;
+    private Cell[] names = {};
+
+    /** Whether the header has a name with no quotes, without which a reader takes no notice of quotes. */
+    private boolean quotesMeanText = true;
+
     private long count;
 
     CsvWriter(OutputStream out) throws IOException {
@@ -52,8 +57,11 @@ final class CsvWriter implements EventWriter {
             if (header.size() == 0) {
                 throw unwritable("has no fields to name the columns");
             }
-            var names = new Cell[header.size()];
-            Arrays.setAll(names, i -> text(event.format().name(i)));
+            names = names(header);
+            if (Arrays.stream(names).allMatch(Cell::quoted)) {
+                quotesMeanText = false;
+                names = names(header);
+            }
             row(names);
             columns = header;
         }
@@ -81,19 +89,43 @@ final class CsvWriter implements EventWriter {
                 }
                 cells[column] = switch (token) {
                     case VALUE_NULL -> EMPTY;
-                    case VALUE_STRING -> text(parser.getText());
+                    case VALUE_STRING -> value(parser.getText(), names[column].text());
                     case START_OBJECT, START_ARRAY -> nested(parser, json);
                     default -> new Cell(parser.getText(), false, false);
                 };
             }
         }
+        if (Arrays.stream(cells).allMatch(EMPTY::equals)) {
+            cells[0] = new Cell(Cells.NULL, false, false);
+        }
         return cells;
     }
 
-    private static Cell text(String value) {
+    private Cell[] names(Format header) {
+        var cells = new Cell[header.size()];
+        Arrays.setAll(cells, i -> {
+            String name = Cells.guard(header.name(i));
+            return text(name, FirstRow.areAlike(name, "0"));
+        });
+        return cells;
+    }
+
+    private Cell value(String value, String name) {
         String text = Cells.guard(value);
-        return new Cell(
-                text, true, FRAGILE.matcher(text).find() || Cells.isBoolean(text) || DecimalMark.isNumber(text));
+        return text(
+                text, TotalsRows.mayBeLabel(text) || (count < CsvHeader.ROWS_SEEN && FirstRow.areAlike(name, text)));
+    }
+
+    /** Text is {@code misleading} if a reader might take its row for totals, or the header for data. */
+    private Cell text(String text, boolean misleading) {
+        boolean protect = misleading
+                || text.isEmpty()
+                || text.equals(Cells.NULL)
+                || Cells.isBoolean(text)
+                || DecimalMark.isNumber(text)
+                || Cells.isNested(text);
+        String written = protect && !quotesMeanText && !Cells.isMarked(text) ? Cells.mark(text) : text;
+        return new Cell(written, true, protect || FRAGILE.matcher(text).find());
     }
 
     private static Cell nested(JsonParser parser, String json) throws IOException {

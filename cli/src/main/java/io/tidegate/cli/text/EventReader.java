@@ -22,7 +22,7 @@ public interface EventReader {
         }
         int first = source.skip(0, " \t\r\n");
         int mark = source.peek(first);
-        if (options.headerLine() > 0 || (mark >= 0 && mark != '{' && mark != '[')) {
+        if (options.headerLine() > 0 || !options.columns().isEmpty() || (mark >= 0 && mark != '{' && mark != '[')) {
             return new CsvReader(source, options);
         }
         if (mark == '{') {

@@ -48,6 +48,8 @@ class CsvInputTest {
                 named("empty rows", "\n,,\n" + CLEAN.replace("\n", "\n\n,,\n  \n")),
                 named("a separator after each line", CLEAN.replace("\n", ",\n")),
                 named("an empty first column", CLEAN.replaceAll("(?m)^", ",")),
+                named("totals", CLEAN + "Total,,-20.266\n"),
+                named("rounded totals after an empty row", GERMAN + ";;\nSumme:;;-20,27\n"),
                 named("a title", "Readings\n" + CLEAN),
                 named("padded titles", "Readings;;\nMarch 2024;;\n;;\n" + GERMAN),
                 named("a title with a comma", "Readings, March 2024\n\n" + GERMAN),
@@ -113,6 +115,18 @@ class CsvInputTest {
                 arguments("Title\nvalue\n1\n", "line 1: this may be a title above a header on line 2"),
                 arguments("a,b\n1,2\na,b\n", "line 3: this repeats the header"),
                 arguments("a,b\n1,2\n{\"a\":1,\"b\":2}\n", "line 3: this is JSON"),
+                arguments(
+                        "2030-01-31,open\n2030-02-01,shut\n", "line 1: expected column names, but '2030-01-31' looks"),
+                arguments("2030-01-31,open\n", "line 1: expected column names, but '2030-01-31' looks"),
+                arguments("ann,ann@example.org\nbo,bo@example.org\n", "line 1: expected column names, but 'ann@"),
+                arguments("ann,true\nbo,false\n", "line 1: expected column names, but 'true' looks"),
+                arguments("ann,NA\nbo,5\n", "line 1: expected column names, but 'NA' looks"),
+                arguments("t1,\nt2,5\nt3,6\n", "line 2: expected column names"),
+                arguments("t1,on\nt2,off\n", "line 1: expected column names, but 't1' looks"),
+                arguments("ann,Oslo\nbo,Rome\ncy,Oslo\n", "line 1: expected column names, but 'Oslo' looks"),
+                arguments("a,b\nx,1\ny,2\nTotal,9\n", "line 4: 'Total,9' may be a row of totals; give --totals"),
+                arguments("a,b\nx,1\ny,2\nNorth total,3\n", "line 4: 'North total,3' may be a row of totals"),
+                arguments("a,b\nx,1\ny,2\n,3\n", "line 4: ',3' may be a row of totals"),
                 arguments("hello\n", "line 1: 'hello' is neither a JSON object nor a CSV header"));
     }
 
@@ -149,6 +163,29 @@ class CsvInputTest {
         assertThat(read("a;b\n1.234;1.5", "--decimal", "comma")).containsExactly("{\"a\":1234,\"b\":\"1.5\"}");
         assertThat(read("a;b\n1.234;1,234", "--decimal", "point")).containsExactly("{\"a\":1.234,\"b\":1234}");
         assertThat(read("[\"x\nland,2024\nNO,5", "--header-line", "2")).containsExactly("{\"land\":\"NO\",\"2024\":5}");
+    }
+
+    @Test
+    void namedColumnsKeepTheFirstRow() {
+        assertThat(read("t1;2,5\nt2;3\n", "--columns", "k, v"))
+                .containsExactly("{\"k\":\"t1\",\"v\":2.5}", "{\"k\":\"t2\",\"v\":3}");
+        assertThatThrownBy(() -> read("1,2,3\n", "--columns", "k"))
+                .hasMessageContaining("3 cells, but --columns has 1");
+    }
+
+    @Test
+    void namesThatLookLikeValuesAreAHeaderAboveOtherValues() {
+        assertThat(read("land,2030-01-31\nNO,5\n")).containsExactly("{\"land\":\"NO\",\"2030-01-31\":5}");
+        assertThat(read("type,n\ntype,5\n")).containsExactly("{\"type\":\"type\",\"n\":5}");
+    }
+
+    @Test
+    void subtotalsAreSkippedAndTheOptionSettlesDoubtfulTotals() {
+        String groups = "k,v\na,1\nb,2\nSubtotal,3\nc,4\nd,5\nSubtotal,9\nGrand Total,12\n";
+        assertThat(read(groups)).hasSize(4).noneMatch(event -> event.contains("otal"));
+        assertThat(read(groups, "--totals", "keep")).hasSize(7);
+        assertThat(read("k,v\na,1\nTotal,9\n", "--totals", "skip")).containsExactly("{\"k\":\"a\",\"v\":1}");
+        assertThat(read("k,v\na,1\nb,2\nTotal Recall,1990\n")).hasSize(3);
     }
 
     @Test

@@ -96,6 +96,73 @@ class CsvOutputTest {
     }
 
     @Test
+    void anEventOfNullsComesBack() throws IOException {
+        assertComesBack("{\"a\":null,\"b\":null}", "{\"a\":1,\"b\":2}", "{\"a\":null,\"b\":null}");
+        assertComesBack("{\"a\":null}", "{\"a\":1}", "{\"a\":null}");
+    }
+
+    @Test
+    void textStaysTextThoughEveryNameNeedsQuotes() throws IOException {
+        assertComesBack(
+                "{\"a;b\":\"42\"}", "{\"a;b\":42}", "{\"a;b\":\"true\"}", "{\"a;b\":\"\"}", "{\"a;b\":\"[1]\"}");
+        assertComesBack("{\"2024\":\"42\",\"mass, kg\":null}");
+    }
+
+    @Test
+    void eventsThatLookLikeTotalsOrLikeTheHeaderComeBack() throws IOException {
+        assertComesBack("{\"k\":\"a\",\"v\":1}", "{\"k\":\"b\",\"v\":2}", "{\"k\":\"Total\",\"v\":3}");
+        assertComesBack("{\"t1\":\"t2\",\"NA\":1,\"007\":2}");
+    }
+
+    @Test
+    void anyMixOfNamesAndValuesComesBack() throws IOException {
+        List<String> texts = List.of(
+                "a",
+                "42",
+                "true",
+                "a,b",
+                "[1]",
+                "Total",
+                "t1",
+                "1m",
+                "NA",
+                "\u2060",
+                "'\u2060",
+                "'\u20601",
+                "\u2060=",
+                "-1");
+        var random = new Random(2);
+        for (int round = 0; round < 3000; round++) {
+            List<String> names = random.ints(2, 0, texts.size())
+                    .distinct()
+                    .mapToObj(texts::get)
+                    .toList();
+            // In a single column, text above a number may be a title above a header, and is refused.
+            String number = names.size() == 1 ? "null" : "7";
+            List<String> values = Stream.concat(
+                            texts.stream().map(text -> '"' + text + '"'),
+                            Stream.of("null", "\"\"", number, "true", "[1]"))
+                    .toList();
+            String[] events = Stream.generate(() -> names.stream()
+                            .map(name -> '"' + name + "\":" + values.get(random.nextInt(values.size())))
+                            .collect(Collectors.joining(",", "{", "}")))
+                    .map(json -> DynamicEvent.fromJson(json).toJson())
+                    .limit(3)
+                    .toArray(String[]::new);
+            // A row that equals the header is refused, as a sign of joined files.
+            List<String> lines = print(events).lines().toList();
+            if (lines.lastIndexOf(lines.get(0)) == 0) {
+                assertComesBack(events);
+            }
+        }
+    }
+
+    private void assertComesBack(String... events) throws IOException {
+        String csv = print(events);
+        assertThat(csv).satisfies(text -> assertThat(Texts.read(text)).containsExactly(events));
+    }
+
+    @Test
     void fieldsFindTheirColumnsInAnyOrderAndMissingOnesStayEmpty() throws IOException {
         assertThat(print("{\"a\":1,\"b\":2}", "{\"b\":3,\"a\":4}", "{\"b\":5}")).isEqualTo("a,b\n1,2\n4,3\n,5\n");
     }

@@ -6,13 +6,14 @@ import io.tidegate.DeadlineException;
 import io.tidegate.Notice;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
+import io.tidegate.internal.handshake.Opened;
+import io.tidegate.internal.handshake.Opener;
 import io.tidegate.internal.loop.Deadline;
+import io.tidegate.internal.loop.Flusher;
 import io.tidegate.internal.loop.Loop;
+import io.tidegate.internal.loop.PollSource;
 import io.tidegate.internal.loop.Signal;
-import io.tidegate.internal.loop.Source;
-import io.tidegate.internal.notice.Notices;
-import io.tidegate.internal.open.Opened;
-import io.tidegate.internal.open.Opener;
+import io.tidegate.internal.task.Notices;
 import io.tidegate.spi.Carrier;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -38,12 +39,12 @@ public final class Connections {
     private final Loop loop;
     private final Opener opener;
     private final Flusher flusher;
-    private final Sides sides;
+    private final FrameHandlers sides;
     private final Notices notices;
-    private final Consumer<Session> onOpened;
-    private final List<Session> sessions = new CopyOnWriteArrayList<>();
+    private final Consumer<PeerConnection> onOpened;
+    private final List<PeerConnection> open = new CopyOnWriteArrayList<>();
     private final Set<Carrier> polled = new HashSet<>();
-    private final Map<Route, Session> dialled = new HashMap<>();
+    private final Map<Route, PeerConnection> dialled = new HashMap<>();
     private final Map<Route, Attempt> dialling = new HashMap<>();
     private final Signal changed = new Signal();
     private boolean closing;
@@ -51,22 +52,26 @@ public final class Connections {
     /** Where a dial goes, and the settings that decide which link it gets. */
     private record Route(Contact contact, AttrList wishes) {}
 
-    private record Attempt(Deadline deadline, CompletableFuture<Session> session) {}
+    private record Attempt(Deadline deadline, boolean redial, CompletableFuture<PeerConnection> connection) {}
 
-    /** The loop must not have started. */
-    public Connections(Loop loop, Opener opener, Sides sides, Notices notices, Consumer<Session> onOpened) {
+    public Connections(
+            Loop loop,
+            Flusher flusher,
+            Opener opener,
+            FrameHandlers sides,
+            Notices notices,
+            Consumer<PeerConnection> onOpened) {
         this.notices = notices;
         this.loop = loop;
         this.opener = opener;
         this.sides = sides;
         this.onOpened = onOpened;
-        this.flusher = new Flusher(loop);
-        loop.add(flusher);
+        this.flusher = flusher;
     }
 
     /** From any thread. */
-    public List<Session> all() {
-        return sessions;
+    public List<PeerConnection> all() {
+        return open;
     }
 
     /** Returns the signal of a connection's end. From any thread. */
@@ -82,23 +87,23 @@ public final class Connections {
     }
 
     /** Takes over a connection whose handshake is done, and returns null if it could not be started. */
-    public @Nullable Session adopt(Opened opened) {
+    public @Nullable PeerConnection adopt(Opened opened) {
         try {
             if (!closing) {
-                var session = new Session(loop, flusher, opened, sides, this::closed);
-                sessions.add(session);
+                var connection = new PeerConnection(loop, flusher, opened, sides, this::closed);
+                open.add(connection);
                 poll(opened.carrier());
-                onOpened.accept(session);
-                LOG.info("connected over {}", session);
-                notices.tell(Notice.Kind.PEER_CONNECTED, session.peer(), null, "connected over " + session);
-                return session;
+                onOpened.accept(connection);
+                LOG.info("connected over {}", connection);
+                notices.tell(Notice.Kind.PEER_CONNECTED, connection.peer(), null, "connected over " + connection);
+                return connection;
             }
         } catch (RuntimeException e) {
             LOG.warn(
                     "cannot start {} to {}: {}",
                     opened.transport(),
                     opened.peer().name(),
-                    Session.describe(e));
+                    PeerConnection.describe(e));
         }
         opened.discard();
         return null;
@@ -113,22 +118,24 @@ public final class Connections {
             AttrList settings,
             Deadline deadline,
             boolean redial,
-            Consumer<Session> onConnected,
+            Consumer<PeerConnection> onConnected,
             Consumer<TidegateException> onFailed) {
+        assert loop.inLoop();
         var route = new Route(contact, opener.route(settings));
-        Session known = dialled.get(route);
+        PeerConnection known = dialled.get(route);
         if (closing) {
             onFailed.accept(new ClosedException("the manager is closed"));
         } else if (known != null && known.isOpen()) {
             onConnected.accept(known);
         } else {
             Attempt running = dialling.get(route);
-            boolean shared = running != null && running.deadline.remaining() <= deadline.remaining();
+            boolean shared =
+                    running != null && running.redial == redial && running.deadline.remaining() <= deadline.remaining();
             Attempt attempt = running != null && shared ? running : begin(route, settings, deadline, redial);
-            attempt.session.whenComplete((session, failure) -> {
+            attempt.connection.whenComplete((connection, failure) -> {
                 boolean timeLeft = deadline.remaining() > LAST_MOMENT_NANOS;
-                if (failure == null && session.isOpen()) {
-                    onConnected.accept(session);
+                if (failure == null && connection.isOpen()) {
+                    onConnected.accept(connection);
                 } else if (failure == null || (shared && timeLeft && failure instanceof DeadlineException)) {
                     loop.execute(() -> dial(contact, settings, deadline, redial, onConnected, onFailed));
                 } else {
@@ -145,45 +152,46 @@ public final class Connections {
     /** Refuses new connections, and asks every peer to close. */
     public void sayGoodbye() {
         closing = true;
-        sessions.forEach(Session::sayGoodbye);
+        open.forEach(PeerConnection::sayGoodbye);
     }
 
     private Attempt begin(Route route, AttrList settings, Deadline deadline, boolean redial) {
-        var attempt = new Attempt(deadline, new CompletableFuture<>());
+        var attempt = new Attempt(deadline, redial, new CompletableFuture<>());
         dialling.put(route, attempt);
-        opener.dial(route.contact, settings, deadline.rounded(), redial)
+        opener.dial(route.contact, settings, deadline, redial)
                 .whenComplete((opened, failure) -> loop.execute(() -> finish(route, attempt, opened, failure)));
         return attempt;
     }
 
     private void finish(Route route, Attempt attempt, @Nullable Opened opened, @Nullable Throwable failure) {
         dialling.remove(route, attempt);
-        Session session = opened == null ? null : adopt(opened);
-        if (session != null) {
-            Session kept = keepOne(route, session);
+        PeerConnection connection = opened == null ? null : adopt(opened);
+        if (connection != null) {
+            PeerConnection kept = keepOne(route, connection);
             dialled.put(route, kept);
-            attempt.session.complete(kept);
+            attempt.connection.complete(kept);
             return;
         }
         Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
         if (cause instanceof TidegateException known) {
-            attempt.session.completeExceptionally(known);
+            attempt.connection.completeExceptionally(known);
         } else {
             String why =
                     closing ? "the manager is closed" : cause == null ? "its link did not start" : cause.getMessage();
-            attempt.session.completeExceptionally(
+            attempt.connection.completeExceptionally(
                     new TidegateException("cannot connect to " + route.contact + ": " + why, cause));
         }
     }
 
-    /** Two contacts may lead to one peer, which shows only after the handshake. */
-    private Session keepOne(Route route, Session fresh) {
-        if (opener.encrypts()) {
-            return fresh; // a peer's id is its own claim, and must not stand in for the host name that was verified
-        }
-        for (Map.Entry<Route, Session> entry : dialled.entrySet()) {
-            Session older = entry.getValue();
-            if (older.isOpen()
+    /** Two dials may lead to one peer, which shows only after the handshake. */
+    private PeerConnection keepOne(Route route, PeerConnection fresh) {
+
+        for (Map.Entry<Route, PeerConnection> entry : dialled.entrySet()) {
+            PeerConnection older = entry.getValue();
+            // A peer's id is its own claim, and must not stand in for a host name that was verified.
+            boolean comparable = !opener.encrypts() || entry.getKey().equals(route);
+            if (comparable
+                    && older.isOpen()
                     && older.peer().id().equals(fresh.peer().id())
                     && entry.getKey().wishes.equals(route.wishes)) {
                 fresh.sayGoodbye();
@@ -193,20 +201,25 @@ public final class Connections {
         return fresh;
     }
 
-    private void closed(Session session) {
-        Notice.Kind kind = session.endedInOrder() ? Notice.Kind.PEER_LEFT : Notice.Kind.PEER_LOST;
-        String how = closing ? "this manager was closed" : session.endReason();
+    private void closed(PeerConnection connection) {
+        Notice.Kind kind = connection.endedInOrder() ? Notice.Kind.PEER_LEFT : Notice.Kind.PEER_LOST;
+        String how = closing ? "this manager was closed" : connection.endReason();
         notices.tell(
                 closing ? Notice.Kind.PEER_LEFT : kind,
-                session.peer(),
+                connection.peer(),
                 null,
-                "disconnected from " + session.who() + ": " + how);
-        sessions.remove(session);
-        dialled.values().removeIf(known -> known == session);
+                "disconnected from " + connection.who() + ": " + how);
+        open.remove(connection);
+        dialled.forEach((route, known) -> {
+            if (known == connection) {
+                opener.noteLoss(route.contact, how);
+            }
+        });
+        dialled.values().removeIf(known -> known == connection);
         changed.raise();
     }
 
-    private record CarrierSource(Carrier carrier) implements Source {
+    private record CarrierSource(Carrier carrier) implements PollSource {
         @Override
         public boolean poll() {
             return carrier.poll();

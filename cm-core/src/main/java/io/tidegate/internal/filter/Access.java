@@ -110,11 +110,11 @@ final class Access {
             boolean failed = false;
             for (int i = 0, length = container.length(); i < length; i++) {
                 setElement(container, i);
-                int outcome = Order.equality(item, this);
-                if (outcome == Order.SAME) {
+                int outcome = ValueOrder.equality(item, this);
+                if (outcome == ValueOrder.SAME) {
                     return setBoolean(true);
                 }
-                failed |= outcome == Order.FAILED;
+                failed |= outcome == ValueOrder.FAILED;
             }
             return failed ? fail() : setBoolean(false);
         }

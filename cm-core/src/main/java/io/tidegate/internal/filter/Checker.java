@@ -2,6 +2,7 @@ package io.tidegate.internal.filter;
 
 import io.tidegate.Format;
 import io.tidegate.Format.Kind;
+import io.tidegate.internal.base.Text;
 import io.tidegate.internal.filter.Expr.Op;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -222,7 +223,8 @@ final class Checker {
         String nearest = null;
         int least = Integer.MAX_VALUE;
         for (int i = 0; i < format.size(); i++) {
-            int cost = distance(name.toLowerCase(Locale.ROOT), format.name(i).toLowerCase(Locale.ROOT));
+            int cost =
+                    Text.distance(name.toLowerCase(Locale.ROOT), format.name(i).toLowerCase(Locale.ROOT));
             if (cost < least) {
                 least = cost;
                 nearest = format.name(i);
@@ -232,20 +234,5 @@ final class Checker {
                 column,
                 "there is no field " + Mistake.quote(name) + " in " + Mistake.brief(format)
                         + (nearest == null ? "" : "; the nearest is " + Mistake.quote(nearest)));
-    }
-
-    /** Counts the insertions, deletions and replacements that turn one name into the other. */
-    private static int distance(String a, String b) {
-        int[] row = new int[b.length() + 1];
-        Arrays.setAll(row, j -> j);
-        for (int i = 0; i < a.length(); i++) {
-            int diagonal = row[0]++;
-            for (int j = 0; j < b.length(); j++) {
-                int replace = diagonal + (a.charAt(i) == b.charAt(j) ? 0 : 1);
-                diagonal = row[j + 1];
-                row[j + 1] = Math.min(replace, Math.min(row[j], diagonal) + 1);
-            }
-        }
-        return row[b.length()];
     }
 }

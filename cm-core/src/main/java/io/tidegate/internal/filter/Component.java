@@ -1,6 +1,6 @@
 package io.tidegate.internal.filter;
 
-import io.tidegate.internal.codec.Records;
+import io.tidegate.internal.format.Records;
 import io.tidegate.internal.reflect.JavaType;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;

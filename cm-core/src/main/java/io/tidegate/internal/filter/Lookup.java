@@ -3,8 +3,7 @@ package io.tidegate.internal.filter;
 import io.tidegate.DynamicEvent;
 import io.tidegate.Format;
 import io.tidegate.attr.AttrList;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
+import io.tidegate.internal.format.ApiAccess;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,8 +18,6 @@ import org.jspecify.annotations.Nullable;
  * thread that runs the program owns it.
  */
 final class Lookup {
-    /** DynamicEvent.get would copy an array. */
-    private static final MethodHandle VALUES;
 
     /** Maps that find keys by equals. Another may ignore case, which its decoded copy would not. */
     private static final Set<Class<?>> PLAIN_MAPS = Set.copyOf(List.of(
@@ -29,15 +26,6 @@ final class Lookup {
             ConcurrentHashMap.class,
             Map.of().getClass(),
             Map.of(0, 0).getClass()));
-
-    static {
-        try {
-            VALUES = MethodHandles.privateLookupIn(DynamicEvent.class, MethodHandles.lookup())
-                    .findGetter(DynamicEvent.class, "values", Object[].class);
-        } catch (ReflectiveOperationException e) {
-            throw new ExceptionInInitializerError(e);
-        }
-    }
 
     private final boolean dynamic;
     private @Nullable Object lastShape;
@@ -78,7 +66,7 @@ final class Lookup {
             component.read(holder, into);
             return true;
         } else if (index >= 0) {
-            into.set(values((DynamicEvent) holder)[index]);
+            into.set(ApiAccess.values((DynamicEvent) holder)[index]);
         }
         return index >= 0;
     }
@@ -97,25 +85,17 @@ final class Lookup {
         if (hashed && into.set(map.get(key.string())) != Value.NULL) {
             return true;
         }
-        // The keys may be enums, characters or numbers of another width, which get would not find.
+        // Get would not find enums, characters, numbers of another width, or times in another spelling.
         for (Map.Entry<?, ?> entry : map.entrySet()) {
-            if (hashed && entry.getKey() instanceof String) {
+            if (hashed && entry.getKey() instanceof String && !Times.mayBeTime(key.string())) {
                 return map.containsKey(key.string());
             }
             into.set(entry.getKey());
-            if (Order.equality(into, key) == Order.SAME) {
+            if (ValueOrder.equality(into, key) == ValueOrder.SAME) {
                 into.set(entry.getValue());
                 return true;
             }
         }
         return false;
-    }
-
-    private static Object[] values(DynamicEvent event) {
-        try {
-            return (Object[]) VALUES.invokeExact(event);
-        } catch (Throwable e) {
-            throw new AssertionError("reading a field cannot fail", e);
-        }
     }
 }

@@ -72,19 +72,19 @@ final class Operators {
             super(left, right);
             equality = op == Op.EQ || op == Op.NE;
             accepted = switch (op) {
-                case EQ -> Order.SAME;
-                case LT -> Order.LESS;
-                case LE -> Order.LESS | Order.SAME;
-                case GT -> Order.GREATER;
-                case GE -> Order.GREATER | Order.SAME;
-                default -> ~Order.SAME;
+                case EQ -> ValueOrder.SAME;
+                case LT -> ValueOrder.LESS;
+                case LE -> ValueOrder.LESS | ValueOrder.SAME;
+                case GT -> ValueOrder.GREATER;
+                case GE -> ValueOrder.GREATER | ValueOrder.SAME;
+                default -> ~ValueOrder.SAME;
             };
         }
 
         @Override
         int apply(Value a, Value b) {
-            int outcome = equality ? Order.equality(a, b) : Order.of(a, b);
-            return outcome == Order.FAILED ? fail() : setBoolean((outcome & accepted) != 0);
+            int outcome = equality ? ValueOrder.equality(a, b) : ValueOrder.of(a, b);
+            return outcome == ValueOrder.FAILED ? fail() : setBoolean((outcome & accepted) != 0);
         }
     }
 
@@ -99,7 +99,7 @@ final class Operators {
                 return a.integer == Long.MIN_VALUE ? fail() : setInteger(-a.integer);
             }
             if (a.isDecimal()) {
-                return setObject(BIG, Order.written(a).negate());
+                return setObject(BIG, ValueOrder.written(a).negate());
             }
             return a.tag == DOUBLE ? setDouble(-a.fraction) : fail();
         }
@@ -119,7 +119,7 @@ final class Operators {
                 return integers(a.integer, b.integer);
             } else if (a.isNumber() && b.isNumber()) {
                 if ((a.isDecimal() || b.isDecimal()) && isFinite(a) && isFinite(b)) {
-                    return decimals(Order.written(a), Order.written(b));
+                    return decimals(ValueOrder.written(a), ValueOrder.written(b));
                 }
                 return isFraction(a) || isFraction(b) ? doubles(rounded(a), rounded(b)) : fail();
             }

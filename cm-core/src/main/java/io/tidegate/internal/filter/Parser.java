@@ -163,7 +163,9 @@ final class Parser {
             return value;
         }
         var digits = new BigDecimal(text);
-        return digits.compareTo(Order.shortest(value)) == 0 ? (Object) value : new Value.LongFraction(value, digits);
+        return digits.compareTo(ValueOrder.shortest(value)) == 0
+                ? (Object) value
+                : new Value.LongFraction(value, digits);
     }
 
     private Expr number(int column, String sign) {

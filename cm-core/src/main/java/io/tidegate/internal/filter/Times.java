@@ -6,35 +6,67 @@ import java.math.BigInteger;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.OffsetDateTime;
-import java.util.Map;
+import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Objects;
+import java.util.function.IntUnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** CEL's text and arithmetic for instants and durations. Null stands for an evaluation error. */
+/** The text, order and arithmetic of times and durations. Null stands for an evaluation error. */
 final class Times {
     private static final int MAX_LENGTH = 64;
     private static final Pattern RFC_3339 =
             Pattern.compile("\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(?:\\.\\d{1,9})?(?:Z|[+-]\\d\\d:\\d\\d)");
     private static final Pattern TERM = Pattern.compile("(\\d++\\.?+\\d*+|\\.\\d++)(ns|us|ms|s|m|h)");
     private static final Pattern TERMS = Pattern.compile("[+-]?(?:0|(?:" + TERM + ")+)");
-    private static final Map<String, Long> NANOS = Map.of(
-            "ns",
-            1L,
-            "us",
-            1_000L,
-            "ms",
-            1_000_000L,
-            "s",
-            1_000_000_000L,
-            "m",
-            60_000_000_000L,
-            "h",
-            3_600_000_000_000L);
+    private static final List<String> UNITS = List.of("ns", "us", "ms", "s", "m", "h");
+    private static final long[] NANOS = {1, 1_000, 1_000_000, 1_000_000_000, 60_000_000_000L, 3_600_000_000_000L};
+
+    private static final Pattern DATE_OR_TIME =
+            Pattern.compile("(?:([+-]\\d{4,9}|\\d{4})-(\\d\\d)-(\\d\\d)(?:$|[T ](?=.)))?"
+                    + "(?:([01]?\\d|2[0-3]):([0-5]\\d)(?::([0-5]\\d(?:\\.\\d{1,9})?))?"
+                    + "(?:(Z|[+-]\\d\\d:\\d\\d)(?:\\[.+])?)?)?");
 
     private Times() {}
+
+    /** A quick test that keeps most text from the pattern, which allocates. */
+    static boolean mayBeTime(String text) {
+        if (text.length() < 4 || text.charAt(0) > '9') {
+            return false;
+        }
+        return text.charAt(1) == ':' || text.charAt(2) == ':' || text.startsWith("-", 4) || text.charAt(0) < '0';
+    }
+
+    /** Orders two texts that spell dates or times, as a {@link ValueOrder} outcome. Returns -1 for any other pair. */
+    static int order(String a, String b) {
+        Matcher left = mayBeTime(a) && mayBeTime(b) ? DATE_OR_TIME.matcher(a) : null;
+        Matcher right = left != null && left.matches() ? DATE_OR_TIME.matcher(b) : null;
+        if (left == null || right == null || !right.matches()) {
+            return -1;
+        }
+        boolean offsets = left.group(7) != null && right.group(7) != null;
+        try {
+            int sign = seconds(left, offsets).compareTo(seconds(right, offsets));
+            return (left.group(1) == null) == (right.group(1) == null) ? ValueOrder.sign(sign) : ValueOrder.FAILED;
+        } catch (DateTimeException noSuchDate) {
+            return -1;
+        }
+    }
+
+    private static BigDecimal seconds(Matcher time, boolean withOffset) {
+        IntUnaryOperator part = group -> time.group(group) == null ? 0 : Integer.parseInt(time.group(group));
+        long day = time.group(1) == null
+                ? 0
+                : LocalDate.of(part.applyAsInt(1), part.applyAsInt(2), part.applyAsInt(3))
+                        .toEpochDay();
+        long whole = ((day * 24 + part.applyAsInt(4)) * 60 + part.applyAsInt(5)) * 60;
+        whole -= withOffset ? ZoneOffset.of(time.group(7)).getTotalSeconds() : 0;
+        return new BigDecimal(Objects.requireNonNullElse(time.group(6), "0")).add(BigDecimal.valueOf(whole));
+    }
 
     static @Nullable Object parse(Op op, String given) {
         // A ZonedDateTime ends with its region, which adds nothing to the offset.
@@ -54,7 +86,7 @@ final class Times {
     private static Duration duration(String text) {
         BigDecimal nanos = BigDecimal.ZERO;
         for (Matcher term = TERM.matcher(text); term.find(); ) {
-            long unit = Objects.requireNonNull(NANOS.get(term.group(2)));
+            long unit = NANOS[UNITS.indexOf(term.group(2))];
             nanos = nanos.add(new BigDecimal(term.group(1)).multiply(BigDecimal.valueOf(unit)));
         }
         BigInteger[] parts = nanos.toBigInteger().divideAndRemainder(BigInteger.TEN.pow(9));

@@ -23,7 +23,7 @@ public final class Job {
         return !queued && QUEUED.compareAndSet(this, false, true);
     }
 
-    /** The mark falls first, so that a request made while this runs is not lost. */
+    /** The flag is cleared first, so that a request made while this runs is not lost. */
     void run() {
         next = null;
         queued = false;

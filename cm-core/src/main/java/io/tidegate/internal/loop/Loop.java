@@ -1,10 +1,12 @@
 package io.tidegate.internal.loop;
 
+import io.tidegate.ClosedException;
 import io.tidegate.TidegateException;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -14,7 +16,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A manager's network loop. Whatever "belongs to the loop" is touched only by its <i>driver</i>, one thread at a time.
+ * An event loop of jobs, sockets, timers and polled sources. A manager has one for its connections and one for its
+ * handshakes. Whatever "belongs to the loop" is touched only by its <i>driver</i>, one thread at a time.
  *
  * <p>The driver is normally the network thread. But a thread that is about to wait for the loop's work (for an event,
  * for credit) drives it as a <i>guest</i> for as long as it would spin anyway, so that an event reaches it with no
@@ -22,12 +25,13 @@ import org.slf4j.LoggerFactory;
  * thread stands by, and takes over when it is nudged or no guest has come for a whole tick. Only it sleeps in the loop.
  */
 @SuppressWarnings("ThreadPriorityCheck") // yielding only saves time; nothing depends on it
-public final class Loop {
+public final class Loop implements LoopScheduler {
     private static final Logger LOG = LoggerFactory.getLogger(Loop.class);
     private static final VarHandle DRIVER = Handles.find(MethodHandles.lookup(), "driver", Thread.class);
     private static final VarHandle VISITS = Handles.find(MethodHandles.lookup(), "visits", int.class);
 
     private static final long TICK_NANOS = 500_000;
+    private static final Duration STOP_CHECK = Duration.ofMillis(50);
 
     /** How long a guest waits for the network thread to end its turn. */
     private static final int ENTRY_SPINS = 100;
@@ -42,7 +46,7 @@ public final class Loop {
 
     private final Idle idle;
     private final Consumer<Throwable> onFault;
-    private final Turns turns;
+    private final DutyCycle turns;
     private final Spinning spinning;
     private final Thread network;
     private final Job nothing = new Job(() -> {});
@@ -61,13 +65,18 @@ public final class Loop {
     private boolean expectMore;
     private boolean needsDriver;
 
-    /** {@code onFault} runs in the loop, when something that the loop called has thrown. */
+    /** Makes a manager's network loop. */
     public Loop(Idle idle, Consumer<Throwable> onFault) {
+        this("tidegate-network", idle, onFault);
+    }
+
+    /** {@code onFault} runs in the loop, when something that the loop called has thrown. */
+    public Loop(String threadName, Idle idle, Consumer<Throwable> onFault) {
         this.idle = idle;
         this.spinning = new Spinning(idle);
         this.onFault = onFault;
-        this.turns = new Turns(onFault);
-        this.network = new Thread(this::run, "tidegate-network");
+        this.turns = new DutyCycle(onFault, this::isOwner);
+        this.network = new Thread(this::run, threadName);
         network.setDaemon(true);
     }
 
@@ -75,43 +84,61 @@ public final class Loop {
         network.start();
     }
 
-    /** Stops the loop after the jobs asked for so far, and waits for that. */
+    /** Stops the loop after the jobs asked for so far. Any thread but its own waits for that. */
     public void stop(Duration timeout) {
         stopping = true;
         wake();
         try {
-            network.join(Math.max(1, timeout.toMillis()));
+            if (Thread.currentThread() != network) {
+                network.join(Math.max(1, timeout.toMillis()));
+            }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
     }
 
+    @Override
     public boolean inLoop() {
         return driver == Thread.currentThread();
     }
 
+    /** Until the loop starts, it belongs to the thread that sets it up. */
+    private boolean isOwner() {
+        return inLoop() || network.getState() == Thread.State.NEW;
+    }
+
     // For the driver alone.
 
-    public void add(Source source) {
+    public void add(PollSource source) {
+        assert isOwner();
         turns.add(source);
     }
 
     public Sockets sockets() {
+        assert isOwner();
         return turns.sockets;
     }
 
-    /** Notes that an event has just moved, so that spinning for the next one is worth while. */
+    @Override
     public void expectMore() {
+        assert isOwner();
         expectMore = true;
     }
 
-    /** Says whether a source has work that cannot wait for a tick, so that a guest that leaves must be relieved. */
+    /** Says whether a source has work that cannot wait a tick, so the network thread follows a guest at once. */
     public void needDriver(boolean needed) {
+        assert isOwner();
         needsDriver = needed;
     }
 
     // For any thread.
 
+    @Override
+    public long now() {
+        return System.nanoTime();
+    }
+
+    @Override
     public Timer timer(Runnable work) {
         return new Timer(turns.timers, work);
     }
@@ -121,14 +148,12 @@ public final class Loop {
         inlineHandlers.addAndGet(change);
     }
 
+    @Override
     public void wake() {
         schedule(nothing);
     }
 
-    public void execute(Runnable work) {
-        schedule(new Job(work));
-    }
-
+    @Override
     public void schedule(Job job) {
         // Queuing is an atomic write, so either this sees the driver's rest or departure, or the driver sees the job.
         if (!turns.offer(job)) {
@@ -150,16 +175,27 @@ public final class Loop {
             work.run();
             return;
         }
-        var done = new CompletableFuture<Boolean>();
+        var done = new CompletableFuture<Optional<Throwable>>();
         execute(() -> {
             try {
                 work.run();
-                done.complete(true);
+                done.complete(Optional.empty());
             } catch (RuntimeException | Error e) {
-                done.completeExceptionally(e);
+                done.complete(Optional.of(e));
             }
         });
-        Calls.await(done, () -> stopped);
+        while (!done.isDone()) {
+            if (stopped && !done.isDone()) {
+                throw new ClosedException("the manager is closed");
+            }
+            Futures.await(done, STOP_CHECK);
+        }
+        Throwable thrown = done.join().orElse(null);
+        if (thrown instanceof RuntimeException failure) {
+            throw failure;
+        } else if (thrown != null) {
+            throw new TidegateException("the network loop failed: " + thrown, thrown);
+        }
     }
 
     /** Throws if the caller runs inside the loop, which must never wait. */
@@ -203,7 +239,7 @@ public final class Loop {
         return nanos > 0;
     }
 
-    /** Drives the loop, if that is allowed, until the signal moves or spinning stops paying. Returns whether it moved. */
+    /** Drives the loop, if allowed, until the signal moves or the spin is over. Returns whether it moved. */
     public boolean drive(Signal signal, long seen, long nanos) {
         if (idle == Idle.SLEEP || inlineHandlers.get() != 0 || !enter(signal, seen)) {
             return signal.epoch() != seen;
@@ -212,10 +248,10 @@ public final class Loop {
         try {
             returning = !stopping && spin(signal, seen, nanos);
         } finally {
-            boolean relief = !returning || needsDriver;
+            boolean takeOver = !returning || needsDriver;
             VISITS.setOpaque(this, visits + 1);
             driver = null;
-            if (relief || turns.hasJobs()) {
+            if (takeOver || turns.hasJobs()) {
                 nudge();
             }
         }

@@ -42,6 +42,17 @@ public final class Sockets {
         return key;
     }
 
+    /** Runs {@code ready} whenever the channel is ready for what its key asks. The caller may change that interest. */
+    public SelectionKey watch(SelectableChannel channel, int operations, Runnable ready) throws IOException {
+        return channel.register(selector, operations, ready);
+    }
+
+    /** Deregisters such a channel at once, so that closing it frees its port and another loop may take it. */
+    public void release(SelectionKey key) throws IOException {
+        key.cancel();
+        selector.selectNow(stillReady -> {});
+    }
+
     /** Calls the watcher once, when its socket has room. */
     public void awaitWritable(SelectionKey key) {
         if (key.isValid() && (key.interestOpsOr(SelectionKey.OP_WRITE) & SelectionKey.OP_WRITE) == 0) {
@@ -76,7 +87,12 @@ public final class Sockets {
         boolean worked = false;
         while (!ready.isEmpty()) {
             SelectionKey key = ready.remove(ready.size() - 1);
-            Watcher watcher = (Watcher) key.attachment();
+            if (!(key.attachment() instanceof Watcher watcher)) {
+                if (key.isValid()) {
+                    ((Runnable) key.attachment()).run();
+                }
+                continue;
+            }
             if (key.isValid() && key.isWritable()) {
                 stopAwaitingRoom(key);
                 watcher.roomOnSocket();

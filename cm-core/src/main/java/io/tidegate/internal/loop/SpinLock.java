@@ -23,6 +23,11 @@ public final class SpinLock {
         }
     }
 
+    /** Takes the lock if it is free, and returns whether it was. */
+    public boolean tryLock() {
+        return HELD.compareAndSet(this, 0, 1);
+    }
+
     public void unlock() {
         HELD.setRelease(this, 0);
     }

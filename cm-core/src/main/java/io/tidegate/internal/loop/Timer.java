@@ -16,12 +16,13 @@ public final class Timer {
     public void set(long nanos) {
         cancel();
         if (nanos < Long.MAX_VALUE / 2) {
-            due = System.nanoTime() + nanos;
+            due = timers.now() + nanos;
             timers.add(this);
         }
     }
 
     public boolean isSet() {
+        assert timers.isOwner.getAsBoolean() : "only its loop may set, cancel or ask a timer";
         return index >= 0;
     }
 

@@ -2,11 +2,31 @@ package io.tidegate.internal.loop;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A binary heap of timers that knows where each one is, so that cancelling is cheap. It belongs to the loop. */
 final class Timers {
     private final List<Timer> heap = new ArrayList<>();
+
+    private final LongSupplier clock;
+
+    final BooleanSupplier isOwner;
+
+    /** For a scheduler with no thread of its own. */
+    Timers(LongSupplier clock) {
+        this(clock, () -> true);
+    }
+
+    Timers(LongSupplier clock, BooleanSupplier isOwner) {
+        this.clock = clock;
+        this.isOwner = isOwner;
+    }
+
+    long now() {
+        return clock.getAsLong();
+    }
 
     void add(Timer timer) {
         heap.add(timer);

@@ -1,6 +1,6 @@
 /**
- * The network loop, and the ways in which other threads hand work to it and wait for it. Uses only the API's
- * exceptions.
+ * The event loop with its timers, and the ways in which other threads hand work to it and wait for it. Uses only
+ * the API's exceptions.
  */
 @NullMarked
 package io.tidegate.internal.loop;

@@ -23,35 +23,41 @@ import io.tidegate.TransportStatus;
 import io.tidegate.attr.AttrException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Units;
+import io.tidegate.internal.bulk.BulkTransfers;
+import io.tidegate.internal.bulk.PullCoordinator;
+import io.tidegate.internal.bulk.PullTrace;
+import io.tidegate.internal.channel.receive.SubscribedStreams;
+import io.tidegate.internal.channel.send.PublishedStreams;
+import io.tidegate.internal.channel.send.SendMemory;
+import io.tidegate.internal.client.BlockAllocator;
+import io.tidegate.internal.client.Publications;
+import io.tidegate.internal.client.Subscriptions;
 import io.tidegate.internal.connection.Connections;
-import io.tidegate.internal.connection.Session;
-import io.tidegate.internal.connection.Sides;
-import io.tidegate.internal.failure.FailureLog;
+import io.tidegate.internal.connection.FrameHandlers;
+import io.tidegate.internal.connection.PeerConnection;
+import io.tidegate.internal.handshake.HandshakeKeys;
+import io.tidegate.internal.handshake.Opened;
+import io.tidegate.internal.handshake.Opener;
+import io.tidegate.internal.log.PagePool;
 import io.tidegate.internal.loop.Deadline;
-import io.tidegate.internal.loop.HandlerThread;
+import io.tidegate.internal.loop.Flusher;
 import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.loop.Signal;
 import io.tidegate.internal.loop.Timer;
-import io.tidegate.internal.notice.Notices;
-import io.tidegate.internal.open.OpenKeys;
-import io.tidegate.internal.open.Opened;
-import io.tidegate.internal.open.Opener;
-import io.tidegate.internal.publish.Publications;
-import io.tidegate.internal.publish.SendMemory;
-import io.tidegate.internal.pull.Pulls;
-import io.tidegate.internal.pull.Trace;
 import io.tidegate.internal.rpc.Services;
 import io.tidegate.internal.settings.Keys;
 import io.tidegate.internal.settings.Settings;
-import io.tidegate.internal.statistics.Inquiries;
 import io.tidegate.internal.statistics.Jmx;
-import io.tidegate.internal.subscribe.Subscriptions;
+import io.tidegate.internal.statistics.StatisticsExchange;
+import io.tidegate.internal.task.FailureLog;
+import io.tidegate.internal.task.HandlerThread;
+import io.tidegate.internal.task.Notices;
 import io.tidegate.internal.task.Tasks;
-import io.tidegate.internal.wire.PagePool;
+import io.tidegate.internal.wire.FrameHandler;
 import io.tidegate.schedule.Schedule;
 import io.tidegate.spi.Carrier;
 import io.tidegate.spi.CarrierHost;
-import io.tidegate.spi.Chunk;
+import io.tidegate.spi.PullChunk;
 import io.tidegate.spi.Transport;
 import java.time.Duration;
 import java.util.Collection;
@@ -82,19 +88,23 @@ public final class Manager implements ConnectionManager {
     private final Settings settings;
     private final Notices notices = new Notices();
     private final Map<String, Carrier> carriers = new LinkedHashMap<>();
-    private final ThreadPoolExecutor chores;
+    private final ThreadPoolExecutor mapper;
     private final Loop loop;
-    private final Trace trace;
-    private final Pulls pulls;
+    private final PullTrace trace;
+    private final BulkTransfers bulk;
+    private final PullCoordinator pulls;
     private final Opener opener;
     private final Connections connections;
     private final SendMemory memory;
+    private final PublishedStreams published;
+    private final SubscribedStreams subscribed;
+    private final BlockAllocator allocator;
     private final Publications publications;
     private final Subscriptions subscriptions;
     private final Services services;
-    private final Census census;
+    private final StatisticsCollector collector;
     private final Jmx jmx;
-    private final Tasks tasks = new Tasks("tidegate-tasks");
+    private final Tasks tasks;
     private final AtomicBoolean closed = new AtomicBoolean();
     private final CompletableFuture<Boolean> shutDown = new CompletableFuture<>();
     private final AtomicReference<List<TidegateException>> undelivered = new AtomicReference<>(List.of());
@@ -113,19 +123,35 @@ public final class Manager implements ConnectionManager {
         }
         opener = new Opener(own, plugins.connectors(), carriers, this::accepted);
         opener.check(own);
-        trace = new Trace(own.find(Keys.TRACE));
+        trace = new PullTrace(own.find(Keys.TRACE));
 
         loop = new Loop(own.get(Keys.IDLE), this::fault);
-        services = new Services(this, loop::inLoop);
-        pulls = new Pulls(loop, schedule, trace, this::sessions);
-        chores = new ThreadPoolExecutor(0, 1, 5, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Manager::choreThread);
-        connections = new Connections(loop, opener, new AllSides(), notices, pulls::tell);
-        var pages = new PagePool();
-        memory = new SendMemory(loop, connections, own, plugins.suppliers());
-        publications = new Publications(loop, connections, memory, pages, notices, own.get(OpenKeys.PEER_TIMEOUT));
-        subscriptions = new Subscriptions(
-                loop, connections, pulls, pages, chores, own.get(Keys.MEMORY_RECEIVE), plugins.suppliers(), notices);
-        census = new Census(opener, connections, memory, publications, subscriptions, pulls);
+        tasks = new Tasks(loop, "tidegate-tasks");
+        services = new Services(this, loop);
+        mapper = new ThreadPoolExecutor(0, 1, 5, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Manager::mapperThread);
+        bulk = BulkTransfers.create(loop, schedule, trace, mapper, own.get(Keys.MEMORY_RECEIVE), plugins.suppliers());
+        pulls = bulk.pulls();
+        var flusher = new Flusher(loop);
+        loop.add(flusher);
+        connections = new Connections(
+                loop,
+                flusher,
+                opener,
+                new AllSides(),
+                notices,
+                connection -> connection.transfers().start());
+        var channelHost = new ManagerChannelHost(loop, new PagePool(), connections, notices);
+        memory = new SendMemory(loop, mapper, own.get(Keys.MEMORY_SEND), plugins.suppliers());
+        published = new PublishedStreams(
+                channelHost, memory, own, own.find(HandshakeKeys.NAME).orElse(""));
+        // Blocks that were received and submitted again hold receive memory.
+        bulk.memory().whenShort(length -> published.giveWay(bulk.memory().pool(), length));
+        published.whenSpare(bulk.memory()::memoryFreed);
+        subscribed = new SubscribedStreams(channelHost);
+        allocator = new BlockAllocator(loop, memory, published, connections::all, own);
+        publications = new Publications(loop, channelHost, published, flusher, allocator);
+        subscriptions = new Subscriptions(loop, subscribed, bulk.memory()::leaseSmall, publications, own);
+        collector = new StatisticsCollector(opener, connections, memory, published, subscribed, bulk);
         jmx = new Jmx(opener.id(), this::statistics);
     }
 
@@ -146,24 +172,25 @@ public final class Manager implements ConnectionManager {
 
     @Override
     public Connection connect(Contact peer) {
-        return ask(peer, "connect", (session, answer) -> answer.complete(session));
+        return ask(peer, "connect", (connection, answer) -> answer.complete(connection));
     }
 
     @Override
     public List<StreamInfo> streams(Contact peer) {
-        return ask(peer, "streams", subscriptions::list);
+        return ask(peer, "streams", subscribed::list);
     }
 
     @Override
     public Statistics statistics() {
         var taken = new CompletableFuture<Statistics>();
-        loop.call(() -> taken.complete(census.take(null)));
+        loop.call(() -> taken.complete(collector.take(null)));
         return taken.join();
     }
 
     @Override
     public Statistics statistics(Contact peer) {
-        return ask(peer, "statistics", (session, answer) -> ((Inquiries) session.inquiries()).ask(answer));
+        return ask(
+                peer, "statistics", (connection, answer) -> ((StatisticsExchange) connection.inquiries()).ask(answer));
     }
 
     @Override
@@ -177,20 +204,20 @@ public final class Manager implements ConnectionManager {
      * own, since a peer that does not know the question skips it.
      */
     @SuppressWarnings("FutureReturnValueIgnored") // the outcome is read from the first future
-    private <R> R ask(Contact peer, String call, BiConsumer<Session, CompletableFuture<R>> question) {
+    private <R> R ask(Contact peer, String call, BiConsumer<PeerConnection, CompletableFuture<R>> question) {
         AttrList own = settings(AttrList.empty());
         loop.checkMayWait(call);
-        Duration patience = own.get(OpenKeys.CONNECT_TIMEOUT);
+        Duration patience = own.get(HandshakeKeys.CONNECT_TIMEOUT);
         var answer = new CompletableFuture<R>();
         var done = new Signal();
         answer.whenComplete((result, failure) -> done.raise());
-        Consumer<Session> put = session -> {
+        Consumer<PeerConnection> put = connection -> {
             Timer timeout = loop.timer(
-                    () -> answer.completeExceptionally(new DeadlineException(session.who() + " did not send its " + call
-                            + " within " + Units.formatDuration(patience) + " (connect-timeout)")));
+                    () -> answer.completeExceptionally(new DeadlineException(connection.who() + " did not send its "
+                            + call + " within " + Units.formatDuration(patience) + " (connect-timeout)")));
             timeout.set(Deadline.nanos(patience));
             answer.whenComplete((result, failure) -> timeout.cancel());
-            question.accept(session, answer);
+            question.accept(connection, answer);
         };
         loop.call(
                 () -> connections.dial(peer, own, Deadline.after(patience), false, put, answer::completeExceptionally));
@@ -216,12 +243,12 @@ public final class Manager implements ConnectionManager {
 
     @Override
     public Block allocate(long length) {
-        return memory.allocate(length);
+        return allocator.allocate(length);
     }
 
     @Override
     public Block allocate(long length, Duration timeout) {
-        return memory.allocate(length, timeout);
+        return allocator.allocate(length, timeout);
     }
 
     @Override
@@ -235,19 +262,26 @@ public final class Manager implements ConnectionManager {
     @Override
     public Task addPullPolicy(PullPolicy policy) {
         checkOpen();
-        return pulls.addPolicy(Objects.requireNonNull(policy, "policy"));
+        Task added = pulls.addPolicy(Objects.requireNonNull(policy, "policy"));
+        loop.call(pulls::applyPolicies);
+        return added;
     }
 
     @Override
     public PullHold holdPulls() {
         checkOpen();
-        return publications.holds().hold();
+        return bulk.holds().hold(loop, settings.ofManager().get(HandshakeKeys.PEER_TIMEOUT));
     }
 
     @Override
     public <Q, R> Task serve(
-            String service, Class<Q> requestType, Class<R> replyType, Responder<? super Q, ? extends R> responder) {
-        return services.serve(service, requestType, replyType, responder);
+            String service,
+            Class<Q> requestType,
+            Class<R> replyType,
+            int concurrency,
+            Responder<? super Q, ? extends R> responder) {
+        Duration closeTimeout = settings.ofManager().get(Keys.CLOSE_TIMEOUT);
+        return services.serve(service, requestType, replyType, concurrency, responder, closeTimeout);
     }
 
     @Override
@@ -268,7 +302,7 @@ public final class Manager implements ConnectionManager {
     @Override
     public List<Connection> connections() {
         return connections.all().stream()
-                .filter(Session::isOpen)
+                .filter(PeerConnection::isOpen)
                 .map(Connection.class::cast)
                 .toList();
     }
@@ -314,10 +348,10 @@ public final class Manager implements ConnectionManager {
         boolean interrupted = Thread.interrupted();
         Deadline deadline = Deadline.after(settings.ofManager().get(Keys.CLOSE_TIMEOUT));
         try {
-            opener.stopListening();
             tasks.stop();
             services.close(deadline);
             subscriptions.close(deadline);
+            bulk.memory().close();
             memory.close();
             tasks.close(deadline);
             undelivered.set(publications.close(deadline));
@@ -332,11 +366,14 @@ public final class Manager implements ConnectionManager {
 
     private void release() {
         try {
+            // Not before, as a subscriber that is away may come back for what the publications hold.
+            opener.stopListening();
             jmx.close();
             disconnect();
             loop.stop(PARTING);
             carriers.values().forEach(Carrier::close);
-            chores.shutdown();
+            mapper.shutdown();
+            memory.closeCopies();
             trace.close(PARTING);
             notices.close(PARTING);
         } finally {
@@ -348,7 +385,7 @@ public final class Manager implements ConnectionManager {
         loop.call(connections::sayGoodbye);
         opener.close();
         awaitNoConnections();
-        connections.all().forEach(session -> session.lose("this manager was closed"));
+        connections.all().forEach(connection -> connection.lose("this manager was closed"));
         awaitNoConnections();
     }
 
@@ -379,10 +416,6 @@ public final class Manager implements ConnectionManager {
         return merged;
     }
 
-    private List<Session> sessions() {
-        return connections.all();
-    }
-
     private void checkOpen() {
         if (closed.get()) {
             throw new ClosedException("the manager is closed");
@@ -395,33 +428,39 @@ public final class Manager implements ConnectionManager {
 
     /** Nobody knows what state a fault has left behind, so every connection ends, and its users are told. */
     private void fault(Throwable fault) {
-        List<Session> open = connections.all().stream().filter(Session::isOpen).toList();
+        List<PeerConnection> open =
+                connections.all().stream().filter(PeerConnection::isOpen).toList();
         if (!open.isEmpty()) {
             LOG.error("the network loop met a fault", fault);
         }
-        open.forEach(session -> session.fail("the network loop met a fault: " + fault));
+        open.forEach(connection -> connection.fail("the network loop met a fault: " + fault));
     }
 
-    private static Thread choreThread(Runnable work) {
+    private static Thread mapperThread(Runnable work) {
         var thread = new Thread(work, "tidegate-memory");
         thread.setDaemon(true);
         return thread;
     }
 
-    private final class AllSides implements Sides {
+    private final class AllSides implements FrameHandlers {
         @Override
-        public Outbound outbound(Session session) {
-            return publications.side(session);
+        public BulkTransfers bulk() {
+            return bulk;
         }
 
         @Override
-        public Inbound inbound(Session session) {
-            return subscriptions.side(session);
+        public FrameHandler.Outbound outbound(PeerConnection connection) {
+            return published.side(connection);
         }
 
         @Override
-        public Side inquiries(Session session) {
-            return new Inquiries(loop, session, () -> census.take(session));
+        public FrameHandler.Inbound inbound(PeerConnection connection) {
+            return subscribed.side(connection);
+        }
+
+        @Override
+        public FrameHandler statistics(PeerConnection connection) {
+            return new StatisticsExchange(loop, connection, () -> collector.take(connection));
         }
     }
 
@@ -444,7 +483,7 @@ public final class Manager implements ConnectionManager {
         }
 
         @Override
-        public @Nullable Chunk nextChunk() {
+        public @Nullable PullChunk nextChunk() {
             return pulls.next(Objects.requireNonNull(carrier));
         }
 

@@ -3,7 +3,9 @@ package io.tidegate.internal.memory;
 import io.tidegate.ClosedException;
 import io.tidegate.TidegateException;
 import io.tidegate.spi.MemorySupplier;
+import io.tidegate.spi.Slab;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -27,6 +29,9 @@ public final class BlockPool {
     private final SlabSource source;
     private final FreeLists free;
     private final AtomicLong reserved = new AtomicLong();
+    /** The reserved bytes that only withdrawn offers hold. A peer that is stopped never lets go, so they do not count. */
+    private final AtomicLong excused = new AtomicLong();
+
     private final AtomicBoolean leakReported = new AtomicBoolean();
 
     /**
@@ -62,11 +67,29 @@ public final class BlockPool {
         long before;
         do {
             before = reserved.get();
-            if (bytes > 0 && bytes > cap - before) {
+            if (bytes > 0 && bytes - excused.get() > cap - before) {
                 return false;
             }
         } while (!reserved.compareAndSet(before, before + bytes));
         return true;
+    }
+
+    /** {@return how many bytes are lacking for a reservation of this size} */
+    public long shortage(long bytes) {
+        return Math.max(0, bytes - excused.get() - (cap - reserved.get()));
+    }
+
+    /** Leaves reserved bytes out of the count against the cap; or if they are negative, counts them again. */
+    public void excuse(long bytes) {
+        excused.addAndGet(bytes);
+        if (bytes > 0) {
+            onRelease.run();
+        }
+    }
+
+    /** {@return the name of the setting that holds the cap} */
+    public String setting() {
+        return setting;
     }
 
     /** Reserves bytes, even past the cap. */
@@ -89,9 +112,7 @@ public final class BlockPool {
      * @throws TidegateException if there is no memory, or the pool is closed; the reservation stays the caller's
      */
     public PooledBlock lease(long length) {
-        if (free.isClosed()) {
-            throw new ClosedException("Cannot allocate a block: the manager is closed");
-        }
+        requireOpen();
         requireSize(length);
         List<Slot> slots = new ArrayList<>(1);
         try {
@@ -123,6 +144,31 @@ public final class BlockPool {
             slots.add(slot);
         }
         return new PooledBlock(new Memory(this, slots, length));
+    }
+
+    /**
+     * As {@link #lease}, for the loop, when {@link #leasePooled} has found nothing. The one slot comes from the C heap,
+     * and joins the pool. The JVM bounds such memory, so follow this with {@link #mapSpare} on another thread.
+     */
+    public PooledBlock leaseUnmapped(int length) {
+        requireOpen();
+        int size = SizeClasses.slotSize(length);
+        try {
+            Slot slot = free.add(new Arena(new Slab(ByteBuffer.allocateDirect(size)), size, size));
+            return new PooledBlock(new Memory(this, List.of(slot), length));
+        } catch (OutOfMemoryError e) {
+            throw new TidegateException(
+                    "No room for a block of " + length + " bytes. Raise -XX:MaxDirectMemorySize", e);
+        }
+    }
+
+    /** Maps a slab for later blocks of this length, if there is memory. Not for the loop. */
+    public void mapSpare(int length) {
+        try {
+            free.giveBack(List.of(map(length)), true);
+        } catch (IOException e) {
+            LoggerFactory.getLogger(BlockPool.class).debug("No spare memory for {}", setting, e);
+        }
     }
 
     /** Retires the free slabs. Blocks that are still leased stay valid, and their slabs are retired after them. */
@@ -157,6 +203,12 @@ public final class BlockPool {
         free.makeRoom(slabSize);
         RetiredSlabs.collectIfOver(cap / 2);
         return free.add(new Arena(source.allocate(slabSize), slabSize, slotSize));
+    }
+
+    private void requireOpen() {
+        if (free.isClosed()) {
+            throw new ClosedException("Cannot allocate a block: the manager is closed");
+        }
     }
 
     private static long requireSize(long bytes) {

@@ -48,6 +48,10 @@ final class Memory {
         return length;
     }
 
+    BlockPool pool() {
+        return toPool.pool;
+    }
+
     List<Segment> segments() {
         return segments;
     }

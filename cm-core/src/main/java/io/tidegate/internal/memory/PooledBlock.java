@@ -59,6 +59,11 @@ public final class PooledBlock implements Block {
         }
     }
 
+    /** {@return the pool that it counts against} */
+    public BlockPool pool() {
+        return memory().pool();
+    }
+
     /** Keeps this memory from ever being handed out again. The last close still returns its reservation. */
     public void quarantine() {
         memory().quarantine();

@@ -1,8 +1,8 @@
 package io.tidegate.internal.rpc;
 
 /**
- * Turns a moment on this process's monotonic clock into one on the server's that is no later. A reading is old when it
- * arrives, so each gives a lower bound on the clocks' difference, and the best is kept. Its requester's lock guards it.
+ * Converts a time on this process's monotonic clock to the server's, erring early. A reading is old when it arrives,
+ * so each is a lower bound on the clocks' difference, and the highest is kept. Its requester's lock guards it.
  */
 final class ServerClock {
     /** Clocks are taken to drift apart by at most one part in this many. */

@@ -3,8 +3,8 @@ package io.tidegate.internal.settings;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
 import io.tidegate.attr.Units;
+import io.tidegate.internal.handshake.HandshakeKeys;
 import io.tidegate.internal.loop.Idle;
-import io.tidegate.internal.open.OpenKeys;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -21,6 +21,10 @@ public final class Keys {
     public static final Key<Delivery> DELIVERY =
             Key.choice("delivery", Delivery.class).withDefault(Delivery.AT_MOST_ONCE);
     public static final Key<Long> RETAIN = Key.integer("retain", 0, 1_000_000).withDefault(0L);
+    public static final Key<String> SUBSCRIBER = Key.text("subscriber").withDefault("");
+    public static final Key<Long> RETRIES =
+            Key.integer("retries", 0, Integer.MAX_VALUE).withDefault(3L);
+    public static final Key<String> DEAD_LETTER = Key.text("dead-letter").withDefault("");
     public static final Key<Duration> REDIAL_TIMEOUT = Key.duration("redial-timeout");
     public static final Key<Idle> IDLE = Key.choice("idle", Idle.class).withDefault(Idle.ADAPTIVE);
     public static final Key<Duration> CLOSE_TIMEOUT =
@@ -37,6 +41,9 @@ public final class Keys {
             OVERFLOW,
             DELIVERY,
             RETAIN,
+            SUBSCRIBER,
+            RETRIES,
+            DEAD_LETTER,
             REDIAL_TIMEOUT,
             IDLE,
             CLOSE_TIMEOUT,
@@ -45,13 +52,30 @@ public final class Keys {
             JMX);
 
     /** Those that mean nothing on a publication, a subscription or a listener, as does the schedule. */
-    static final List<Key<?>> MANAGER_ONLY =
-            List.of(MEMORY_SEND, MEMORY_RECEIVE, IDLE, TRACE, JMX, OpenKeys.KEY_FILE, OpenKeys.AUTH, OpenKeys.ENCRYPT);
+    static final List<Key<?>> MANAGER_ONLY = List.of(
+            MEMORY_SEND,
+            MEMORY_RECEIVE,
+            IDLE,
+            TRACE,
+            JMX,
+            HandshakeKeys.NAME,
+            HandshakeKeys.CONNECTION_LIMIT,
+            HandshakeKeys.KEY_FILE,
+            HandshakeKeys.AUTH,
+            HandshakeKeys.ENCRYPT);
 
     private Keys() {}
 
+    public static Duration connectTimeout(AttrList settings) {
+        return settings.get(HandshakeKeys.CONNECT_TIMEOUT);
+    }
+
+    public static Duration peerTimeout(AttrList settings) {
+        return settings.get(HandshakeKeys.PEER_TIMEOUT);
+    }
+
     /** Returns how long a lost peer is dialled again, or waited for. */
     public static Duration redialTimeout(AttrList settings) {
-        return settings.find(REDIAL_TIMEOUT).orElseGet(() -> settings.get(OpenKeys.CONNECT_TIMEOUT));
+        return settings.find(REDIAL_TIMEOUT).orElseGet(() -> connectTimeout(settings));
     }
 }

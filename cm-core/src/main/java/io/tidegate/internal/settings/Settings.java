@@ -3,7 +3,7 @@ package io.tidegate.internal.settings;
 import io.tidegate.attr.AttrException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
-import io.tidegate.internal.open.OpenKeys;
+import io.tidegate.internal.handshake.HandshakeKeys;
 import io.tidegate.schedule.Schedule;
 import io.tidegate.spi.Plugin;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ public final class Settings {
 
     public Settings(AttrList given, List<? extends Plugin> plugins) {
         known.addAll(Keys.ALL);
-        known.addAll(OpenKeys.ALL);
+        known.addAll(HandshakeKeys.ALL);
         known.addAll(Schedule.KEYS);
         plugins.forEach(plugin -> known.addAll(plugin.keys()));
         given.validate(known);

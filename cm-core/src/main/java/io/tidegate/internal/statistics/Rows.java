@@ -2,7 +2,7 @@ package io.tidegate.internal.statistics;
 
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
-import io.tidegate.internal.text.Text;
+import io.tidegate.internal.base.Text;
 import io.tidegate.internal.wire.ProtocolException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,6 +1,5 @@
 package io.tidegate.internal.task;
 
-import io.tidegate.internal.loop.HandlerThread;
 import java.util.concurrent.Executor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;

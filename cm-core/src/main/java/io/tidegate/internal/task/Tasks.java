@@ -4,34 +4,34 @@ import io.tidegate.Action;
 import io.tidegate.ClosedException;
 import io.tidegate.Task;
 import io.tidegate.TidegateException;
-import io.tidegate.internal.failure.FailureLog;
 import io.tidegate.internal.loop.Deadline;
-import io.tidegate.internal.loop.HandlerThread;
+import io.tidegate.internal.loop.Job;
+import io.tidegate.internal.loop.LoopScheduler;
+import io.tidegate.internal.loop.Timer;
 import java.time.Duration;
 import java.util.Objects;
-import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Delayed and periodic actions, run one at a time on a thread that starts with the first. Thread-safe. */
+/** Delayed and periodic actions. The loop's timers say when each is due, and one thread runs them. Thread-safe. */
 public final class Tasks {
     private static final Logger LOG = LoggerFactory.getLogger(Task.class);
 
-    private final FailureLog failures = new FailureLog(LOG);
-    private final ScheduledThreadPoolExecutor timer;
+    /** The loop's timers may be this late, so an action is handed over early and its thread waits out the rest. */
+    private static final long EARLY_NANOS = 1_000_000;
 
-    public Tasks(String threadName) {
-        timer = new ScheduledThreadPoolExecutor(1, work -> new HandlerThread(threadName, work));
-        timer.setRemoveOnCancelPolicy(true);
-        timer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+    private final FailureLog failures = new FailureLog(LOG);
+    private final LoopScheduler loop;
+    private final SerialExecutor runner;
+
+    public Tasks(LoopScheduler loop, String threadName) {
+        this.loop = loop;
+        this.runner = new SerialExecutor(threadName);
     }
 
     public Task after(Duration delay, Action action) {
-        return start(new Timed(action, 0), Deadline.nanos(delay));
+        return start(action, Deadline.nanos(delay), 0);
     }
 
     public Task every(Duration period, Action action) {
@@ -39,57 +39,61 @@ public final class Tasks {
         if (nanos == 0) {
             throw new IllegalArgumentException("a task's period must be positive, not " + period);
         }
-        return start(new Timed(action, nanos), nanos);
+        return start(action, nanos, nanos);
     }
 
     /** Starts no further action. */
     public void stop() {
-        timer.shutdown();
+        runner.shutdown();
     }
 
     /** Stops, and lets a running action finish by the deadline. */
     public void close(Deadline deadline) {
-        stop();
-        try {
-            if (!(Thread.currentThread() instanceof HandlerThread)
-                    && !timer.awaitTermination(deadline.remaining(), TimeUnit.NANOSECONDS)) {
-                LOG.warn("a task is still running as its manager closes");
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+        if (!runner.finish(deadline)) {
+            LOG.warn("a task is still running as its manager closes");
         }
     }
 
-    private static Task start(Timed task, long nanos) {
-        if (!task.schedule(nanos)) {
+    private Task start(Action action, long delay, long period) {
+        var task = new TimedTask(Objects.requireNonNull(action, "action"), period);
+        if (runner.isShutdown()) {
             throw new ClosedException("the manager is closed");
         }
+        task.runAt(loop.now() + delay);
         return task;
     }
 
-    private final class Timed implements Task {
+    private final class TimedTask implements Task {
         private final Action action;
         private final long period;
-        private final long origin = System.nanoTime();
-        private @Nullable Future<?> next;
+        private final Timer timer = loop.timer(() -> runner.execute(this::run));
+        private final Job updateTimer = new Job(this::updateTimer);
+        private volatile long due;
         private volatile boolean closed;
 
-        Timed(Action action, long period) {
-            this.action = Objects.requireNonNull(action, "action");
+        TimedTask(Action action, long period) {
+            this.action = action;
             this.period = period;
         }
 
-        synchronized boolean schedule(long nanos) {
-            try {
-                next = closed ? null : timer.schedule(this::run, nanos, TimeUnit.NANOSECONDS);
-                return true;
-            } catch (RejectedExecutionException managerClosed) {
-                return false;
+        void runAt(long time) {
+            due = time;
+            if (time - loop.now() > EARLY_NANOS) {
+                loop.schedule(updateTimer);
+            } else {
+                runner.execute(this::run);
             }
         }
 
+        private void updateTimer() {
+            timer.set(closed ? Long.MAX_VALUE : due - loop.now() - EARLY_NANOS);
+        }
+
         private void run() {
-            if (closed || timer.isShutdown()) {
+            for (long left = due - loop.now(); left > 0; left = due - loop.now()) {
+                LockSupport.parkNanos(left);
+            }
+            if (closed || runner.isShutdown()) {
                 return;
             }
             try {
@@ -98,17 +102,16 @@ public final class Tasks {
                 failures.warn(new TidegateException("a task threw " + thrown, thrown));
             }
             if (period > 0) {
-                // Aiming at the next beat avoids both drift and a burst of calls after a stall.
-                schedule(period - (System.nanoTime() - origin) % period);
+                // Aiming at the next multiple of the period avoids both drift and a burst of calls after a stall.
+                long now = loop.now();
+                runAt(now + period - (now - due) % period);
             }
         }
 
         @Override
-        public synchronized void close() {
+        public void close() {
             closed = true;
-            if (next != null) {
-                next.cancel(false);
-            }
+            loop.schedule(updateTimer);
         }
     }
 }

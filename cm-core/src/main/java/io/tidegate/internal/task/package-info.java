@@ -1,4 +1,4 @@
-/** Runs delayed, periodic and blocking work away from the loop. Uses the API and the loop's thread class. */
+/** Runs notices, timed tasks and blocking work away from the loop, and logs failures. Uses the API and the loop. */
 @NullMarked
 package io.tidegate.internal.task;
 

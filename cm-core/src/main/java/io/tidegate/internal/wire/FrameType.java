@@ -7,9 +7,17 @@ public final class FrameType {
     public static final int GOODBYE = 2;
     public static final int SCHEDULE = 3;
 
+    // About large events, from either end.
+    public static final int REQUEST = 4;
+    public static final int RESPONSE = 5;
+    public static final int CANCEL = 6;
+    public static final int DECLINE = 7;
+    public static final int HOLD = 8;
+    public static final int HELD = 9;
+
     // From a publisher.
-    public static final int EVENT = 16;
-    public static final int PULLED = 17;
+    public static final int EVENTS = 16;
+
     public static final int FORMAT = 18;
     public static final int ADVERTISE = 19;
     public static final int WITHDRAW = 20;
@@ -17,12 +25,12 @@ public final class FrameType {
     public static final int OPEN = 22;
     public static final int ASK = 23;
     public static final int END = 24;
-    public static final int GAP = 25;
+    public static final int DRAINED = 25;
     public static final int REFUSE = 26;
     public static final int STREAM = 27;
     public static final int LISTED = 28;
-    public static final int HOLD = 29;
     public static final int EVALUATED = 30;
+    public static final int SUPERSEDED = 17;
 
     // About statistics, from either end.
     public static final int REPORT = 60;
@@ -38,7 +46,10 @@ public final class FrameType {
     public static final int RECEIVED = 53;
     public static final int CLOSE = 54;
     public static final int LIST = 55;
-    public static final int HELD = 56;
+    public static final int NOTED = 56;
+
+    /** In CANCEL: it answers a DECLINE, and the sender has not withdrawn the offer. */
+    public static final int DECLINED = 1;
 
     /** In SCHEDULE: the sender pulls under a schedule, so every block must be announced. */
     public static final int SCHEDULED = 1;
@@ -52,7 +63,23 @@ public final class FrameType {
     /** In END, with {@link #LEFT}: the subscriber fell too far behind, and is cut off. */
     public static final int OVERFLOWED = 2;
 
+    /** In END, DRAINED and EVENTS: the stream's source was restarted just before. */
+    public static final int RESTARTED = 4;
+
+    /** In END, with {@link #LEFT}: another subscriber has come with this one's name. */
+    public static final int REPLACED = 8;
+
+    /** In END, with {@link #LEFT}: the publisher has let go of the subscriber on purpose. */
+    public static final int DISMISSED = 16;
+
+    /** In UNSUBSCRIBE: the subscriber keeps its places. */
+    public static final int KEEPS = 1;
+
     private FrameType() {}
+
+    public static boolean isAboutTransfers(int type) {
+        return type >= REQUEST && type <= HELD;
+    }
 
     /** These lie within the ranges of the two sides, so this is asked first. */
     public static boolean isAboutStatistics(int type) {
@@ -60,7 +87,7 @@ public final class FrameType {
     }
 
     public static boolean isFromPublisher(int type) {
-        return type >= EVENT && type < SUBSCRIBE;
+        return type >= EVENTS && type < SUBSCRIBE;
     }
 
     public static boolean isFromSubscriber(int type) {

@@ -5,7 +5,7 @@ import io.tidegate.HandlerException;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
-import io.tidegate.internal.text.Text;
+import io.tidegate.internal.base.Text;
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -18,11 +18,14 @@ public final class Messages {
     /** The most channels, standing requests and adverts in each direction of one connection. */
     public static final int CHANNEL_LIMIT = 1 << 16;
 
+    /** The most credit that a channel may have. */
+    public static final long WINDOW_LIMIT = 1L << 40;
+
     private static final int REASON_LIMIT = 1000;
 
     private static final Key<Long> ID = Key.integer("id", 1, Long.MAX_VALUE);
     private static final Key<Long> ADVERT = count("advert");
-    private static final Key<Long> WINDOW = Key.integer("window", 0, 1L << 40);
+    private static final Key<Long> WINDOW = Key.integer("window", 0, WINDOW_LIMIT);
     private static final Key<Long> FORMAT =
             Key.integer("format", 0, Integer.MAX_VALUE).withDefault(0L);
     private static final Key<Long> SEQUENCE = count("sequence");
@@ -30,6 +33,12 @@ public final class Messages {
     private static final Key<Long> EVALUATED = count("evaluated");
     private static final Key<Long> UNEVALUATED = count("unevaluated");
     private static final Key<Boolean> RESENDS = Key.bool("resends").withDefault(false);
+    private static final Key<Boolean> KEEPS = Key.bool("keeps").withDefault(false);
+    private static final Key<Long> MISSED =
+            Key.integer("missed", 0, Long.MAX_VALUE / 4).withDefault(0L);
+    private static final Key<Long> ENDED = count("ended");
+    private static final Key<String> LOST = Key.text("lost").withDefault("");
+    private static final Key<String> NAME = Key.text("name").withDefault("");
     private static final Key<String> STREAM = Key.text("stream");
     private static final Key<String> REASON = Key.text("reason").withDefault("");
     private static final Key<String> CAUSE = Key.text("cause").withDefault("");
@@ -103,10 +112,11 @@ public final class Messages {
         }
     }
 
-    /** The request stands, and its channels are open. If it has none yet, {@code hint} tells what is published. */
-    public record Subscribed(long id, String hint) implements Message {
+    /** The request stands, and its channels are open. If it has none yet, {@code hint} tells what is published. {@code missed} tells of streams that its subscriber was away for, and {@code ended} is how many such have ended in all. */
+    public record Subscribed(long id, String hint, String missed, long ended) implements Message {
         public static Subscribed read(AttrList fields) {
-            return new Subscribed(fields.get(ID), readReason(fields));
+            return new Subscribed(
+                    fields.get(ID), readReason(fields), Text.printable(fields.get(LOST)), fields.get(ENDED));
         }
 
         @Override
@@ -116,17 +126,25 @@ public final class Messages {
 
         @Override
         public AttrList fields() {
-            return withReason(hint).with(ID, id);
+            return withReason(hint).with(ID, id).with(LOST, missed).with(ENDED, ended);
         }
     }
 
     /**
      * A channel opens for a request. Its events come after {@code sequence}, and may take {@code window} bytes of
      * credit. The format is 0 where each event brings its own. {@code publisher} stays the same after a redial, and {@code
-     * resends} promises that what is not handled is then sent again.
+     * resends} promises that what is not handled is then sent again. {@code name} is its manager's, if the program gave one. {@code missed} counts the events that were lost with a place that the subscriber comes too late for.
      */
     public record Open(
-            long request, String stream, int format, long window, long sequence, long publisher, boolean resends)
+            long request,
+            String stream,
+            int format,
+            long window,
+            long sequence,
+            long publisher,
+            String name,
+            boolean resends,
+            long missed)
             implements Message {
         public static Open read(AttrList fields) {
             return new Open(
@@ -136,7 +154,9 @@ public final class Messages {
                     fields.get(WINDOW),
                     fields.get(SEQUENCE),
                     fields.get(PUBLISHER),
-                    fields.get(RESENDS));
+                    Text.printable(fields.get(NAME)),
+                    fields.get(RESENDS),
+                    fields.get(MISSED));
         }
 
         @Override
@@ -152,7 +172,9 @@ public final class Messages {
                     .with(FORMAT, (long) format)
                     .with(WINDOW, window)
                     .with(PUBLISHER, publisher)
+                    .with(NAME, name)
                     .with(RESENDS, resends)
+                    .with(MISSED, missed)
                     .with(SEQUENCE, sequence);
         }
     }
@@ -257,10 +279,10 @@ public final class Messages {
         }
     }
 
-    /** The subscriber is done with the channel, and has sent its last ACK. With a reason, it refuses the channel. */
-    public record Close(Cause cause, String reason) implements Message {
+    /** The subscriber is done with the channel, and has sent its last ACK. With a reason, it refuses the channel; with {@code keeps}, its place is to be held. */
+    public record Close(Cause cause, String reason, boolean keeps) implements Message {
         public static Close read(AttrList fields) {
-            return new Close(Cause.read(fields), readReason(fields));
+            return new Close(Cause.read(fields), readReason(fields), fields.get(KEEPS));
         }
 
         @Override
@@ -270,7 +292,7 @@ public final class Messages {
 
         @Override
         public AttrList fields() {
-            return withReason(reason).with(CAUSE, cause.word());
+            return withReason(reason).with(CAUSE, cause.word()).with(KEEPS, keeps);
         }
     }
 

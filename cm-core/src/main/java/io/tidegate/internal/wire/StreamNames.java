@@ -1,10 +1,9 @@
 package io.tidegate.internal.wire;
 
-import io.tidegate.internal.text.Text;
+import io.tidegate.internal.base.Text;
 
 /** The rule for the names of streams and groups, which makes them safe to print wherever they came from. */
 public final class StreamNames {
-    private static final int LIMIT = 255;
 
     private StreamNames() {}
 
@@ -13,11 +12,11 @@ public final class StreamNames {
     }
 
     public static String check(String name, String kind) {
-        return check(name, kind, ".-_/:");
+        return Text.checkName(name, kind);
     }
 
     public static String checkPattern(String pattern) {
-        return check(pattern, "stream", ".-_/:*");
+        return Text.checkName(pattern, "stream", ".-_/:*");
     }
 
     public static boolean isPattern(String name) {
@@ -47,15 +46,5 @@ public final class StreamNames {
             }
         }
         return pattern.substring(at).chars().allMatch(character -> character == '*');
-    }
-
-    private static String check(String name, String kind, String signs) {
-        boolean allowed =
-                name.codePoints().allMatch(sign -> Character.isLetterOrDigit(sign) || signs.indexOf(sign) >= 0);
-        if (name.isEmpty() || name.length() > LIMIT || !allowed) {
-            throw new IllegalArgumentException("'" + Text.printable(name) + "' is not a " + kind + " name: use 1 to "
-                    + LIMIT + " letters, digits and the signs " + signs);
-        }
-        return name;
     }
 }

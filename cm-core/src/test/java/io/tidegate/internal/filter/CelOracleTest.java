@@ -12,7 +12,7 @@ import dev.cel.runtime.CelRuntime;
 import io.tidegate.DynamicEvent;
 import io.tidegate.FormatException;
 import io.tidegate.attr.AttrList;
-import io.tidegate.internal.codec.Wire;
+import io.tidegate.internal.format.Wire;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;

@@ -6,12 +6,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tidegate.DynamicEvent;
 import io.tidegate.FormatException;
 import io.tidegate.attr.AttrList;
-import io.tidegate.internal.codec.Wire;
+import io.tidegate.internal.format.Wire;
 import io.tidegate.mapping.Convert;
 import io.tidegate.mapping.Converter;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
 import java.time.ZonedDateTime;
 import java.util.Locale;
 import java.util.Map;
@@ -90,6 +93,45 @@ class EverydayTypesFilterTest {
     void aRecordAndItsDecodedCopyAgree(String text, String expected) {
         assertThat(new Verdict(text, Sample.class).of(SAMPLE, AttrList.empty())).isEqualTo(expected);
         assertThat(new Verdict(text, DynamicEvent.class).of(Wire.send(SAMPLE, DynamicEvent.class), AttrList.empty()))
+                .isEqualTo(expected);
+    }
+
+    record Shift(
+            LocalTime at,
+            LocalTime exact,
+            LocalDateTime start,
+            LocalDateTime never,
+            OffsetDateTime sent,
+            Map<LocalTime, Integer> staff,
+            String note) {}
+
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', quoteCharacter = '~', textBlock = """
+            at == '12:00' && at == '12:00:00' && at == '12:00:00.000';         true
+            at != '12:00' || at > '12:00' || at == '12:01';                    false
+            at <= '12:00' && at > '9:30' && at in ['8:00', '12:00'];           true
+            exact == '12:00:00.500' && exact > at && exact < '12:00:01';       true
+            start == '2030-01-31T12:00' && start == '2030-01-31 12:00';        true
+            start > '2030-01-31' && start < '2030-01-31 13:00';                true
+            never > start;                                                     true
+            sent == '2030-01-31T12:00Z' && sent < '2030-01-31T12:30:00Z';      true
+            sent == '2030-01-31T13:00' && sent >= '2030-01-31';                true
+            staff['12:00'] == 3 && '12:00' in staff && !('12:01' in staff);    true
+            start > '11:00';                                                   error
+            start == '12:00';                                                  false
+            note == '2030-02-30' && note != '2030-02-30T00:00';                true
+            """)
+    void timesCompareByValueInRecordsAndDynamicEvents(String text, String expected) {
+        var shift = new Shift(
+                LocalTime.NOON,
+                LocalTime.NOON.withNano(500_000_000),
+                LocalDateTime.parse("2030-01-31T12:00"),
+                LocalDateTime.MAX,
+                OffsetDateTime.parse("2030-01-31T13:00+01:00"),
+                Map.of(LocalTime.NOON, 3),
+                "2030-02-30");
+        assertThat(new Verdict(text, Shift.class).of(shift, AttrList.empty())).isEqualTo(expected);
+        assertThat(new Verdict(text, DynamicEvent.class).of(Wire.send(shift, DynamicEvent.class), AttrList.empty()))
                 .isEqualTo(expected);
     }
 

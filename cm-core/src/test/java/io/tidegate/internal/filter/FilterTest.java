@@ -8,7 +8,7 @@ import io.tidegate.Block;
 import io.tidegate.DynamicEvent;
 import io.tidegate.FormatException;
 import io.tidegate.attr.AttrList;
-import io.tidegate.internal.codec.Wire;
+import io.tidegate.internal.format.Wire;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Proxy;
 import java.util.List;

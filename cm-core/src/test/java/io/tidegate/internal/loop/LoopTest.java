@@ -71,7 +71,7 @@ class LoopTest {
         var fired = new AtomicBoolean();
         Thread guest = Thread.currentThread();
         Timer timer = loop.timer(() -> fired.set(true));
-        loop.call(() -> loop.add(new Source() {
+        loop.call(() -> loop.add(new PollSource() {
             @Override
             public boolean poll() {
                 if (Thread.currentThread() == guest) {
@@ -128,6 +128,16 @@ class LoopTest {
         assertThatThrownBy(() -> loop.call(() -> loop.checkMayWait("submit")))
                 .isInstanceOf(IllegalStateException.class)
                 .hasMessageContaining("submit would have to wait");
+    }
+
+    @Test
+    void onlyTheLoopMayTouchItsTimersAndSockets() {
+        start(Idle.SLEEP);
+        Timer timer = loop.timer(() -> {});
+
+        assertThatThrownBy(() -> timer.set(1)).isInstanceOf(AssertionError.class);
+        assertThatThrownBy(timer::cancel).isInstanceOf(AssertionError.class);
+        assertThatThrownBy(loop::sockets).isInstanceOf(AssertionError.class);
     }
 
     @Test

@@ -31,9 +31,23 @@ class RowsTest {
                             7,
                             true,
                             List.of(new Figures.SubscriberRow(
-                                    "2@b", 8, 9, 10, 27, 11, 12, 13, 14, "block", "at-most-once", false, true, false))),
+                                    "2@b",
+                                    8,
+                                    9,
+                                    1,
+                                    10,
+                                    27,
+                                    11,
+                                    12,
+                                    13,
+                                    14,
+                                    "block",
+                                    "at-most-once",
+                                    false,
+                                    true,
+                                    false))),
                     new Figures.PublicationRow("t", Long.MAX_VALUE, false, List.of())),
-            List.of(new Figures.SubscriptionRow("u*", 15, 16, 17, 18, 28, 29, List.of("2@b", "3@c"))),
+            List.of(new Figures.SubscriptionRow("u*", 15, 16, 1, 17, 18, 28, 29, List.of("2@b", "3@c"))),
             new Figures.PullsRow("pull.rate=1", Optional.of(19L), Optional.empty(), 20, 21, 22, 23, 24, 25, 26));
 
     @Test
@@ -51,11 +65,11 @@ class RowsTest {
                         + "'sendMemoryCap':4,'receiveMemoryUsed':5,'receiveMemoryCap':6,'holdingPulls':true,"
                         + "'connections':[{'name':'2@b','id':'ff','address':'b:7','transport':'socket'}],"
                         + "'publications':[{'stream':'s','submitted':7,'ended':true,'subscribers':[{'name':'2@b',"
-                        + "'submitted':8,'delivered':9,'filtered':10,'unevaluated':27,'dropped':11,'queued':12,'backlogBytes':13,"
+                        + "'submitted':8,'delivered':9,'failed':1,'filtered':10,'unevaluated':27,'dropped':11,'queued':12,'backlogBytes':13,"
                         + "'queueLimit':14,'overflow':'block','delivery':'at-most-once','away':false,"
                         + "'holdingUp':true,'waitingForWindow':false}]},"
                         + "{'stream':'t','submitted':9223372036854775807,'ended':false,'subscribers':[]}],"
-                        + "'subscriptions':[{'stream':'u*','received':15,'handled':16,'missed':17,'queued':18,'evaluated':28,'unevaluated':29,"
+                        + "'subscriptions':[{'stream':'u*','received':15,'handled':16,'failed':1,'missed':17,'queued':18,'evaluated':28,'unevaluated':29,"
                         + "'publishers':['2@b','3@c']}],'pulls':{'schedule':'pull.rate=1','nextWindowNanos':19,"
                         + "'shortfall':null,'waiting':20,'backlogBytes':21,'chunksInFlight':22,'holdingPublishers':23,"
                         + "'pulledEvents':24,'pulledBytes':25,'failures':26}}");

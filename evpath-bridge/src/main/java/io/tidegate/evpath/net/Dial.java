@@ -5,8 +5,8 @@ import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.evpath.wire.Contacts;
+import io.tidegate.internal.base.Text;
 import io.tidegate.internal.loop.Deadline;
-import io.tidegate.internal.text.Text;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
@@ -24,7 +24,7 @@ import java.util.stream.Stream;
  *
  * @param stone the number that its events must bear
  */
-record Dial(Line line, long stone) {
+record Dial(OutgoingConnection line, long stone) {
     private static final long PAUSE_NANOS = 50_000_000;
     private static final Duration FIRST_CHOICE = Duration.ofSeconds(3);
     private static final Pattern CONTACT =
@@ -101,8 +101,8 @@ record Dial(Line line, long stone) {
     }
 
     private static Dial attempt(AttrList contact, InetAddress host, Deadline deadline) throws IOException {
-        var line =
-                new Line(new InetSocketAddress(host, contact.get(Contacts.PORT).intValue()));
+        var line = new OutgoingConnection(
+                new InetSocketAddress(host, contact.get(Contacts.PORT).intValue()));
         try {
             long manager = line.open(deadline);
             // EVPath reuses a few ports, and an event for a stone that a program lacks crashes it.

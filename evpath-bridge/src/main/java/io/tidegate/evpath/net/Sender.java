@@ -7,8 +7,8 @@ import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.evpath.layout.Layout;
 import io.tidegate.evpath.record.RecordWriter;
-import io.tidegate.internal.failure.FailureLog;
 import io.tidegate.internal.loop.Deadline;
+import io.tidegate.internal.task.FailureLog;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.SocketTimeoutException;
@@ -30,7 +30,7 @@ public final class Sender<T> {
     private final RecordWriter<T> writer;
     private final Duration submitTimeout;
     private final Duration closeTimeout;
-    private final Line line;
+    private final OutgoingConnection line;
     private final long stone;
     private final AtomicBoolean closed = new AtomicBoolean();
     private long sent;

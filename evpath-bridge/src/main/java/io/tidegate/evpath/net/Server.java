@@ -6,13 +6,15 @@ import io.tidegate.attr.Units;
 import io.tidegate.evpath.wire.Contacts;
 import io.tidegate.internal.file.OwnedFile;
 import io.tidegate.internal.loop.Deadline;
+import io.tidegate.internal.loop.Idle;
+import io.tidegate.internal.loop.Loop;
+import io.tidegate.internal.loop.Timer;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
 import java.nio.channels.SelectionKey;
-import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
@@ -20,34 +22,35 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Listens as an EVPath manager. One thread reads all connections and runs the handlers, so while a handler is busy
- * nothing is read, and TCP holds the senders back. That thread owns all but the outcomes and {@code closed}.
+ * Listens as an EVPath manager. One loop reads all connections and runs the handlers, so while a handler is busy
+ * nothing is read, and TCP holds the senders back. That loop owns all but the outcomes and {@code closed}.
  */
 public final class Server {
     static final Logger LOG = LoggerFactory.getLogger("io.tidegate.evpath.EvpathListener");
 
     private static final int CONNECTIONS_LIMIT = 4096;
-    private static final long REVIEW_MILLIS = 250;
+    private static final long REVIEW_NANOS = 250_000_000;
 
     private final Outcomes outcomes = new Outcomes();
-    private final int manager = ThreadLocalRandom.current().nextInt(1, Integer.MAX_VALUE);
-    private final Set<Caller> callers = new HashSet<>();
+    private final int manager;
+    private final Set<IncomingConnection> callers = new HashSet<>();
 
     /** Those whose next frame lacks memory, in the order in which they get it. */
-    private final Queue<Caller> waiting = new ArrayDeque<>();
+    private final Queue<IncomingConnection> waiting = new ArrayDeque<>();
 
-    private final Thread thread = new Thread(this::run, "tidegate-evpath");
+    private final Loop loop = new Loop("tidegate-evpath", Idle.SLEEP, this::fail);
+    private final Timer reviewTimer = loop.timer(this::review);
     private final Dispatcher dispatcher;
-    private final Selector selector;
+
     private final SelectionKey acceptor;
     private final AttrList contact;
     private final @Nullable OwnedFile file;
@@ -55,39 +58,46 @@ public final class Server {
     private final Duration peerTimeout;
     private final Duration closeTimeout;
     private long reserved;
-    private long reviewedAt = System.nanoTime();
+    private long reviewAt;
     private volatile boolean closed;
 
-    private Server(List<Route<?>> routes, AttrList settings, ServerSocketChannel channel, Selector selector)
+    private Server(
+            Dispatcher dispatcher,
+            AttrList settings,
+            ServerSocketChannel channel,
+            AttrList contact,
+            @Nullable OwnedFile file)
             throws IOException {
-        this.dispatcher = new Dispatcher(routes, settings.get(Keys.NAMES));
-        this.selector = selector;
+        this.dispatcher = dispatcher;
         this.memory = settings.get(Keys.MEMORY);
         this.peerTimeout = settings.get(Keys.PEER_TIMEOUT);
         this.closeTimeout = settings.get(Keys.CLOSE_TIMEOUT);
-        Binding.bind(channel, settings.get(Keys.ADDRESS));
-        this.acceptor = channel.configureBlocking(false).register(selector, SelectionKey.OP_ACCEPT);
-        this.contact = Binding.contact((InetSocketAddress) channel.getLocalAddress(), settings.find(Keys.ADVERTISE))
-                .with(Contacts.MANAGER, (long) manager)
-                .with(
-                        Contacts.STONE,
-                        routes.get(0).pattern().find(Contacts.STONE).orElse(0L));
-        this.file = settings.find(Keys.CONTACT_FILE)
-                .map(path -> ContactFile.write(path, Contacts.format(contact)))
-                .orElse(null);
+        this.contact = contact;
+        this.manager = contact.get(Contacts.MANAGER).intValue();
+        this.file = file;
+        this.acceptor = loop.sockets().watch(channel, SelectionKey.OP_ACCEPT, this::accept);
     }
 
     public static Server start(List<Route<?>> routes, AttrList settings) {
         settings.validate(Keys.OF_LISTENER);
+        var dispatcher = new Dispatcher(routes, settings.get(Keys.NAMES));
         List<Closeable> opened = new ArrayList<>();
         try {
             ServerSocketChannel channel = ServerSocketChannel.open(StandardProtocolFamily.INET);
-            opened.add(channel);
-            Selector selector = Selector.open();
-            opened.add(selector);
-            var server = new Server(routes, settings, channel, selector);
-            server.thread.setDaemon(true);
-            server.thread.start();
+            opened.add(channel.configureBlocking(false));
+            Binding.bind(channel, settings.get(Keys.ADDRESS));
+            AttrList contact = Binding.contact(
+                            (InetSocketAddress) channel.getLocalAddress(), settings.find(Keys.ADVERTISE))
+                    .with(Contacts.MANAGER, ThreadLocalRandom.current().nextLong(1, Integer.MAX_VALUE))
+                    .with(
+                            Contacts.STONE,
+                            routes.get(0).pattern().find(Contacts.STONE).orElse(0L));
+            Optional<OwnedFile> file =
+                    settings.find(Keys.CONTACT_FILE).map(path -> ContactFile.write(path, Contacts.format(contact)));
+            file.ifPresent(written -> opened.add(written::close));
+            var server = new Server(dispatcher, settings, channel, contact, file.orElse(null));
+            server.reviewLater();
+            server.loop.start();
             opened.clear();
             return server;
         } catch (IOException e) {
@@ -103,53 +113,36 @@ public final class Server {
     }
 
     public void awaitEnd(int senders, Duration timeout) {
-        if (Thread.currentThread() == thread) {
+        if (loop.inLoop()) {
             throw new IllegalStateException("a handler cannot wait for the end of its own listener");
         }
         outcomes.await(senders, Deadline.after(timeout));
     }
 
     public void close() {
-        closed = true;
-        selector.wakeup();
         if (file != null) {
             file.close();
         }
-        if (Thread.currentThread() != thread) {
-            try {
-                TimeUnit.NANOSECONDS.timedJoin(thread, Deadline.nanos(closeTimeout));
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-            }
+        stop();
+        if (!loop.inLoop()) {
             outcomes.close();
         }
     }
 
-    private void run() {
-        try {
-            while (!closed) {
-                selector.select(REVIEW_MILLIS);
-                // A handler's time is not a sender's silence, so only what this look has shown counts.
-                long lookedAt = System.nanoTime();
-                for (SelectionKey key : selector.selectedKeys()) {
-                    if (key.attachment() instanceof Caller caller) {
-                        serve(caller);
-                    } else {
-                        accept();
-                    }
-                }
-                selector.selectedKeys().clear();
-                review(lookedAt);
-                admit();
-            }
-        } catch (IOException | RuntimeException | Error e) {
-            outcomes.failed(new TidegateException("the EVPath listener has stopped: " + e, e));
-        } finally {
-            callers.forEach(Caller::disconnect);
+    private void fail(Throwable fault) {
+        outcomes.failed(new TidegateException("the EVPath listener has stopped: " + fault, fault));
+        stop();
+    }
+
+    private void stop() {
+        closed = true;
+        loop.execute(() -> {
+            reviewTimer.cancel();
+            callers.forEach(IncomingConnection::disconnect);
             close(acceptor.channel());
-            close(selector);
             outcomes.close();
-        }
+        });
+        loop.stop(closeTimeout);
     }
 
     private void accept() {
@@ -158,9 +151,13 @@ public final class Server {
             channel = ((ServerSocketChannel) acceptor.channel()).accept();
             if (channel != null) {
                 channel.setOption(StandardSocketOptions.SO_KEEPALIVE, true);
-                SelectionKey key = channel.configureBlocking(false).register(selector, SelectionKey.OP_READ);
-                var caller = new Caller(key, manager, memory, dispatcher, outcomes);
-                key.attach(caller);
+                SelectionKey key =
+                        loop.sockets().watch(channel.configureBlocking(false), SelectionKey.OP_READ, () -> {});
+                var caller = new IncomingConnection(key, manager, memory, dispatcher, outcomes);
+                key.attach((Runnable) () -> {
+                    serve(caller);
+                    admit();
+                });
                 callers.add(caller);
             }
             acceptor.interestOps(callers.size() < CONNECTIONS_LIMIT ? SelectionKey.OP_ACCEPT : 0);
@@ -174,7 +171,7 @@ public final class Server {
         }
     }
 
-    private void serve(Caller caller) {
+    private void serve(IncomingConnection caller) {
         try {
             if (!caller.read()) {
                 drop(caller, null);
@@ -182,7 +179,7 @@ public final class Server {
             }
             while (!closed && caller.frames.next()) {
                 release(caller);
-                Thread.interrupted(); // or a handler that leaves the flag set would make the selector spin
+                Thread.interrupted(); // a handler that leaves the flag set must not disturb the next
             }
             if (caller.frames.claim() > caller.reserved) {
                 caller.key.interestOps(0);
@@ -196,7 +193,7 @@ public final class Server {
     }
 
     private void admit() {
-        for (Caller next = waiting.peek();
+        for (IncomingConnection next = waiting.peek();
                 next != null && (reserved == 0 || reserved + next.frames.claim() <= memory);
                 next = waiting.peek()) {
             waiting.remove();
@@ -208,12 +205,10 @@ public final class Server {
     }
 
     /** EVPath has no heartbeats, so silence matters only before the handshake, or where it keeps memory from others. */
-    private void review(long now) {
-        if (now - reviewedAt < TimeUnit.MILLISECONDS.toNanos(REVIEW_MILLIS)) {
-            return;
-        }
-        reviewedAt = now;
-        for (Caller caller : List.copyOf(callers)) {
+    private void review() {
+        // A handler's time is not a sender's silence. The loop has read every socket since this timer was due.
+        long now = reviewAt;
+        for (IncomingConnection caller : List.copyOf(callers)) {
             boolean hogs = caller.reserved > 0 && !waiting.isEmpty();
             if ((hogs || !caller.frames.isGreeted()) && now - caller.heardAt > Deadline.nanos(peerTimeout)) {
                 drop(
@@ -224,15 +219,22 @@ public final class Server {
                                         : "before its handshake"));
             }
         }
+        admit();
+        reviewLater();
         acceptor.interestOps(callers.size() < CONNECTIONS_LIMIT ? SelectionKey.OP_ACCEPT : 0);
     }
 
-    private void release(Caller caller) {
+    private void reviewLater() {
+        reviewAt = loop.now() + REVIEW_NANOS;
+        reviewTimer.set(REVIEW_NANOS);
+    }
+
+    private void release(IncomingConnection caller) {
         reserved -= caller.reserved;
         caller.reserved = 0;
     }
 
-    private void drop(Caller caller, @Nullable String cause) {
+    private void drop(IncomingConnection caller, @Nullable String cause) {
         release(caller);
         callers.remove(caller);
         waiting.remove(caller);

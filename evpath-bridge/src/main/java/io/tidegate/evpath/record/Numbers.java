@@ -4,7 +4,7 @@ import io.tidegate.DynamicEvent;
 import io.tidegate.FormatException;
 import io.tidegate.evpath.layout.CType;
 import io.tidegate.evpath.layout.CType.Meaning;
-import io.tidegate.internal.text.Text;
+import io.tidegate.internal.base.Text;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;

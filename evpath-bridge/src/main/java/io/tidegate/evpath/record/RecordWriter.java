@@ -8,7 +8,7 @@ import io.tidegate.evpath.layout.Description;
 import io.tidegate.evpath.layout.Layout;
 import io.tidegate.evpath.wire.Attributes;
 import io.tidegate.evpath.wire.Frames;
-import io.tidegate.internal.codec.Codecs;
+import io.tidegate.internal.format.Codecs;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 

@@ -4,7 +4,7 @@ import io.tidegate.FormatException;
 import io.tidegate.attr.AttrException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
-import io.tidegate.internal.text.Text;
+import io.tidegate.internal.base.Text;
 import java.nio.ByteBuffer;
 import java.util.Base64;
 import java.util.List;

@@ -6,29 +6,19 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * A frame of this transport's own. All have one layout: two 64-bit numbers, then any bytes.
+ * A frame of this transport's own. All have one layout: three 64-bit numbers, then any bytes.
  *
  * @param id the sender's number for a large event
- * @param count a number of bytes, or zero where the type needs none
+ * @param offset with {@code count}, the range that a FETCH asks for
  */
-record Message(int type, long id, long count, ByteBuffer bytes) {
-    /** Announces a body of {@code count} bytes. The bytes are the event's head. */
-    static final int OFFER = Frames.FIRST_TRANSPORT_TYPE;
-    /** Asks for the next {@code count} bytes of a body. */
-    static final int FETCH = OFFER + 1;
+record Message(int type, long id, long offset, long count, ByteBuffer bytes) {
+    /** Asks for a range of a body. */
+    static final int FETCH = Frames.FIRST_TRANSPORT_TYPE;
     /** Answers the oldest open FETCH, wholly or in part. */
-    static final int DATA = OFFER + 2;
-    /** Ends a pull. The bytes say why it failed, and are empty if it did not. */
-    static final int DONE = OFFER + 3;
-    /** Withdraws an offer. A DONE still follows. */
-    static final int CANCEL = OFFER + 4;
+    static final int DATA = FETCH + 1;
 
-    private static final int NUMBERS = 2 * Long.BYTES;
+    private static final int NUMBERS = 3 * Long.BYTES;
     static final int MAX_BYTES = Frames.CONTROL_LIMIT - Frames.HEADER - NUMBERS;
-
-    Message(int type, long id, long count) {
-        this(type, id, count, ByteBuffer.allocate(0));
-    }
 
     /** Reads the frame at an index. The message is valid for as long as the buffer keeps that frame. */
     static Message read(ByteBuffer frames, int at) {
@@ -40,12 +30,13 @@ record Message(int type, long id, long count, ByteBuffer bytes) {
                 Frames.type(header),
                 frames.getLong(payload),
                 frames.getLong(payload + Long.BYTES),
+                frames.getLong(payload + 2 * Long.BYTES),
                 frames.slice(payload + NUMBERS, bytes).order(ByteOrder.LITTLE_ENDIAN));
     }
 
     void sendThrough(LinkHost host) {
         var payload = ByteBuffer.allocate(NUMBERS + bytes.remaining()).order(ByteOrder.LITTLE_ENDIAN);
-        payload.putLong(id).putLong(count).put(bytes.duplicate());
+        payload.putLong(id).putLong(offset).putLong(count).put(bytes.duplicate());
         host.send(type, Frames.CRITICAL, payload.flip());
     }
 

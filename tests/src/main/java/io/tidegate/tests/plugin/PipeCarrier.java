@@ -2,8 +2,8 @@ package io.tidegate.tests.plugin;
 
 import io.tidegate.spi.Carrier;
 import io.tidegate.spi.CarrierHost;
-import io.tidegate.spi.Chunk;
 import io.tidegate.spi.LinkSetup;
+import io.tidegate.spi.PullChunk;
 import io.tidegate.spi.Terms;
 import io.tidegate.spi.UnavailableException;
 import java.util.List;
@@ -41,8 +41,8 @@ final class PipeCarrier implements Carrier {
             busy |= link.poll();
         }
         // Asking at every turn is simplest. A fast transport asks only when the answer may have changed.
-        for (Chunk chunk; (chunk = host.nextChunk()) != null; busy = true) {
-            ((Pulls.Incoming) chunk.source()).fetch(chunk);
+        for (PullChunk chunk; (chunk = host.nextChunk()) != null; busy = true) {
+            ((PipeFetches.Incoming) chunk.source()).fetch(chunk);
         }
         return busy;
     }

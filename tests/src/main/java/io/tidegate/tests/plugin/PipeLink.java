@@ -1,9 +1,11 @@
 package io.tidegate.tests.plugin;
 
+import io.tidegate.spi.Body;
+import io.tidegate.spi.ExportedBody;
 import io.tidegate.spi.Frames;
 import io.tidegate.spi.Link;
 import io.tidegate.spi.LinkHost;
-import io.tidegate.spi.Offer;
+import io.tidegate.spi.PullSource;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -23,8 +25,8 @@ final class PipeLink implements Link {
     private final LinkHost host;
     private final int piggybackLimit;
     private final Consumer<PipeLink> onClose;
-    private final Offers offers;
-    private final Pulls pulls;
+    private final PipeExports exports;
+    private final PipeFetches fetches;
     private final ByteBuffer claimed;
     private final ByteBuffer outgoing;
     private final ByteBuffer incoming;
@@ -37,8 +39,8 @@ final class PipeLink implements Link {
         this.host = host;
         this.piggybackLimit = piggybackLimit;
         this.onClose = onClose;
-        offers = new Offers(host);
-        pulls = new Pulls(host);
+        exports = new PipeExports(host);
+        fetches = new PipeFetches(host);
         int longest = Frames.longest(piggybackLimit);
         claimed = buffer(longest);
         outgoing = buffer(8 * longest);
@@ -81,13 +83,13 @@ final class PipeLink implements Link {
     }
 
     @Override
-    public void offer(Offer offer) {
-        offers.announce(offer);
+    public ExportedBody export(long id, Body body) {
+        return exports.export(id, body);
     }
 
     @Override
-    public void cancel(Offer offer) {
-        offers.cancel(offer);
+    public PullSource source(long id, long length, ByteBuffer locator) {
+        return fetches.new Incoming(id);
     }
 
     @Override
@@ -175,11 +177,10 @@ final class PipeLink implements Link {
 
     private void handle(Message message) {
         switch (message.type()) {
-            case Message.OFFER -> pulls.onOffer(message);
-            case Message.DATA -> pulls.onData(message);
-            case Message.CANCEL -> pulls.onCancel(message);
-            case Message.FETCH -> offers.onFetch(message);
-            case Message.DONE -> offers.onDone(message);
+            case Message.DATA -> fetches.onData(message);
+
+            case Message.FETCH -> exports.onFetch(message);
+
             default -> throw new Message.Malformed("the peer sent a frame of the unknown type " + message.type());
         }
     }
@@ -188,7 +189,7 @@ final class PipeLink implements Link {
     public void close() {
         closed = true;
         onClose.accept(this);
-        pulls.close();
+        fetches.close();
         PipeSetup.release(socket);
     }
 }

@@ -3,8 +3,8 @@
  * It is written to be read, not to be fast, and uses the exported SPI alone.
  *
  * <p>Read it in this order: {@code PipeTransport} names it, {@code PipeCarrier} joins it to a manager's loop, {@code
- * PipeSetup} opens a Unix socket between the two ends, {@code PipeLink} carries frames on that, and {@code Offers} and
- * {@code Pulls} are the two sides of a large event.
+ * PipeSetup} opens a Unix socket between the two ends, {@code PipeLink} carries frames on that, and {@code PipeExports} and
+ * {@code PipeFetches} are the two sides of a large event.
  */
 @NullMarked
 package io.tidegate.tests.plugin;

@@ -3,27 +3,26 @@ package io.tidegate.fabric.protocol;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidegate.attr.AttrList;
-import io.tidegate.fabric.fakes.Bodies;
 import io.tidegate.fabric.fakes.FakeEnd;
-import io.tidegate.fabric.fakes.FakeOffer;
 import io.tidegate.fabric.provider.Guard;
 import io.tidegate.fabric.ring.Ring;
 import io.tidegate.fabric.ring.RingReader;
 import io.tidegate.spi.Frames;
+import io.tidegate.spi.Link;
 import io.tidegate.spi.LinkHost;
-import io.tidegate.spi.Pull;
-import io.tidegate.spi.PullSource;
 import io.tidegate.spi.Wire;
 import io.tidegate.tests.fuzz.Script;
 import io.tidegate.tests.fuzz.Target;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The content of a shared ring, through its reader and the fabric protocol's own frames, with one offer open. */
+/** The content of a shared ring, through its reader, the transport's own frames and the locators of REQUESTs. */
 public final class RingTarget implements Target {
     private static final int CAPACITY = 2048;
+    private static final int REQUEST = 4;
 
     private final FakeEnd end = new FakeEnd(true, AttrList.empty());
     private final FinishedPulls finished = new FinishedPulls();
@@ -32,23 +31,14 @@ public final class RingTarget implements Target {
 
     @Override
     public List<byte[]> seeds() {
-        var spans = List.of(new Request.Span(0, 0, 4), new Request.Span(8, 1, 6));
-        var guard = new Guard(1, 2, 3);
+        var spans = List.of(new BodyLocator.Span(0, 0, 4), new BodyLocator.Span(8, 1, 6));
         return List.of(new Script()
                 .numbers(1, 0)
                 .frame(
-                        Request.TYPE,
+                        REQUEST,
                         0,
                         0,
-                        new Request(1, 10, guard, spans, ByteBuffer.allocate(32))
-                                .encode()
-                                .array())
-                .frame(Cancel.TYPE, 0, 0, new Cancel(1).encode().array())
-                .frame(
-                        Response.TYPE,
-                        0,
-                        0,
-                        new Response(1L << 32, "failed").encode().array())
+                        new BodyLocator(new Guard(1, 2, 3), spans).encode().array())
                 .numbers(150, 0, 7)
                 .bytes());
     }
@@ -58,7 +48,7 @@ public final class RingTarget implements Target {
         var host = new Host();
         var lane = new ManualLane();
         var link = new FabricLink(host, lane, lane, pulls, closed -> {});
-        link.offer(new FakeOffer(Bodies.random(4, 4)));
+        host.link = link;
         int start = memory.capacity() - CAPACITY;
         memory.put(0, new byte[memory.capacity()]).put(start, input, 0, Math.min(input.length, CAPACITY));
         try {
@@ -69,13 +59,12 @@ public final class RingTarget implements Target {
         } finally {
             finished.poll();
             link.close();
-            assertThat(lane.registrations).isZero();
         }
         assertThat(end.failures).as("faults of the pull thread").isEmpty();
         assertThat(host.failures)
                 .hasSizeLessThan(2)
                 .allMatch(why -> why.startsWith("the peer broke the fabric protocol"));
-        return host.failures.isEmpty();
+        return host.failures.isEmpty() && !host.locatorRefused;
     }
 
     @Override
@@ -83,8 +72,10 @@ public final class RingTarget implements Target {
         assertThat(pulls.stop()).isTrue();
     }
 
-    /** Passes over the core's frames, and gives no pull a chunk. */
-    private static final class Host implements LinkHost, Pull {
+    /** Takes a REQUEST's whole payload as the locator of 10 bytes, and passes over the core's other frames. */
+    private static final class Host implements LinkHost {
+        Link link;
+        boolean locatorRefused;
         final List<String> failures = new ArrayList<>();
 
         @Override
@@ -93,17 +84,27 @@ public final class RingTarget implements Target {
             int next = from;
             while (Frames.type(header) < Frames.FIRST_TRANSPORT_TYPE && next < to) {
                 assertThat(Frames.length(header)).isBetween(Frames.HEADER, to - next);
+                if (Frames.type(header) == REQUEST) {
+                    locate(frames.slice(next + Frames.HEADER, Frames.length(header) - Frames.HEADER));
+                }
                 next += Frames.padded(Frames.length(header));
                 header = frames.getLong(next);
             }
             return next;
         }
 
+        private void locate(ByteBuffer locator) {
+            try {
+                link.source(1, 10, locator.order(ByteOrder.LITTLE_ENDIAN));
+            } catch (IOException refused) {
+                assertThat(refused).hasMessageStartingWith("it sent a REQUEST");
+                locatorRefused = true;
+            }
+        }
+
         @Override
-        public Pull announce(ByteBuffer head, int from, int to, long length, PullSource source) {
-            assertThat(length).isPositive();
-            assertThat(to).isBetween(from, head.limit());
-            return this;
+        public boolean inLoop() {
+            return true;
         }
 
         @Override
@@ -132,11 +133,5 @@ public final class RingTarget implements Target {
 
         @Override
         public void ringDoorbell() {}
-
-        @Override
-        public void stop() {}
-
-        @Override
-        public void finish(String failure) {}
     }
 }

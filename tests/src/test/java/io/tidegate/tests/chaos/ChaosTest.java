@@ -65,16 +65,28 @@ class ChaosTest {
         for (String terms : List.of("at-least-once", "block", "drop-oldest", "latest", "disconnect", "with blocks")) {
             least.put("events " + terms, 20);
         }
+        for (Plan.Trait trait : Plan.Trait.values()) {
+            least.put("events " + trait, 20);
+        }
         for (String resource :
                 List.of(Usage.HEAP, Usage.DIRECT, "send-memory", "descriptors", "threads", "registrations")) {
             least.put("measures of " + resource, Plan.SURVIVORS.size());
         }
         least.putAll(Map.of(
-                "measures of shared-files", 1,
-                "events checked", 2000,
-                "events redelivered", 1,
-                "events reported missed", 1,
-                "connections lost", 5));
+                "measures of shared-files",
+                1,
+                "events checked",
+                2000,
+                "events redelivered",
+                1,
+                "events retained",
+                1,
+                "clean shutdowns",
+                2,
+                "events reported missed",
+                1,
+                "connections lost",
+                5));
         return least;
     }
 }

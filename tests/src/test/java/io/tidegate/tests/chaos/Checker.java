@@ -20,10 +20,23 @@ final class Checker {
     private final List<Reading> readings = new ArrayList<>();
     private final Map<String, Reading> current = new HashMap<>();
 
+    /** For each stream that has one, a run of its at-least-once subscriber, or a member of its group. */
+    private final Map<String, Reading> keepers = new HashMap<>();
+
+    /** The runs that were shut down, each with whether its close reported undelivered events. */
+    private final Map<String, Boolean> shutDown = new HashMap<>();
+
     /** Takes the entries in order of time. */
     Checker(List<Entry> entries) {
+        // A subscriber may see what came of a close before that has returned.
+        entries.stream()
+                .filter(entry -> entry.kind() == Entry.Kind.SHUT_DOWN)
+                .forEach(entry -> shutDown.put(entry.run(), entry.flag(0)));
         entries.forEach(this::take);
         for (Reading reading : readings) {
+            if (shutDown.containsKey(reading.run)) {
+                reading.excuse();
+            }
             reading.conclude(sources.getOrDefault(reading.stream, List.of()));
         }
         sources.values().forEach(runs -> runs.forEach(this::conclude));
@@ -63,14 +76,18 @@ final class Checker {
         Reading reading = current.get(reader);
         switch (entry.kind()) {
             case SENT -> source(entry.subject(), entry.run()).sent.add(entry);
-            case CONFIRMED -> source(entry.subject(), entry.run()).owed = entry.number(0);
+            case CONFIRMED -> confirmed(source(entry.subject(), entry.run()), entry.number(0));
             case ENDED -> source(entry.subject(), entry.run()).end(entry.number(0));
-            case SUBSCRIBING -> {
-                readings.add(new Reading(this, entry));
-                current.put(reader, readings.get(readings.size() - 1));
-            }
+            case SUBSCRIBING -> subscribing(reader, new Reading(this, entry));
             case GOT -> reading.got(entry, source(entry.subject(), entry.text(0)));
-            case SUBSCRIBED, FINISHED, PUBLISHER_LOST -> reading.told(entry);
+            case DONE -> reading.done(entry, source(entry.subject(), entry.text(0)));
+            case SUBSCRIBED, FINISHED, PUBLISHER_LOST -> {
+                // A graph's source has no reading, nor has the stream that the graph publishes.
+                if (reading != null) {
+                    reading.told(entry);
+                }
+            }
+            case SHUT_DOWN -> count("clean shutdowns", 1);
             case FAILURE -> failure(entry, reading);
             case PEER_LOST -> {
                 count("connections lost", 1);
@@ -88,6 +105,26 @@ final class Checker {
                                     + entry.number(1));
                 }
             }
+        }
+    }
+
+    private void subscribing(String reader, Reading reading) {
+        readings.add(reading);
+        current.put(reader, reading);
+        if (reading.atLeastOnce) {
+            keepers.put(reading.stream, reading);
+        }
+    }
+
+    /** Nothing may be acknowledged before its receipt is finished, or before it is handled beyond a graph. */
+    private void confirmed(Source source, long sequence) {
+        source.owed = sequence;
+        Reading keeper = keepers.get(source.stream);
+        if (keeper != null && keeper.firstLacking(source.handled) <= sequence) {
+            find(
+                    "loss",
+                    "event " + keeper.firstLacking(source.handled) + " of " + source
+                            + " was confirmed before it was handled");
         }
     }
 
@@ -117,7 +154,7 @@ final class Checker {
     private Source source(String stream, String run) {
         List<Source> runs = sources.computeIfAbsent(stream, key -> new ArrayList<>());
         if (runs.stream().noneMatch(known -> known.run.equals(run))) {
-            runs.add(new Source(stream, run));
+            runs.add(new Source(stream, run, shutDown.getOrDefault(run, false)));
         }
         return runs.stream().filter(known -> known.run.equals(run)).findAny().orElseThrow();
     }
@@ -125,8 +162,15 @@ final class Checker {
     /** A killed publisher takes with it what it held, but nothing that was confirmed or that a later event passed. */
     private void conclude(Source source) {
         count("events submitted", source.sent.size());
-        int missing = source.handledAtLeastOnce.nextClearBit(1);
-        if (missing <= Math.max(source.owed, source.handledAtLeastOnce.length() - 1)) {
+        Reading keeper = keepers.get(source.stream);
+        if (keeper == null) {
+            return;
+        }
+        int missing = keeper.firstLacking(source.handled);
+        boolean passed = !source.gaveUp
+                && !keeper.has(Plan.Trait.GROUPED)
+                && keeper.firstLacking(source.delivered) < source.delivered.length();
+        if (missing <= source.owed || passed) {
             find("loss", "event " + missing + " of " + source + " never reached its at-least-once subscriber");
         }
     }

@@ -27,6 +27,7 @@ import org.awaitility.core.ConditionTimeoutException;
 /** Carries out a plan, and leaves the journals and each process's output in a folder. The test's thread owns it. */
 final class Conductor implements AutoCloseable {
     private static final int WARM_UP_MILLIS = 1000;
+    private static final int ENDED_BY_SIGTERM = 128 + 15;
 
     private final Rig rig;
     private final Plan plan;
@@ -35,6 +36,7 @@ final class Conductor implements AutoCloseable {
     private final Journal journal;
     private final Map<String, Child> nodes = new HashMap<>();
     private final Map<String, Child> runs = new LinkedHashMap<>();
+    private final Map<String, Child> terminating = new HashMap<>();
     private final Map<String, Relay> relays = new HashMap<>();
 
     Conductor(Rig rig, Plan plan, Path folder) throws IOException {
@@ -63,6 +65,7 @@ final class Conductor implements AutoCloseable {
         Plan.SURVIVORS.forEach(node -> baselines.put(node, baseline(node)));
 
         flow(0);
+        killWithEventInHand();
         for (Plan.Round round : plan.rounds(length, isRelayed(rig.route))) {
             round.faults().forEach(this::inflict);
             Thread.sleep(round.lastsMillis());
@@ -76,6 +79,14 @@ final class Conductor implements AutoCloseable {
         settle();
         baselines.forEach((node, baseline) -> noteUsage(node, baseline, () -> figures(node, "usage?")));
         finish();
+    }
+
+    /** The other faults come at any moment, and so may all miss the events that are on their way. */
+    private void killWithEventInHand() {
+        var kill = new Fault(Plan.Kind.KILL_SUBSCRIBER, Plan.DEFERRING_MEMBER);
+        awaitYes(kill.target(), "sit?");
+        inflict(kill);
+        mend(kill);
     }
 
     private void finish() throws IOException {
@@ -114,6 +125,11 @@ final class Conductor implements AutoCloseable {
                 relaysTo(fault.target()).forEach(Relay::unplug);
                 launch(fault.target());
             }
+            case TERMINATE_PUBLISHER, TERMINATE_SUBSCRIBER -> {
+                relaysTo(fault.target()).forEach(Relay::unplug);
+                terminating.put(fault.target(), nodes.get(fault.target()).signal("TERM"));
+                launch(fault.target());
+            }
             case STOP -> nodes.get(fault.target()).signal("STOP");
             case CUT -> relay.cut();
             case OUTAGE -> relay.suspend();
@@ -126,6 +142,13 @@ final class Conductor implements AutoCloseable {
     private void mend(Fault fault) {
         switch (fault.kind()) {
             case KILL_PUBLISHER, KILL_SUBSCRIBER -> start(fault.target());
+            case TERMINATE_PUBLISHER, TERMINATE_SUBSCRIBER -> {
+                Child former = terminating.remove(fault.target());
+                if (former.awaitExit() != ENDED_BY_SIGTERM) {
+                    throw former.failure("failed as it shut down");
+                }
+                start(fault.target());
+            }
             case STOP -> nodes.get(fault.target()).signal("CONT");
             case CUT, SWALLOW -> relays.get(fault.target()).cut();
             case OUTAGE, STALL -> relays.get(fault.target()).resume();

@@ -19,12 +19,14 @@ record Entry(String run, long time, Kind kind, String subject, List<String> valu
         CONFIRMED,
         /** The publisher ended the stream: last sequence. */
         ENDED,
-        /** About to start a subscription: its terms, whether it dials. */
+        /** About to start a subscription: its terms, whether it dials, and any traits. */
         SUBSCRIBING,
         /** From here on, nothing that is submitted may pass the subscription by unreported. */
         SUBSCRIBED,
-        /** Handled: the publisher's run, sequence, digest, missed, redelivered, restarted. */
+        /** Handled, unless deferred: the publisher's run, sequence, digest, missed, redelivered, restarted. */
         GOT,
+        /** About to finish a receipt: the publisher's run, sequence, the digest as it is now. */
+        DONE,
         /** The subscription came to the stream's end. */
         FINISHED,
         /** A notice that the stream lost a publisher. */
@@ -33,6 +35,8 @@ record Entry(String run, long time, Kind kind, String subject, List<String> valu
         PEER_LOST,
         /** A call threw: the exception's class, its message. */
         FAILURE,
+        /** The shutdown hook has closed the manager; the subject is the signal: whether closing reported undelivered events. */
+        SHUT_DOWN,
         /** The subject is a kind of fault: its target. */
         FAULT,
         /** The subject is a resource: its baseline, its final use. */

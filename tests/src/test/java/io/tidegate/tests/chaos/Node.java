@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidegate.ConnectionManager;
 import io.tidegate.Contact;
+import io.tidegate.DeadlineException;
 import io.tidegate.Notice;
+import io.tidegate.PeerLostException;
+import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.tests.chaos.Entry.Kind;
 import io.tidegate.tests.support.Route;
@@ -16,10 +19,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 
 /**
  * A publishing or subscribing process. Its main thread answers each command on standard input with one line, and exits
- * when that input ends.
+ * when that input ends. On SIGTERM a shutdown hook closes its manager, whatever the other threads are doing.
  */
 public final class Node {
     static final String ANSWER = "answer ";
@@ -29,9 +34,10 @@ public final class Node {
     private final Path folder;
     private final String name;
     private final Journal journal;
-    private ConnectionManager manager;
+    private volatile ConnectionManager manager;
+    private volatile boolean terminating;
     private final Map<String, Contact> contacts = new HashMap<>();
-    private final List<Role> roles = new ArrayList<>();
+    private final List<Role> roles = new CopyOnWriteArrayList<>();
     private final List<Thread> threads = new ArrayList<>();
 
     /** One end of one stream. It runs until the stream has ended. */
@@ -42,7 +48,14 @@ public final class Node {
             return true;
         }
 
+        /** Finishes no more receipts, and returns whether one is open whose event must be sent again. */
+        default boolean sitsOnEvent() {
+            return false;
+        }
+
         default void end() {}
+
+        default void subscriberLeft(String stream) {}
 
         void close();
     }
@@ -65,7 +78,11 @@ public final class Node {
                 Path.of(words[2]),
                 words[3],
                 AttrList.parse(words[4]));
+        Runtime.getRuntime().addShutdownHook(new Thread(node::shutDown, "shutdown"));
         Thread.setDefaultUncaughtExceptionHandler((thread, thrown) -> {
+            if (node.terminating && thrown instanceof TidegateException) {
+                return; // the manager was closed under this thread
+            }
             node.journal.note(Kind.FAILURE, thread.getName(), "uncaught", thrown);
             thrown.printStackTrace();
             Runtime.getRuntime().halt(1);
@@ -90,6 +107,9 @@ public final class Node {
                 manager.connections().forEach(route::assertRan);
                 return roles.stream().allMatch(Role::isIdle);
             }
+            case "sit?" -> {
+                return roles.stream().anyMatch(Role::sitsOnEvent);
+            }
             case "usage?" -> {
                 return Usage.idle(manager);
             }
@@ -113,15 +133,35 @@ public final class Node {
         return "done";
     }
 
-    private Contact start() {
-        List<Plan.Link> links = plan.links();
-        if (Plan.PUBLISHERS.contains(name)) {
-            List<Contact> dialled = List.copyOf(contacts.values());
-            Plan.streams(name).forEach(stream -> roles.add(new Producer(manager, journal, plan, stream, dialled)));
+    private void shutDown() {
+        ConnectionManager open = manager;
+        if (open != null) {
+            terminating = true;
+            boolean undelivered = false;
+            try {
+                open.close();
+            } catch (DeadlineException | PeerLostException reported) {
+                undelivered = true; // other faults may keep its subscribers away
+            }
+            journal.note(Kind.SHUT_DOWN, "TERM", undelivered);
         }
-        for (Plan.Link link : links) {
-            for (String stream : link.subscriber().equals(name) ? Plan.streams(link.publisher()) : List.<String>of()) {
-                roles.add(new Consumer(manager, journal, plan, link, stream, contacts.get(link.name())));
+    }
+
+    private Contact start() {
+        plan.audiences(name).forEach((stream, links) -> {
+            List<Contact> dialled = links.stream()
+                    .flatMap(link -> Stream.ofNullable(contacts.get(link.name())))
+                    .toList();
+            roles.add(new Producer(manager, journal, plan, stream, links.size(), dialled));
+        });
+        for (Plan.Link link : plan.links()) {
+            Contact dialled = contacts.get(link.name());
+            if (link.subscriber().equals(name)) {
+                plan.intakes(link).forEach(intake -> roles.add(new Consumer(manager, journal, plan, intake, dialled)));
+                Plan.detours(link).forEach(detour -> roles.add(new Forwarder(manager, detour, dialled)));
+            } else if (link.publisher().equals(name)) {
+                Plan.detours(link)
+                        .forEach(detour -> roles.add(new Consumer(manager, journal, plan, detour.intake(), dialled)));
             }
         }
         AttrList address = route.address(folder.resolve(journal.run.replace('#', '-') + ".socket"));
@@ -135,6 +175,8 @@ public final class Node {
     private void note(Notice notice) {
         if (notice.kind() == Notice.Kind.PUBLISHER_LOST) {
             journal.note(Kind.PUBLISHER_LOST, notice.stream().orElseThrow());
+        } else if (notice.kind() == Notice.Kind.SUBSCRIBER_LEFT) {
+            roles.forEach(role -> role.subscriberLeft(notice.stream().orElseThrow()));
         } else if (notice.kind() == Notice.Kind.PEER_LOST) {
             journal.note(Kind.PEER_LOST, notice.peer().name(), notice);
         }

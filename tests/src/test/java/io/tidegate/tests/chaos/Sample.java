@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.zip.CRC32C;
 
-/** An event of random size and content, which names the run that published it. */
-public record Sample(String run, byte[] array, List<Block> blocks) implements AutoCloseable {
+/** An event of random size and content, which names the run that published it and its sequence there. */
+public record Sample(String run, long sequence, byte[] array, List<Block> blocks) implements AutoCloseable {
     /** Most are small; some lie about the piggyback limit, and some are pulled in several chunks. */
-    static Sample draw(String run, SplittableRandom random, ConnectionManager manager) {
+    static Sample draw(String run, long sequence, SplittableRandom random, ConnectionManager manager) {
         int lot = random.nextInt(100);
         List<Block> blocks = new ArrayList<>();
         for (int count = lot < 6 ? 1 + random.nextInt(2) : 0; count > 0; count--) {
@@ -20,7 +20,12 @@ public record Sample(String run, byte[] array, List<Block> blocks) implements Au
             block.put(0, content);
             blocks.add(block);
         }
-        return new Sample(run, bytes(random, lot >= 94 ? 70_000 : 600), blocks);
+        return new Sample(run, sequence, bytes(random, lot >= 94 ? 70_000 : 600), blocks);
+    }
+
+    /** One that takes no send memory. */
+    static Sample empty(String run, long sequence) {
+        return new Sample(run, sequence, new byte[0], List.of());
     }
 
     private static byte[] bytes(SplittableRandom random, int bound) {

@@ -8,17 +8,27 @@ import java.util.List;
 final class Source {
     final String stream;
     final String run;
+
+    /** Whether its close ran out of time and said so. It then withdraws its offers, which leaves gaps. */
+    final boolean gaveUp;
+
     final List<Entry> sent = new ArrayList<>();
 
-    /** By any run of the stream's one at-least-once subscriber. */
-    final BitSet handledAtLeastOnce = new BitSet();
+    /** By any run of the stream's one at-least-once subscriber or group. A deferred event is delivered before it is handled. */
+    final BitSet delivered = new BitSet();
+
+    final BitSet handled = new BitSet();
+
+    /** Those that came to a member with no flag. One that is late to its queue may see that after the flagged repeat. */
+    final BitSet unflagged = new BitSet();
 
     /** At-least-once owes everything up to here, even if the publisher is killed. */
     long owed;
 
     boolean ended;
 
-    Source(String stream, String run) {
+    Source(String stream, String run, boolean gaveUp) {
+        this.gaveUp = gaveUp;
         this.stream = stream;
         this.run = run;
     }

@@ -77,7 +77,7 @@ final class Usage {
 
     /** libfabric's regions, but for those that lie unused in the bounded cache. No API tells of them. */
     private static long registrations() throws ReflectiveOperationException {
-        Class<?> hook = Class.forName("io.tidegate.fabric.ofi.ExitHook");
+        Class<?> hook = Class.forName("io.tidegate.fabric.libfabric.ExitHook");
         long count = 0;
         for (Object port : List.copyOf((Set<?>) field(hook, "OPEN").get(null))) {
             Set<?> regions = new HashSet<>((Set<?>) read(read(port, "endpoint"), "regions"));

@@ -59,6 +59,32 @@ class SelectionTest extends CommandFixture {
         assertThat(sub.err()).contains("no value for 'n'", "could not be evaluated on 5 events");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', textBlock = """
+            k=="a" && valeu>20;                  1; 0; no event that matched has 'valeu'
+            k=="b" || valeu>20;                  1; 1; no event that matched has 'valeu'
+            k=="a" && (value>25 || at.rwo>0);    1; 1; 'at.rwo'
+            k=="a" && value>"20";                1; 0; matched none
+            k=="a" && value>20;                  0; 1; could not be evaluated on 1 event
+            k=="b" || value>99;                  0; 1; could not be evaluated on 1 event
+            k=="a" && at.row>1;                  0; 1; could not be evaluated on 1 event
+            """)
+    void aMistakeThatOnlySomeEventsReachFailsButASparseFieldDoesNot(String where, int status, int lines, String message)
+            throws IOException {
+        write("in", """
+                {"k":"b","value":1,"at":{"row":1}}
+                {"k":"a","value":10,"at":{"row":1}}
+                {"k":"a","value":30,"at":{"row":2}}
+                {"k":"a"}
+                """);
+        Child pub = tidegate("pub s in --contact-file c");
+        Child sub = tidegate("sub s --from c --where '" + where + "'");
+        assertSucceeds(pub);
+        assertThat(sub.awaitExit()).as("%s", sub).isEqualTo(status);
+        assertThat(sub.out().lines()).hasSize(lines);
+        assertThat(complaints(sub)).last().asString().contains(message);
+    }
+
     @Test
     void anExpressionThatDoesNotFitThePublishersFormatNamesTheField() {
         try (var manager = ConnectionManager.open()) {

@@ -1,5 +1,6 @@
 package io.tidegate.tests.cli;
 
+import static io.tidegate.tests.support.Rig.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidegate.Connection;
@@ -26,17 +27,36 @@ class StatTest extends CommandFixture {
                     .from(Contact.parse(folder.resolve("c").toString()))
                     .open();
             String name = stalled.statistics().name();
-            healthy.awaitOut("{\"n\":1024}");
+            healthy.awaitOut("{\"n\":1366}");
 
             Child stat = tidegate("stat c");
             assertSucceeds(stat);
             assertThat(stat.out())
                     .startsWith(pub.pid() + "@")
-                    .containsPattern("\ns +" + name + " +block +1,024 +0 +0 +1,024 +32 KiB +HOLDING UP\n")
-                    .containsPattern("\ns +" + healthy.pid() + "@\\S+ +block +1,024 +1,024 +0 +0 +0 B +ok\n")
+                    .containsPattern("\ns +" + name + " +block +1,366 +0 +0 +1,366 +32.02 KiB +HOLDING UP\n")
+                    .containsPattern("\ns +" + healthy.pid() + "@\\S+ +block +1,366 +1,366 +0 +0 +0 B +ok\n")
                     .doesNotContain(stat.pid() + "@")
                     .endsWith("\n\nSubscriber " + name
-                            + " lags on stream s and is holding the publisher up: 1,024 events queued (32 KiB).\n");
+                            + " lags on stream s and is holding the publisher up: 1,366 events queued (32.02 KiB).\n");
+        }
+    }
+
+    @Test
+    void failedEventsAreShownAtBothEnds() {
+        try (var observed = ConnectionManager.open();
+                var consumer = ConnectionManager.open()) {
+            Contact contact = observed.listen(AttrList.empty().with("contact-file", folder.resolve("c")));
+            consumer.listen(AttrList.empty().with("contact-file", folder.resolve("d")));
+            Publication<Tick> ticks = observed.publish("s", Tick.class);
+            consumer.subscribe("s", Tick.class)
+                    .from(contact)
+                    .onEvent(tick -> assertThat(tick.n()).isZero());
+            IntStream.range(0, 3).forEach(n -> ticks.submit(new Tick(n)));
+            patiently().until(() -> ticks.statistics().get(0).delivered() == 3);
+
+            assertThat(tidegate("stat c").awaitSuccess().out())
+                    .containsPattern("DELIVERED +FAILED .*\ns .* block +3 +3 +2 ");
+            assertThat(tidegate("stat d").awaitSuccess().out()).containsPattern("HANDLED +FAILED .*\ns +3 +1 +2 ");
         }
     }
 
@@ -60,9 +80,9 @@ class StatTest extends CommandFixture {
         }
         assertThat(stat.awaitSuccess().err()).contains("it closed its manager");
         assertThat(stat.out())
-                .contains("PER SECOND", "lags on stream lossy: 2 events queued (64 B), 8 dropped.")
-                .containsPattern("\nfew .* block +1 +0 +- +0 +1 +32 B +ok\n")
-                .containsPattern("\nfew .* block +1 +0 +0 +0 +1 +32 B +STALLED\n")
+                .contains("PER SECOND", "lags on stream lossy: 2 events queued (48 B), 8 dropped.")
+                .containsPattern("\nfew .* block +1 +0 +- +0 +1 +24 B +ok\n")
+                .containsPattern("\nfew .* block +1 +0 +0 +0 +1 +24 B +STALLED\n")
                 .doesNotContain("\033");
     }
 

@@ -2,9 +2,15 @@ package io.tidegate.tests.evpath;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tidegate.evpath.EvpathContacts;
+import io.tidegate.evpath.wire.Contacts;
+import io.tidegate.evpath.wire.Frames;
 import io.tidegate.tests.cli.CommandFixture;
 import io.tidegate.tests.support.Child;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.file.Files;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -25,6 +31,32 @@ class EvpathCommandTest extends CommandFixture {
                 .endsWith("{\"attributes\":{\"evpath.struct\":\"spot\",\"evpath.stone\":0},\"event\":{\"row\":2}}");
         send.awaitSuccess();
         assertThat(folder.resolve("run/c")).doesNotExist();
+    }
+
+    @Test
+    void aSenderThatIsLostInTheMiddleOfAnEventIsPassedOnAsARestart() throws IOException {
+        write("spot.json", "{\"name\": \"spot\", \"fields\": [{\"name\": \"row\", \"type\": \"integer\"}]}");
+        Child receive = tidegate("evpath receive --contact-file c --quiet --stream s --stream-contact-file s");
+        Child sub = tidegate("sub s --from s");
+        receive.awaitErr("waiting for EVPath senders");
+        int port = EvpathContacts.parse(Files.readString(folder.resolve("c")).strip())
+                .get(Contacts.PORT)
+                .intValue();
+        byte[] frames = Recorded.frames();
+        try (var sender = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            sender.setSoTimeout((int) Child.PATIENCE.toMillis());
+            sender.getOutputStream().write(Frames.handshake(5, false).array());
+            assertThat(sender.getInputStream().readNBytes(20)).hasSize(20);
+            sender.getOutputStream().write(frames, 0, frames.length - 1);
+        }
+        receive.awaitErr("in the middle of a frame");
+
+        tidegate("evpath send --to c --format spot.json")
+                .writeLine("{\"row\":1}")
+                .closeInput();
+
+        sub.awaitOut("{\"row\":1}");
+        assertThat(sub.awaitErr("has restarted, or its source has")).contains(receive.pid() + "@");
     }
 
     @Tag("long")

@@ -201,7 +201,8 @@ class FailingFabricTest {
                 "pull.period=2h, pull.windows=0ms..1ms, pull.base="
                         + Instant.now().plusSeconds(3600)));
         fabric.set(PIN_LIMIT, fabric.get(PINNED) + 2 * MIB);
-        List<Shape> shapes = List.of(Shape.blocks(20 * MIB + 1, 100, 3 * MIB), Shape.SMALL, Shape.array(4 * MIB));
+        // The lanes of the ports' self-tests may yet give back 1.5 MiB, so each large part exceeds the sum.
+        List<Shape> shapes = List.of(Shape.blocks(20 * MIB + 1, 100, 5 * MIB), Shape.SMALL, Shape.array(4 * MIB));
         long before = fabric.get(READ_BYTES);
 
         shapes.forEach(shape -> Parcel.submit(sender, parcels, shape));

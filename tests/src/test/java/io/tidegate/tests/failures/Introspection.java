@@ -1,6 +1,6 @@
 package io.tidegate.tests.failures;
 
-import io.tidegate.fabric.ffi.Libc;
+import io.tidegate.fabric.nativecalls.Libc;
 import java.io.IOException;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;

@@ -22,8 +22,8 @@ interface MemoryChecks {
     int HEAP = 32 * MIB;
     int CAP = 8 * MIB;
     int QUEUE = MIB;
-    String EXPOSURES = ".*\\.(Sender\\$Open|SlabExposure)";
-    String REGISTRATIONS = ".*\\.ffi\\.Region";
+    String EXPOSURES = ".*\\.(FetchServer\\$Exposed|SlabExposure)";
+    String REGISTRATIONS = ".*\\.nativecalls\\.Region";
     String EVERYTHING = "io\\.tidegate\\..*";
 
     /** What a process holds, in bytes. */
@@ -162,6 +162,7 @@ interface MemoryChecks {
                 patiently().until(() -> receiver.count("waiting") == 0);
                 if (round == -1) {
                     registrations = sender.count("instances", REGISTRATIONS);
+                    assertThat(registrations > 0).isEqualTo(rig.route.transport.matches("fabric/(?!local).*"));
                     senderObjects = sender.count("instances", EVERYTHING);
                     receiverObjects = receiver.count("instances", EVERYTHING);
                 }

@@ -78,6 +78,7 @@ class FlowTest {
         Subscription<Item> other = subscription().group("workers").open();
         taker.subscription.cancel();
         assertThat(other.next(PATIENCE).number()).containsExactly(7);
+        other.acknowledge();
         assertThat(taker.done).isNotDone();
     }
 

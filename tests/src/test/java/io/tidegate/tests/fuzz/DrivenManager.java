@@ -6,10 +6,10 @@ import io.tidegate.PeerLostException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Units;
 import io.tidegate.internal.connection.Connections;
-import io.tidegate.internal.connection.Session;
+import io.tidegate.internal.connection.PeerConnection;
+import io.tidegate.internal.handshake.Opened;
 import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.manager.Manager;
-import io.tidegate.internal.open.Opened;
 import io.tidegate.spi.Carrier;
 import io.tidegate.spi.Terms;
 import io.tidegate.spi.UnavailableException;
@@ -55,7 +55,7 @@ final class DrivenManager implements AutoCloseable {
     /** The far end of one connection. */
     final class End implements AutoCloseable {
         final MemoryWire wire = new MemoryWire();
-        final Session session;
+        final PeerConnection session;
 
         End(String name) throws IOException, UnavailableException {
             session = connections.adopt(new Opened(

@@ -19,12 +19,8 @@ import java.util.stream.Stream;
  * subscribes to {@code typed} and {@code any*}. A HEARTBEAT makes it submit an event: with a flag, one to be pulled.
  */
 public final class FramesTarget implements Target {
-    private static final int ANNOUNCE = 128;
-    private static final int GRANT = 129;
-    private static final int DATA = 130;
-    private static final int RESPONSE = 131;
-    private static final int CANCEL = 132;
-    private static final long FIRST_OFFER = 1L << 32;
+    private static final int GRANT = 128;
+    private static final int DATA = 129;
 
     /** A fault that no check foresaw shows as its class, or as the words of a buffer. */
     private static final Pattern FORESEEN = Pattern.compile(
@@ -88,7 +84,10 @@ public final class FramesTarget implements Target {
         int sent = 0;
         for (int at = 0; at + Frames.HEADER <= input.length; ) {
             long header = frames.getLong(at);
-            if (Frames.type(header) == FrameType.HEARTBEAT || Frames.type(header) > ANNOUNCE) {
+            int type = Frames.type(header);
+            if (type == FrameType.HEARTBEAT
+                    || type >= GRANT
+                    || (type >= FrameType.RESPONSE && type <= FrameType.DECLINE)) {
                 peer.send(Arrays.copyOfRange(input, sent, at));
                 sent = at;
             }
@@ -107,42 +106,41 @@ public final class FramesTarget implements Target {
                 .open("typed", 1)
                 .event(1, record)
                 .event(2, record)
-                .numbers(FrameType.GAP, 0, 3)
-                .spilled(FrameType.EVENT, 6, AttrList.parse("a=1"), record)
+                .eventAfterGap(2, 5, record)
+                .spilled(true, 6, AttrList.parse("a=1"), record)
                 .numbers(FrameType.ASK, 0, 6)
-                .numbers(FrameType.END, 0)
+                .numbers(FrameType.DRAINED, 0, 6)
+                .numbers(FrameType.END, 0, 0)
                 .numbers(FrameType.WITHDRAW, 0, 1);
     }
 
     private static Script announcing() {
         byte[] record = Sample.bytes(Sample.dynamic());
-        byte[] padded = new Script()
-                .spilled(FrameType.PULLED, 2, AttrList.empty(), record)
-                .bytes();
+        byte[] padded = new Script().spilled(false, 2, AttrList.empty(), record).bytes();
         byte[] head = Arrays.copyOf(padded, Frames.length(Target.buffer(padded).getLong(0)));
         return new Script()
                 .open("any1", 0)
                 .describe(Sample.dynamic())
-                .spilled(FrameType.EVENT, 1, AttrList.empty(), record) // so that the pulls find memory mapped
-                .frame(ANNOUNCE, 0, 0, Script.words(FIRST_OFFER, record.length), head)
+                .spilled(true, 1, AttrList.empty(), record) // so that the pulls find memory mapped
+                .frame(FrameType.REQUEST, 0, 0, Script.words(1, record.length, head.length), head)
                 .numbers(FrameType.HOLD, 0, 1)
                 .numbers(FrameType.HOLD, 0, 0)
-                .numbers(CANCEL, 0, FIRST_OFFER)
-                .frame(ANNOUNCE, 0, 0, Script.words(2 * FIRST_OFFER, record.length), head)
-                .frame(DATA, 0, 0, Script.words(2 * FIRST_OFFER, 0), record);
+                .numbers(FrameType.CANCEL, 0, 1)
+                .frame(FrameType.REQUEST, 0, 0, Script.words(2, record.length, head.length), head)
+                .frame(DATA, 0, 0, Script.words(2, 0), record);
     }
 
     private static Script subscribing(String options) {
         return new Script()
-                .subscribe(1, "o*", options + ", subscriber=3, queue=4096, where=\"n > 1\"")
+                .subscribe(1, "o*", options + ", identity=3, queue=4096, where=\"n > 1\"")
                 .numbers(FrameType.ACCEPT, 0)
                 .numbers(FrameType.HEARTBEAT, 0)
                 .numbers(FrameType.HEARTBEAT, 0)
-                .numbers(FrameType.ACK, 0, 8, 1, 1)
+                .ack(8, 1, 1, 1)
                 .message(0, new Messages.Failed(2, Messages.Cause.HANDLER, "it threw"))
-                .numbers(FrameType.ACK, 0, 16, 2, 2)
+                .ack(16, 2, 2, 2)
                 .numbers(FrameType.RECEIVED, 0)
-                .message(0, new Messages.Close(Messages.Cause.OTHER, ""))
+                .message(0, new Messages.Close(Messages.Cause.OTHER, "", false))
                 .numbers(FrameType.UNSUBSCRIBE, 0, 1);
     }
 
@@ -151,13 +149,9 @@ public final class FramesTarget implements Target {
                 .subscribe(1, "out", "overflow=latest")
                 .numbers(FrameType.ACCEPT, 0)
                 .frame(FrameType.HEARTBEAT, 1, 0)
-                .numbers(GRANT, 0, FIRST_OFFER, 0, 100)
-                .frame(
-                        RESPONSE,
-                        1,
-                        0,
-                        Script.words(FIRST_OFFER),
-                        Target.utf8("no room").get(0));
+                .numbers(GRANT, 0, 1, 0, 100)
+                .numbers(FrameType.DECLINE, 0, 1)
+                .numbers(FrameType.RESPONSE, 0, 1);
     }
 
     private static Script asking() {

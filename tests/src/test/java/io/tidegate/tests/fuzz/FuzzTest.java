@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.tidegate.fabric.protocol.RingTarget;
-import io.tidegate.internal.open.ContactTarget;
-import io.tidegate.internal.open.HandshakeTarget;
+import io.tidegate.internal.handshake.ContactTarget;
+import io.tidegate.internal.handshake.HandshakeTarget;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

@@ -10,7 +10,7 @@ import io.tidegate.DynamicEvent;
 import io.tidegate.Format;
 import io.tidegate.FormatException;
 import io.tidegate.attr.AttrList;
-import io.tidegate.internal.codec.Codecs;
+import io.tidegate.internal.format.Codecs;
 import io.tidegate.internal.wire.FrameType;
 import io.tidegate.internal.wire.Messages;
 import java.lang.management.ManagementFactory;
@@ -90,7 +90,7 @@ class GrowthTest {
                     script.subscribe(id, "p" + id, "overflow=latest")
                             .numbers(FrameType.ACCEPT, id - 1)
                             .message(0, new Messages.Advertise(id, "s" + id))
-                            .message(id - 1, new Messages.Open(id, "s" + id, 0, 0, 0, id, false));
+                            .message(id - 1, new Messages.Open(id, "s" + id, 0, 0, 0, id, "", false, 0));
                 }
                 DrivenManager.End peer = manager.connect("peer");
                 peer.send(script.numbers(FrameType.LIST, 0, 1));

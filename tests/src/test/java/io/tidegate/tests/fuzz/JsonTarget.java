@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidegate.DynamicEvent;
 import io.tidegate.FormatException;
-import io.tidegate.internal.codec.Codecs;
+import io.tidegate.internal.format.Codecs;
 import java.util.List;
 
 /** Events in JSON. One that is accepted must survive being printed, and being sent. */

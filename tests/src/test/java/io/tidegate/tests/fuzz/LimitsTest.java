@@ -10,7 +10,6 @@ import io.tidegate.Publication;
 import io.tidegate.Subscription;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
-import io.tidegate.internal.wire.EventFrame;
 import io.tidegate.internal.wire.FrameType;
 import io.tidegate.internal.wire.Messages;
 import io.tidegate.spi.Frames;
@@ -69,7 +68,7 @@ class LimitsTest {
     static Stream<Arguments> violations() {
         return Stream.of(
                 arguments("a frame of 16777215 bytes", Script.words(Frames.header(0xFF_FFFF, 1, 0, 0))),
-                row("a grant for the event 7", new Script().numbers(129, 0, 7, 0, 1)),
+                row("a grant for the event 7", new Script().numbers(128, 0, 7, 0, 1)),
                 row("needs frame type 99", new Script().frame(99, Frames.CRITICAL, 0)),
                 row("has only 8 bytes", new Script().numbers(FrameType.LIST, 0)),
                 row("a count of 4294967295", new Script().numbers(FrameType.SUBSCRIBE, 0, -1)),
@@ -95,7 +94,7 @@ class LimitsTest {
     @Tag("long")
     @Test
     void aGapThatOnlyTheEndFollowsIsAFailureWithItsCount() {
-        good.send(new Script().numbers(FrameType.GAP, 0, 7).numbers(FrameType.END, 0));
+        good.send(new Script().numbers(FrameType.END, 0, 7));
 
         assertThatThrownBy(() -> in.awaitEnd(Duration.ZERO))
                 .isInstanceOf(TidegateException.class)
@@ -160,29 +159,28 @@ class LimitsTest {
     void aNegativeCountInAnAckIsRefused() {
         bad.send(new Script().subscribe(1, "out", "delivery=at-least-once").numbers(FrameType.ACCEPT, 0));
         out.trySubmit(EVENT);
-        bad.send(new Script().numbers(FrameType.ACK, 0, 0, 1, 1).numbers(FrameType.ACK, 0, 0, 1, Long.MIN_VALUE));
+        bad.send(new Script().ack(0, 1, 1, 1).ack(0, 1, Long.MIN_VALUE, 1));
 
         assertOnlyBadIsClosed("a negative number");
     }
 
     @Test
-    void creditWithoutHandlingDoesNotPileUpCopies() {
-        bad.send(new Script()
-                .subscribe(1, "out", "delivery=at-least-once, queue=32KiB")
-                .numbers(FrameType.ACCEPT, 0));
+    void creditWithoutHandlingDoesNotPileUpEvents() {
+        var bounded = manager.api.publish("bounded", Sample.class, AttrList.parse("queue=32KiB"));
+        bad.send(new Script().subscribe(1, "bounded", "delivery=at-least-once").numbers(FrameType.ACCEPT, 0));
         long credit = 0;
-        for (int round = 0; round < 30 && bad.session.isOpen(); round++) {
-            for (int i = 0; i < 100; i++) {
-                assertThat(out.trySubmit(EVENT)).isPositive();
-            }
+        long count = 0;
+        for (; count < 100_000 && bounded.trySubmit(EVENT) != 0; count++) {
             bad.send(new Script());
-            for (ByteBuffer event : bad.wire.takeFrames(FrameType.EVENT)) {
-                credit += EventFrame.cost(event.getLong(0));
+            for (ByteBuffer run : bad.wire.takeFrames(FrameType.EVENTS)) {
+                credit += Frames.length(run.getLong(0)) - Frames.HEADER;
             }
-            bad.send(new Script().numbers(FrameType.ACK, 0, credit, 0, 0));
+            bad.send(new Script().ack(credit, 0, count + 1, 0));
         }
+        assertThat(credit).isBetween(64L << 10, 65L << 10);
 
-        assertOnlyBadIsClosed("handles too few");
+        bad.send(new Script().ack(credit, count, count, count));
+        assertThat(bounded.trySubmit(EVENT)).isPositive();
     }
 
     @Test
@@ -201,7 +199,7 @@ class LimitsTest {
         bad.send(new Script()
                 .subscribe(1, "out", "")
                 .message(0, new Messages.Failed(1, Messages.Cause.HANDLER, FORGERY))
-                .message(0, new Messages.Close(Messages.Cause.FORMAT, FORGERY))
+                .message(0, new Messages.Close(Messages.Cause.FORMAT, FORGERY, false))
                 .message(0, new Messages.Subscribe(2, "out", 0, AttrList.empty().with("where", FORGERY)))
                 .message(0, new Messages.Goodbye(FORGERY)));
 
@@ -219,10 +217,10 @@ class LimitsTest {
                 .contains("WARN", "to bad", message);
 
         good.send(new Script());
-        good.wire.takeFrames(FrameType.EVENT);
+        good.wire.takeFrames(FrameType.EVENTS);
         out.trySubmit(EVENT);
         good.send(new Script().event(1, Sample.bytes(EVENT)));
-        assertThat(good.wire.takeFrames(FrameType.EVENT)).hasSize(1);
+        assertThat(good.wire.takeFrames(FrameType.EVENTS)).hasSize(1);
         assertThat(taken).containsExactly(EVENT.n());
     }
 
@@ -231,7 +229,7 @@ class LimitsTest {
     }
 
     private static Messages.Open open(long request, String stream, int format) {
-        return new Messages.Open(request, stream, format, 0, 0, 0, false);
+        return new Messages.Open(request, stream, format, 0, 0, 0, "", false, 0);
     }
 
     private static Arguments row(String message, Script script) {

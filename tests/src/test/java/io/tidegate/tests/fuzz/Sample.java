@@ -1,8 +1,8 @@
 package io.tidegate.tests.fuzz;
 
 import io.tidegate.DynamicEvent;
-import io.tidegate.internal.codec.Codecs;
-import io.tidegate.internal.codec.Encoder;
+import io.tidegate.internal.format.Codecs;
+import io.tidegate.internal.format.Encoder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

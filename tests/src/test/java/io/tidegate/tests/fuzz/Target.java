@@ -2,7 +2,7 @@ package io.tidegate.tests.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidegate.internal.text.Text;
+import io.tidegate.internal.base.Text;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;

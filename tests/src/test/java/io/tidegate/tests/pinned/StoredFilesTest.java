@@ -30,7 +30,8 @@ class StoredFilesTest {
     @Test
     void theContactFileIsRead() throws ReflectiveOperationException {
         // The API reads a contact file only to dial it, and these addresses must not be dialled.
-        Method read = Class.forName("io.tidegate.internal.open.ContactFile").getDeclaredMethod("read", Path.class);
+        Method read =
+                Class.forName("io.tidegate.internal.handshake.ContactFile").getDeclaredMethod("read", Path.class);
         read.setAccessible(true);
 
         assertRecordedContact((Contact) read.invoke(null, FOLDER.resolve("contact.json")));

@@ -31,10 +31,10 @@ class WireVersionTest {
             Path.of(System.getProperty("tidegate.root"), "tests/src/test/resources/pinned/wire-2");
     private static final Path KEY = FOLDER.resolveSibling("1/key");
 
-    /** GOODBYE, EVENT, FORMAT, END, ANNOUNCE and DATA. */
-    private static final List<Integer> PUBLISHERS_FRAMES = List.of(2, 16, 18, 24, 128, 130);
-    /** ACCEPT, RECEIVED, GRANT and RESPONSE. */
-    private static final List<Integer> SUBSCRIBERS_FRAMES = List.of(50, 53, 129, 131);
+    /** GOODBYE, REQUEST, EVENTS, FORMAT, END and DATA. */
+    private static final List<Integer> PUBLISHERS_FRAMES = List.of(2, 4, 16, 18, 24, 129);
+    /** RESPONSE, ACCEPT, RECEIVED and GRANT. */
+    private static final List<Integer> SUBSCRIBERS_FRAMES = List.of(5, 50, 53, 128);
 
     @Test
     void theRecordedKeyAndNoncesGiveTheRecordedProofsAndMacs() throws Exception {

@@ -3,7 +3,7 @@ package io.tidegate.tests.project;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidegate.attr.Key;
-import io.tidegate.internal.open.OpenKeys;
+import io.tidegate.internal.handshake.HandshakeKeys;
 import io.tidegate.internal.settings.Keys;
 import io.tidegate.schedule.Schedule;
 import io.tidegate.spi.Connector;
@@ -57,7 +57,7 @@ class DocsTest {
                 .map(plugin -> List.copyOf(plugin.keys()));
 
         assertThat(listed("docs/attributes.md", "## Connections", "### The trace"))
-                .isEqualTo(names(Stream.concat(Stream.of(Keys.ALL, OpenKeys.ALL, Schedule.KEYS), ofPlugins)));
+                .isEqualTo(names(Stream.concat(Stream.of(Keys.ALL, HandshakeKeys.ALL, Schedule.KEYS), ofPlugins)));
         assertThat(listed("docs/evpath.md", "## Settings", "## Limits"))
                 .isEqualTo(names(
                         Stream.of(io.tidegate.evpath.net.Keys.OF_LISTENER, io.tidegate.evpath.net.Keys.OF_BRIDGE)));

@@ -13,10 +13,13 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LayersTest {
     private static final Path ROOT = Path.of(System.getProperty("tidegate.root"));
@@ -56,9 +59,78 @@ class LayersTest {
         return Stream.of(PUBLIC_API, OUTSIDE, own).flatMap(Stream::of).toArray(String[]::new);
     }
 
+    /** The table in docs/architecture.md. Each row names a package, and then the others of the table that it may use. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "format",
+                "log format memory",
+                "wire format memory",
+                "channel log wire filter format memory",
+                "bulk memory wire",
+                "connection bulk wire handshake format",
+                "handshake",
+                "relay",
+                "client channel log wire filter format memory"
+            })
+    void theEnginesPackagesUseOnlyWhatTheyMay(String row) {
+        List<String> named = List.of(row.split(" "));
+        String[] barred = Stream.of(
+                        "format",
+                        "filter",
+                        "memory",
+                        "log",
+                        "wire",
+                        "channel",
+                        "bulk",
+                        "connection",
+                        "handshake",
+                        "client",
+                        "manager")
+                .filter(name -> !named.contains(name))
+                .map(name -> "io.tidegate.internal." + name + "..")
+                .toArray(String[]::new);
+        noClasses()
+                .that()
+                .resideInAPackage("io.tidegate.internal." + named.get(0) + "..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(barred)
+                .check(all);
+    }
+
+    @Test
+    void channelsHaveNoThreadOrClockOfTheirOwn() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("io.tidegate.internal.channel..", "io.tidegate.internal.log")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching("java.lang.Thread|.*\\.loop\\.Loop")
+                .orShould()
+                .callMethod(System.class, "nanoTime")
+                .orShould()
+                .callMethod(System.class, "currentTimeMillis")
+                .check(all);
+    }
+
     @Test
     void packagesFormNoCycle() {
         slices().matching("io.(**)").should().beFreeOfCycles().check(all);
+    }
+
+    @Test
+    void theRootPackageHoldsOnlyTheApi() {
+        classes()
+                .that()
+                .resideInAPackage("io.tidegate")
+                .and()
+                .areTopLevelClasses()
+                .and()
+                .doNotHaveSimpleName("package-info")
+                .should()
+                .bePublic()
+                .check(all);
     }
 
     /** Class files hold the names of all that a class uses, and all its messages. */
@@ -84,7 +156,7 @@ class LayersTest {
     void nativeCallsAreInOnePackage() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("io.tidegate.fabric.ffi")
+                .resideOutsideOfPackage("io.tidegate.fabric.nativecalls")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("com.kenai..", "jnr..", "sun..", "jdk.internal..")

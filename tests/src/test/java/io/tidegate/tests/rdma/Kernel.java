@@ -23,14 +23,17 @@ final class Kernel {
     record Registration(long bytes, int rights) {}
 
     /** A card's counters at one moment. */
-    record Counters(String card, long packets, long messages) {
+    record Counters(String card, long packets, long messages, long nanos) {
+        /** A test has at most three lanes, and each sends under one heartbeat a second. */
+        private static final int HEARTBEATS_A_SECOND = 3;
+
         static Counters of(String card) {
-            return new Counters(card, counter(card, "rcvd_pkts"), counter(card, "rdma_recvs"));
+            return new Counters(card, counter(card, "rcvd_pkts"), counter(card, "rdma_recvs"), System.nanoTime());
         }
 
         Counters since() {
             Counters now = of(card);
-            return new Counters(card, now.packets - packets, now.messages - messages);
+            return new Counters(card, now.packets - packets, now.messages - messages, now.nanos - nanos);
         }
 
         /** Asserts that the card has since received enough packets for so many bytes. */
@@ -41,7 +44,10 @@ final class Kernel {
         /** Asserts as much, and that far too few messages came to have held those bytes: so they were read. */
         void assertRead(long bytes) {
             assertCarried(bytes);
-            assertThat(since().messages).as("messages that %s received", card).isLessThan(bytes / (16 << 10) / 4);
+            Counters since = since();
+            assertThat(since.messages - HEARTBEATS_A_SECOND * since.nanos / 1_000_000_000)
+                    .as("messages that %s received, beside heartbeats", card)
+                    .isLessThan(bytes / (16 << 10) / 4);
         }
     }
 

@@ -82,6 +82,88 @@ class RequestTest {
     }
 
     @Test
+    void aServiceThatAsksForConcurrencyRunsOneRequestersRequestsAtOnce() {
+        var all = new CountDownLatch(50);
+        server.serve("echo", Note.class, Note.class, 50, note -> {
+            all.countDown();
+            return all.await(30, SECONDS) ? note : null;
+        });
+        var replies = IntStream.range(0, 50).mapToObj(i -> ask("n" + i)).toList();
+        for (int i = 0; i < replies.size(); i++) {
+            assertThat(got(replies.get(i)).text()).isEqualTo("n" + i);
+        }
+    }
+
+    @Test
+    void aRequestBeyondTheConcurrencyWaitsAndClosingAnswersThoseThatRun() {
+        Task service = server.serve("echo", Note.class, Note.class, 2, note -> {
+            executed.add(note.text());
+            gate.await();
+            return note;
+        });
+        var running = List.of(ask("a"), ask("b"));
+        await().atMost(PATIENCE).until(() -> executed.size() == 2);
+        fails(echo.request(new Note("third"), BRIEF), DeadlineException.class);
+        var closer = new Thread(service::close);
+        closer.start();
+        await().atMost(PATIENCE).until(() -> closer.getState() != Thread.State.RUNNABLE);
+        gate.countDown();
+        assertThat(running.stream().map(reply -> got(reply).text())).containsExactly("a", "b");
+        await().atMost(PATIENCE).until(() -> !closer.isAlive());
+        assertThat(executed).containsExactlyInAnyOrder("a", "b");
+    }
+
+    @Test
+    void concurrentRepliesOvertakeASlowOneAndAnUnreadableOneFailsAlone() {
+        server.serve("echo", Note.class, DynamicEvent.class, 8, note -> {
+            if (note.text().equals("slow")) {
+                gate.await();
+            }
+            return DynamicEvent.fromJson(
+                    "{\"text\":" + (note.text().equals("bad") ? "[1]" : '"' + note.text() + '"') + "}");
+        });
+        var slow = ask("slow");
+        var replies = IntStream.range(0, 200)
+                .mapToObj(i -> ask(i % 3 == 0 ? "bad" : "n" + i))
+                .toList();
+        for (int i = 0; i < replies.size(); i++) {
+            if (i % 3 == 0) {
+                fails(replies.get(i), FormatException.class);
+            } else {
+                assertThat(got(replies.get(i)).text()).isEqualTo("n" + i);
+            }
+        }
+        assertThat(slow).isNotDone();
+        gate.countDown();
+        assertThat(got(slow).text()).isEqualTo("slow");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 65})
+    void aConcurrencyOutOfRangeIsRefused(int concurrency) {
+        assertThatThrownBy(() -> server.serve("echo", Note.class, Note.class, concurrency, note -> note))
+                .hasMessage("concurrency must be 1 to 64, not " + concurrency);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"overflow=latest, retain=5, queue=1KiB", "delivery=at-least-once, submit-timeout=0s, queue=1KiB"
+            })
+    void theManagersStreamSettingsNeitherDropNorRepeatRequests(String settings) {
+        try (var serving = ConnectionManager.open(AttrList.parse(settings));
+                var asking = ConnectionManager.open(AttrList.parse(settings))) {
+            serveEcho(serving);
+            var requester = asking.requester(serving.listen(), "echo", Note.class, Note.class);
+            List<String> texts = IntStream.range(0, 300).mapToObj(i -> "n" + i).toList();
+            var replies = texts.stream()
+                    .map(text -> requester.request(new Note(text), PATIENCE))
+                    .toList();
+            assertThat(replies.stream().map(reply -> got(reply).text())).isEqualTo(texts);
+            assertThat(executed).isEqualTo(texts);
+        }
+    }
+
+    @Test
     void aRequestWaitsForItsServerUnlessItTimesOutFirst() {
         fails(echo.request(new Note("early"), BRIEF), DeadlineException.class).withMessageContaining("not sent");
         var patient = ask("patient");
@@ -155,6 +237,16 @@ class RequestTest {
     }
 
     @Test
+    void aConcurrentServiceThatClosesItselfStillAnswers() {
+        var service = new AtomicReference<Task>();
+        service.set(server.serve("echo", Note.class, Note.class, 4, note -> {
+            service.get().close();
+            return note;
+        }));
+        assertThat(got(ask("last")).text()).isEqualTo("last");
+    }
+
+    @Test
     void aServiceThatClosesItselfStillAnswersAndCanBeServedAgain() {
         var service = new AtomicReference<Task>();
         service.set(server.serve("echo", Note.class, Note.class, note -> {
@@ -177,7 +269,7 @@ class RequestTest {
         serveEcho(server);
         var badRequest = client.requester(contact, "echo", Count.class, Note.class);
         var badReply = client.requester(contact, "echo", Note.class, Count.class);
-        for (int i = 0; i < 50; i++) { // each opens a new line, whose refusal races with the server's report of it
+        for (int i = 0; i < 50; i++) { // each opens new streams, whose refusal races with the server's report of it
             fails(badRequest.request(new Count(1), PATIENCE), FormatException.class)
                     .withMessageContaining("text");
             fails(badReply.request(new Note("a"), PATIENCE), FormatException.class)
@@ -218,9 +310,10 @@ class RequestTest {
         fails(replies.get(3), FormatException.class);
     }
 
-    @Test
-    void blocksTravelBothWaysAndAreFreedSoThatTheyOutnumberTheMemory() {
-        server.serve("load", Load.class, Load.class, load -> load);
+    @ParameterizedTest
+    @ValueSource(ints = {1, 4})
+    void blocksTravelBothWaysAndAreFreedSoThatTheyOutnumberTheMemory(int concurrency) {
+        server.serve("load", Load.class, Load.class, concurrency, load -> load);
         var requester = client.requester(contact, "load", Load.class, Load.class);
         for (int i = 0; i < 24; i++) {
             CompletableFuture<Load> reply;

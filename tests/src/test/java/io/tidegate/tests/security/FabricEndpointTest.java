@@ -9,7 +9,7 @@ import io.tidegate.Connection;
 import io.tidegate.ConnectionManager;
 import io.tidegate.Contact;
 import io.tidegate.attr.AttrList;
-import io.tidegate.fabric.ofi.OfiProviders;
+import io.tidegate.fabric.libfabric.OfiProviders;
 import io.tidegate.fabric.provider.Lane;
 import io.tidegate.fabric.provider.LaneHost;
 import io.tidegate.fabric.provider.LaneSetup;
@@ -118,17 +118,17 @@ class FabricEndpointTest {
 
         void send(int frames) throws IOException {
             for (int i = 0; i < frames; i++) {
-                if (lane.outbox().claim(FRAME) == null) {
+                if (lane.writer().claim(FRAME) == null) {
                     patiently()
                             .pollInSameThread()
-                            .until(() -> turn() && lane.outbox().claim(FRAME) != null);
+                            .until(() -> turn() && lane.writer().claim(FRAME) != null);
                 }
-                lane.outbox().commit(Frames.header(FRAME, UNKNOWN_TYPE, Frames.CRITICAL, 0));
+                lane.writer().commit(Frames.header(FRAME, UNKNOWN_TYPE, Frames.CRITICAL, 0));
             }
         }
 
         boolean turn() throws IOException {
-            lane.outbox().flush();
+            lane.writer().flush();
             provider.poll();
             return true;
         }
@@ -140,6 +140,11 @@ class FabricEndpointTest {
 
         @Override
         public void send(int type, ByteBuffer payload) {}
+
+        @Override
+        public boolean inLoop() {
+            return true;
+        }
 
         @Override
         public void requestFlush() {}

@@ -7,6 +7,8 @@ import io.tidegate.tests.support.Child;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.UserDefinedFileAttributeView;
+import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -51,6 +53,37 @@ class FileSystemLimitsTest extends StageFixture {
         assertThat((byte[]) Files.getAttribute(copy, "user:units")).containsExactly('K');
         assertThat(said.contains("late': 2300-01-01"))
                 .isNotEqualTo(Files.getLastModifiedTime(copy).equals(Files.getLastModifiedTime(late)));
+    }
+
+    @Test
+    void anAttributeRemovedAtTheSourceLeavesTheCopyButTheReceiversOwnStays() throws IOException {
+        run("mkdir -p src/sub; echo 1 >src/data");
+        List<String> names = List.of("src/data", "src/sub");
+        for (String name : names) {
+            Files.setAttribute(folder.resolve(name), "user:units", new byte[] {'K'});
+            Files.setAttribute(folder.resolve(name), "user:draft", new byte[] {'y'});
+        }
+        receive("");
+        send("src").awaitSuccess();
+        for (String name : names) {
+            Files.setAttribute(folder.resolve("out/" + name), "user:checked", new byte[] {'y'});
+        }
+        for (String removed : List.of("draft", "units")) {
+            for (String name : names) {
+
+                assertThat(attributes("out/" + name).list()).contains(removed);
+                attributes(name).delete(removed);
+            }
+            send("src").awaitSuccess();
+            for (String name : names) {
+                assertThat(attributes("out/" + name).list()).contains("checked").doesNotContain(removed);
+            }
+        }
+        assertThat(attributes("out/src/sub").list()).containsExactly("checked");
+    }
+
+    private UserDefinedFileAttributeView attributes(String name) {
+        return Files.getFileAttributeView(folder.resolve(name), UserDefinedFileAttributeView.class);
     }
 
     @Test

@@ -61,7 +61,7 @@ class StatisticsTest {
         assertThat(sender.publications().get(0).submitted()).isEqualTo(sent);
         assertThat(subscriber(pair.sender()))
                 .extracting("holdingUp", "away", "queued", "backlogBytes", "queueLimit", "overflow", "delivery")
-                .containsExactly(true, false, sent, 1024L, 1024L, "block", "at-most-once");
+                .containsExactly(true, false, sent, sent * 24, 1024L, "block", "at-most-once");
         awaitCounts(pair.receiver(), sent, 0, 0, sent);
         assertThat(subscription(pair.receiver()).publishers()).containsExactly(sender.name());
 

@@ -96,15 +96,15 @@ interface ScaleChecks {
             assertThat((idle.direct() - alone.direct()) / SUBSCRIBERS)
                     .as("direct memory for each, idle")
                     .isLessThan(16 * KIB);
-            assertThat((full.direct() - alone.direct()) / SUBSCRIBERS)
-                    .as("direct memory for each, full")
-                    .isBetween((long) queue, pages + (local ? 0 : 320 * KIB));
+            assertThat(full.direct() - idle.direct())
+                    .as("direct memory for all, which share one log")
+                    .isBetween((long) queue, pages + (local ? 0 : SUBSCRIBERS * 320 * KIB));
             assertThat((full.mapped() - alone.mapped()) / SUBSCRIBERS)
                     .as("mapped memory for each")
                     .isLessThanOrEqualTo(local ? 2 * MIB + 8 * KIB : 0);
             subscriptions.forEach(
                     subscription -> assertThat(Seen.next(subscription).number()).isEqualTo(1));
-            subscriptions.forEach(Subscription::close);
+            subscriptions.forEach(Subscription::unsubscribe);
             publisher.closeInput().awaitSuccess();
         }
     }

@@ -1,13 +1,13 @@
 package io.tidegate.fabric.fetch;
 
-import io.tidegate.fabric.provider.LaneHost;
+import io.tidegate.spi.Frames;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /** The payload of a FETCH frame, which asks for exposed bytes. DATA frames bring them, in order and with nothing else. */
 public record Fetch(long address, long key, int length) {
-    public static final int TYPE = LaneHost.FIRST_PROVIDER_TYPE;
+    public static final int TYPE = Frames.FIRST_TRANSPORT_TYPE;
     public static final int DATA_TYPE = TYPE + 1;
     public static final int MOST = 128 * 1024;
 

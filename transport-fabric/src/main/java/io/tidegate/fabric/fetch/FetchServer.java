@@ -57,6 +57,7 @@ public final class FetchServer {
      * @param keyPrefix the high half of its key, which is the lane's to choose; the low half numbers the exposure
      */
     public Exposure expose(Segment segment, long address, int keyPrefix) {
+        assert host.inLoop();
         long key;
         do {
             key = (long) keyPrefix << Integer.SIZE | Integer.toUnsignedLong(++count);
@@ -68,6 +69,7 @@ public final class FetchServer {
 
     /** Answers the payload of a FETCH frame. */
     public void serve(ByteBuffer payload) throws IOException {
+        assert host.inLoop();
         Fetch fetch = Fetch.decode(payload);
         Exposed exposed = open.get(fetch.key());
         if (exposed == null) {

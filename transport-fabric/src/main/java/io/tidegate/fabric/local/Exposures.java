@@ -1,7 +1,7 @@
 package io.tidegate.fabric.local;
 
 import io.tidegate.fabric.fetch.FetchServer;
-import io.tidegate.fabric.ffi.Libc;
+import io.tidegate.fabric.nativecalls.Libc;
 import io.tidegate.fabric.provider.Exposure;
 import io.tidegate.fabric.provider.LaneHost;
 import io.tidegate.spi.Segment;
@@ -39,9 +39,10 @@ final class Exposures {
             return fetches.expose(segment, segment.offset(), (int) slab.number);
         }
         if (crossMemory && NativeCalls.ready()) {
-            return fetches.expose(segment, Libc.addressOf(segment.slab().buffer()) + segment.offset(), Keys.IN_PROCESS);
+            return fetches.expose(
+                    segment, Libc.addressOf(segment.slab().buffer()) + segment.offset(), SegmentKeys.IN_PROCESS);
         }
-        return fetches.expose(segment, segment.offset(), Keys.RING_ONLY);
+        return fetches.expose(segment, segment.offset(), SegmentKeys.RING_ONLY);
     }
 
     void serve(ByteBuffer fetch) throws IOException {

@@ -4,13 +4,13 @@ import io.tidegate.fabric.fetch.Fetch;
 import io.tidegate.fabric.provider.Exposure;
 import io.tidegate.fabric.provider.Lane;
 import io.tidegate.fabric.provider.LaneHost;
-import io.tidegate.fabric.provider.Outbox;
+import io.tidegate.fabric.provider.LaneWriter;
 import io.tidegate.fabric.provider.Read;
+import io.tidegate.fabric.ring.ReaderBackoff;
 import io.tidegate.fabric.ring.Ring;
 import io.tidegate.fabric.ring.RingReader;
 import io.tidegate.fabric.ring.RingWriter;
 import io.tidegate.fabric.ring.RoomWatch;
-import io.tidegate.fabric.ring.Slip;
 import io.tidegate.fabric.shm.DroppedMappings;
 import io.tidegate.spi.Segment;
 import java.io.IOException;
@@ -31,7 +31,7 @@ final class LocalLane implements Lane {
     private final Ring outgoing;
     private final RoomWatch roomWatch;
     private final RingWriter writer;
-    private final Slip slip;
+    private final ReaderBackoff backoff;
     private final RingReader reader;
     private final Exposures exposures;
     private final PeerMemory peer;
@@ -55,7 +55,7 @@ final class LocalLane implements Lane {
         outgoing = new Ring(outgoingMemory);
         roomWatch = new RoomWatch(outgoing);
         writer = new RingWriter(outgoing, roomWatch, host::ringDoorbell);
-        slip = new Slip(writer::index);
+        backoff = new ReaderBackoff(writer::index);
         reader = new RingReader(new Ring(incomingMemory), host);
     }
 
@@ -75,12 +75,13 @@ final class LocalLane implements Lane {
     }
 
     @Override
-    public Outbox outbox() {
+    public LaneWriter writer() {
         return writer;
     }
 
     @Override
     public boolean drain() {
+        assert host.inLoop();
         try {
             return !corrupt && reader.drain();
         } catch (IOException e) {
@@ -90,6 +91,7 @@ final class LocalLane implements Lane {
 
     @Override
     public Exposure register(Segment segment) {
+        assert host.inLoop();
         return exposures.register(segment);
     }
 
@@ -100,6 +102,7 @@ final class LocalLane implements Lane {
 
     @Override
     public boolean accept(int type, ByteBuffer payload) throws IOException {
+        assert host.inLoop();
         switch (type) {
             case Fetch.TYPE -> exposures.serve(payload);
             case Fetch.DATA_TYPE -> peer.acceptData(payload);
@@ -113,6 +116,7 @@ final class LocalLane implements Lane {
 
     @Override
     public void close() {
+        assert host.inLoop();
         outgoing.close();
         provider.remove(this);
         if (!new Ring(incomingMemory).isClosed()) {
@@ -125,16 +129,17 @@ final class LocalLane implements Lane {
     }
 
     boolean poll() {
+        assert host.inLoop();
         boolean room = roomWatch.poll();
         if (room) {
             host.writable();
         }
         try {
-            if (corrupt || slip.isPausing() || !reader.poll()) {
+            if (corrupt || backoff.isPausing() || !reader.poll()) {
                 return room;
             }
             if (reader.framesAtEnd() > 0) {
-                slip.caughtUp(reader.framesAtEnd());
+                backoff.caughtUp(reader.framesAtEnd());
             }
             return true;
         } catch (IOException e) {
@@ -143,10 +148,11 @@ final class LocalLane implements Lane {
     }
 
     long prepareToSleep() {
+        assert host.inLoop();
         if (corrupt) {
             return Long.MAX_VALUE;
         }
-        long nap = slip.napNanos();
+        long nap = backoff.napNanos();
         if (nap > 0) {
             return nap;
         }

@@ -1,6 +1,6 @@
 package io.tidegate.fabric.local;
 
-import io.tidegate.fabric.ffi.Libc;
+import io.tidegate.fabric.nativecalls.Libc;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.LoggerFactory;
 

@@ -50,8 +50,8 @@ final class PeerMemory {
     }
 
     private boolean copy(Read read) {
-        int place = Keys.place(read.key());
-        if (place == Keys.IN_PROCESS) {
+        int place = SegmentKeys.place(read.key());
+        if (place == SegmentKeys.IN_PROCESS) {
             return process != null && process.copy(read.address(), read.target());
         }
         return place > 0 && slabs.copy(place, read.address(), read.target());

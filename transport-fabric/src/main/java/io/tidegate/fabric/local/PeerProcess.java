@@ -1,6 +1,6 @@
 package io.tidegate.fabric.local;
 
-import io.tidegate.fabric.ffi.Libc;
+import io.tidegate.fabric.nativecalls.Libc;
 import io.tidegate.fabric.shm.SharedFile;
 import io.tidegate.spi.Segment;
 import java.io.IOException;

@@ -3,12 +3,16 @@ package io.tidegate.fabric.protocol;
 import io.tidegate.fabric.provider.Lane;
 import io.tidegate.fabric.provider.LaneHost;
 import io.tidegate.fabric.provider.LaneSetup;
-import io.tidegate.fabric.provider.Outbox;
+import io.tidegate.fabric.provider.LaneWriter;
 import io.tidegate.fabric.provider.Provider;
+import io.tidegate.fabric.provider.Read;
+import io.tidegate.spi.Body;
+import io.tidegate.spi.ExportedBody;
 import io.tidegate.spi.Frames;
 import io.tidegate.spi.Link;
 import io.tidegate.spi.LinkHost;
-import io.tidegate.spi.Offer;
+import io.tidegate.spi.PullChunk;
+import io.tidegate.spi.PullSource;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -17,25 +21,27 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Joins a connection to a lane. The core's frames, inline events among them, pass straight through; the protocol's own
- * go to the sender or the receiver. Its threads are those of {@link Link} and {@link LaneHost}.
+ * Joins a connection to a lane. The core's frames, PIGGYBACK, REQUEST and RESPONSE among them, pass straight
+ * through. Bodies are exposed to the peer, and read by the pull thread.
+ * Its threads are those of {@link Link} and {@link LaneHost}.
  */
 final class FabricLink implements Link, LaneHost {
     private final LinkHost host;
     private final Lane lane;
-    private final Outbox outbox;
-    private final Sender sender;
-    private final Receiver receiver;
+    private final LaneWriter writer;
+    private final PullThread pulls;
+    private final ChunkReader reader;
     private final Consumer<FabricLink> onClose;
     private boolean broken;
+    private boolean closed;
 
     FabricLink(LinkHost host, Provider provider, LaneSetup setup, PullThread pulls, Consumer<FabricLink> onClose) {
         this.host = host;
         this.onClose = onClose;
         lane = setup.start(this);
-        outbox = lane.outbox();
-        sender = new Sender(host, lane);
-        receiver = new Receiver(host, lane, pulls, new Reader(provider, lane, pulls));
+        writer = lane.writer();
+        this.pulls = pulls;
+        reader = new ChunkReader(provider, lane, pulls);
     }
 
     @Override
@@ -50,27 +56,46 @@ final class FabricLink implements Link, LaneHost {
 
     @Override
     public @Nullable ByteBuffer claim(int bytes) throws IOException {
-        return outbox.claim(bytes);
+        return writer.claim(bytes);
     }
 
     @Override
     public void commit(long header) throws IOException {
-        outbox.commit(header);
+        writer.commit(header);
     }
 
     @Override
     public void flush() throws IOException {
-        outbox.flush();
+        writer.flush();
     }
 
     @Override
-    public void offer(Offer offer) throws IOException {
-        sender.offer(offer);
+    public ExportedBody export(long id, Body body) throws IOException {
+        assert host.inLoop();
+        return ExposedBody.of(body, lane);
     }
 
     @Override
-    public void cancel(Offer offer) {
-        sender.cancel(offer);
+    public PullSource source(long id, long length, ByteBuffer locator) throws IOException {
+        assert host.inLoop();
+        pulls.start();
+        return new RemoteBody(BodyLocator.decode(locator, length), this, reader, lane);
+    }
+
+    /** Ends a pull that the pull thread is done with. */
+    void finishPull(PullChunk last) {
+        assert host.inLoop();
+        if (closed) {
+            return;
+        }
+        // A CANCEL that was sent before the last chunk was read may still be waiting in the lane.
+        lane.drain();
+        String failure = RemoteBody.of(last).failure;
+        if (Read.SENDER_GONE.equals(failure)) {
+            // The lifeline may be slower to tell. If only this event failed, later ones would overtake its resending.
+            host.fail(Read.SENDER_GONE);
+        }
+        last.finishPull(failure);
     }
 
     @Override
@@ -85,15 +110,17 @@ final class FabricLink implements Link, LaneHost {
 
     @Override
     public void close() {
+        assert host.inLoop();
         broken = true;
+        closed = true;
         onClose.accept(this);
-        receiver.close();
-        sender.close();
+        reader.close();
         lane.close();
     }
 
     @Override
     public void receive(ByteBuffer frames, int from, int to) {
+        assert host.inLoop();
         int next = from;
         while (next < to && !broken) {
             next = host.receive(frames, next, to);
@@ -106,6 +133,11 @@ final class FabricLink implements Link, LaneHost {
     @Override
     public void send(int type, ByteBuffer payload) {
         host.send(type, Frames.CRITICAL, payload);
+    }
+
+    @Override
+    public boolean inLoop() {
+        return host.inLoop();
     }
 
     @Override
@@ -152,16 +184,8 @@ final class FabricLink implements Link, LaneHost {
     private void dispatch(long header, ByteBuffer payload) throws IOException {
         payload.order(ByteOrder.LITTLE_ENDIAN);
         int type = Frames.type(header);
-        switch (type) {
-            case Request.TYPE -> receiver.accept(Request.decode(payload));
-            case Response.TYPE -> sender.accept(Response.decode(payload));
-            case Cancel.TYPE -> receiver.accept(Cancel.decode(payload));
-            default -> {
-                boolean known = type >= FIRST_PROVIDER_TYPE && lane.accept(type, payload);
-                if (!known && (Frames.flags(header) & Frames.CRITICAL) != 0) {
-                    throw new IOException("a critical frame of the unknown type " + type + "; is it a newer version?");
-                }
-            }
+        if (!lane.accept(type, payload) && (Frames.flags(header) & Frames.CRITICAL) != 0) {
+            throw new IOException("a critical frame of the unknown type " + type + "; is it a newer version?");
         }
     }
 }

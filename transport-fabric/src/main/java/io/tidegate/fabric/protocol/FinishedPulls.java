@@ -3,6 +3,7 @@ package io.tidegate.fabric.protocol;
 import com.lmax.disruptor.BusySpinWaitStrategy;
 import com.lmax.disruptor.EventPoller;
 import com.lmax.disruptor.RingBuffer;
+import io.tidegate.spi.PullChunk;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +17,7 @@ final class FinishedPulls {
 
     private static final class Slot {
         @Nullable
-        Inbound inbound;
+        PullChunk last;
     }
 
     FinishedPulls() {
@@ -24,8 +25,8 @@ final class FinishedPulls {
     }
 
     /** Returns whether there was room. From the pull thread. */
-    boolean offer(Inbound inbound) {
-        return ring.tryPublishEvent((slot, sequence, finished) -> slot.inbound = finished, inbound);
+    boolean offer(PullChunk last) {
+        return ring.tryPublishEvent((slot, sequence, finished) -> slot.last = finished, last);
     }
 
     boolean isEmpty() {
@@ -48,9 +49,9 @@ final class FinishedPulls {
     }
 
     private static boolean finish(Slot slot, long sequence, boolean endOfBatch) {
-        Inbound inbound = Objects.requireNonNull(slot.inbound);
-        slot.inbound = null;
-        inbound.receiver.finish(inbound);
+        PullChunk last = Objects.requireNonNull(slot.last);
+        slot.last = null;
+        RemoteBody.of(last).link.finishPull(last);
         return true;
     }
 }

@@ -2,7 +2,7 @@ package io.tidegate.fabric.protocol;
 
 import io.tidegate.fabric.provider.Provider;
 import io.tidegate.spi.CarrierHost;
-import io.tidegate.spi.Chunk;
+import io.tidegate.spi.PullChunk;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,8 +28,8 @@ final class PullThread {
     private final FinishedPulls finished;
     private final Consumer<String> onCrash;
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
-    private final Queue<Inbound> waitingForRing = new ArrayDeque<>();
-    private final List<Reader> busy = new ArrayList<>();
+    private final Queue<PullChunk> waitingForRing = new ArrayDeque<>();
+    private final List<ChunkReader> busy = new ArrayList<>();
     private final List<Provider> reaped = new ArrayList<>();
     private volatile @Nullable Thread thread;
     private volatile boolean changed;
@@ -67,9 +67,14 @@ final class PullThread {
         }
     }
 
-    /** Passes a pull on to the loop. From the pull thread. */
-    void finished(Inbound inbound) {
-        waitingForRing.add(inbound);
+    /** Passes a pull on to the loop, by its last chunk. From the pull thread. */
+    void finished(PullChunk last) {
+        assert isCurrent();
+        waitingForRing.add(last);
+    }
+
+    boolean isCurrent() {
+        return Thread.currentThread().equals(thread);
     }
 
     /** Stops the thread, and returns whether it did so in time. */
@@ -95,10 +100,9 @@ final class PullThread {
         return !running.isAlive();
     }
 
-    @SuppressWarnings("ReferenceEquality")
     private void wake() {
         Thread running = thread;
-        if (running != null && running != Thread.currentThread()) {
+        if (running != null && !isCurrent()) {
             LockSupport.unpark(running);
         }
     }
@@ -123,7 +127,7 @@ final class PullThread {
                 LockSupport.parkNanos(this, LONGEST_REAP_PAUSE);
             }
         }
-        busy.forEach(Reader::abandon);
+        busy.forEach(ChunkReader::abandon);
     }
 
     private boolean startChunk() {
@@ -131,17 +135,17 @@ final class PullThread {
             return false;
         }
         changed = false;
-        Chunk chunk = host.nextChunk();
+        PullChunk chunk = host.nextChunk();
         askedAt = System.nanoTime();
         askAfter = chunk == null ? host.nanosUntilNextChunk() : 0;
         if (chunk == null) {
             return false;
         }
-        Inbound inbound = (Inbound) chunk.source();
-        if (!busy.contains(inbound.reader)) {
-            busy.add(inbound.reader);
+        ChunkReader reader = RemoteBody.of(chunk).reader;
+        if (!busy.contains(reader)) {
+            busy.add(reader);
         }
-        inbound.reader.start(chunk, inbound);
+        reader.start(chunk);
         return true;
     }
 

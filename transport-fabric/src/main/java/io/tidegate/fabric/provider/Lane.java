@@ -24,7 +24,7 @@ public interface Lane {
     int depth();
 
     /** {@return the sending side; asked for once} */
-    Outbox outbox();
+    LaneWriter writer();
 
     /**
      * Hands on all that has arrived from this peer: before a pull is delivered, and after the lifeline has ended. It is
@@ -75,7 +75,7 @@ public interface Lane {
     }
 
     /**
-     * Frees the lane. Its exposures have ended, and no call to its outbox is running or follows. Frames that
+     * Frees the lane. Its exposures have ended, and no call to its writer is running or follows. Frames that
      * were committed should still reach the peer. Reads in flight need never complete: the protocol gives them up and
      * their targets are never reused, but the provider must keep those reachable while a read may land.
      */

@@ -67,11 +67,11 @@ public final class Ring {
         WORD.setRelease(memory, READ_POSITION, position);
     }
 
-    Alarm readerAlarm() {
-        return new Alarm(memory, READER_ALARM);
+    WakePosition readerAlarm() {
+        return new WakePosition(memory, READER_ALARM);
     }
 
-    Alarm writerAlarm() {
-        return new Alarm(memory, WRITER_ALARM);
+    WakePosition writerAlarm() {
+        return new WakePosition(memory, WRITER_ALARM);
     }
 }

@@ -15,8 +15,8 @@ public final class RingReader {
     private final Ring ring;
     private final int capacity;
     private final ByteBuffer frames;
-    private final Alarm alarm;
-    private final Alarm writerAlarm;
+    private final WakePosition alarm;
+    private final WakePosition writerAlarm;
     private final LaneHost host;
     private long lap;
     private int index;
@@ -47,7 +47,7 @@ public final class RingReader {
             framesAtEnd = 0;
         } else {
             int from = index;
-            // Asks for the frame's next cache line now, so that it comes over beside the last one and not after it.
+            // Asks for the frame's next cache line now, so that the two lines are fetched in parallel.
             fetched = frames.get(Math.min(from + CACHE_LINE, capacity - 1));
             int to = endOfRun(from, header);
             index = to;

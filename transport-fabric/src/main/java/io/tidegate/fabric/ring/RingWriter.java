@@ -1,19 +1,19 @@
 package io.tidegate.fabric.ring;
 
-import io.tidegate.fabric.provider.Outbox;
+import io.tidegate.fabric.provider.LaneWriter;
 import io.tidegate.spi.Frames;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The writing end of a ring. It belongs to whoever holds the connection's write lock. */
-public final class RingWriter implements Outbox {
+public final class RingWriter implements LaneWriter {
 
     private final Ring ring;
     private final int capacity;
     private final ByteBuffer frames;
     private final ByteBuffer room;
-    private final Alarm readerAlarm;
+    private final WakePosition readerAlarm;
     private final RoomWatch watch;
     private final Runnable doorbell;
 

@@ -12,7 +12,7 @@ public final class RoomWatch {
 
     private final AtomicLongArray state = new AtomicLongArray(2 * WANTED);
     private final Ring ring;
-    private final Alarm alarm;
+    private final WakePosition alarm;
 
     private boolean asleep;
 

@@ -3,21 +3,24 @@ package io.tidegate.fabric.fakes;
 import io.tidegate.attr.AttrList;
 import io.tidegate.spi.Body;
 import io.tidegate.spi.CarrierHost;
-import io.tidegate.spi.Chunk;
+import io.tidegate.spi.ExportedBody;
 import io.tidegate.spi.Frames;
 import io.tidegate.spi.Link;
 import io.tidegate.spi.LinkHost;
-import io.tidegate.spi.Pull;
+import io.tidegate.spi.PullChunk;
 import io.tidegate.spi.PullSource;
+import io.tidegate.spi.Segment;
 import io.tidegate.spi.Terms;
 import io.tidegate.spi.Wire;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
@@ -33,6 +36,9 @@ public final class FakeEnd implements CarrierHost, LinkHost, Terms {
     public volatile Runnable onPullsChanged = () -> {};
     public volatile Link link;
 
+    /** The bodies that this end exports. */
+    final Set<ExportedBody> exports = Collections.newSetFromMap(new IdentityHashMap<>());
+
     private final boolean dialler;
     private final AttrList settings;
     private final Object writeLock = new Object();
@@ -47,47 +53,48 @@ public final class FakeEnd implements CarrierHost, LinkHost, Terms {
     }
 
     /** A pull, with a target that is cut differently from any sender's body. */
-    public final class Announced implements Pull {
-        public final String head;
+    public static final class Announced {
+        public final Body body;
         public final Body target;
-        public final PullSource source;
         public volatile long handedOut;
         public volatile String outcome;
+        private final PullSource source;
+        private final Runnable onFinished;
         private int inFlight;
-        private boolean stopped;
+        private String failure;
 
-        Announced(String head, long length, PullSource source) {
-            this.head = head;
-            this.target = Bodies.blank((int) length, 700_001);
+        Announced(Body body, PullSource source, Runnable onFinished) {
+            this.body = body;
+            this.target = Bodies.blank((int) body.length(), 700_001);
             this.source = source;
-        }
-
-        @Override
-        public void stop() {
-            synchronized (FakeEnd.this) {
-                stopped = true;
-            }
-        }
-
-        @Override
-        public void finish(String failure) {
-            synchronized (FakeEnd.this) {
-                if (outcome != null || inFlight != 0) {
-                    throw new AssertionError("finished twice, or with " + inFlight + " chunks in flight");
-                }
-                outcome = failure == null ? "copied" : failure;
-            }
+            this.onFinished = onFinished;
         }
     }
 
-    private record Part(FakeEnd end, Announced pull, PullSource source, Body target, long offset, long length)
-            implements Chunk {
+    private record Part(FakeEnd end, Announced pull, PullSource source, long offset, long length) implements PullChunk {
         @Override
-        public void done() {
+        public Segment target(long index, long most) {
+            return pull.target.run(offset + index, Math.min(most, length - index));
+        }
+
+        @Override
+        public boolean done(String failure) {
             synchronized (end) {
-                pull.inFlight--;
+                pull.failure = pull.failure != null ? pull.failure : failure;
                 end.chunksInFlight.decrementAndGet();
+                return --pull.inFlight == 0 && (pull.failure != null || pull.handedOut == pull.target.length());
             }
+        }
+
+        @Override
+        public void finishPull(String failure) {
+            synchronized (end) {
+                if (pull.outcome != null || pull.inFlight != 0) {
+                    throw new AssertionError("finished twice, or with " + pull.inFlight + " chunks in flight");
+                }
+                pull.outcome = pull.failure != null ? pull.failure : failure != null ? failure : "copied";
+            }
+            pull.onFinished.run();
         }
     }
 
@@ -100,13 +107,13 @@ public final class FakeEnd implements CarrierHost, LinkHost, Terms {
     }
 
     @Override
-    public synchronized Chunk nextChunk() {
+    public synchronized PullChunk nextChunk() {
         asked.incrementAndGet();
         for (Announced pull : announced) {
             long left = pull.target.length() - pull.handedOut;
-            if (chunksAllowed > 0 && !pull.stopped && left > 0 && chunksInFlight.get() < pull.source.depth()) {
+            if (chunksAllowed > 0 && pull.failure == null && left > 0 && chunksInFlight.get() < pull.source.depth()) {
                 long length = Math.min(left, pull.source.preferredChunk());
-                Chunk chunk = new Part(this, pull, pull.source, pull.target, pull.handedOut, length);
+                PullChunk chunk = new Part(this, pull, pull.source, pull.handedOut, length);
                 chunksAllowed--;
                 pull.inFlight++;
                 chunksInFlight.incrementAndGet();
@@ -123,9 +130,12 @@ public final class FakeEnd implements CarrierHost, LinkHost, Terms {
     }
 
     @Override
-    public Pull announce(ByteBuffer head, int from, int to, long length, PullSource source) {
-        String text = StandardCharsets.UTF_8.decode(head.slice(from, to - from)).toString();
-        Announced pull = new Announced(text, length, source);
+    public boolean inLoop() {
+        return true;
+    }
+
+    Announced announce(long id, Body body, ByteBuffer locator, Runnable onFinished) throws IOException {
+        var pull = new Announced(body, link.source(id, body.length(), locator), onFinished);
         announced.add(pull);
         onPullsChanged.run();
         return pull;

@@ -4,9 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.tidegate.attr.AttrList;
-import io.tidegate.fabric.protocol.Protocol;
+import io.tidegate.fabric.protocol.FabricProtocol;
 import io.tidegate.fabric.provider.Provider;
 import io.tidegate.spi.Body;
+import io.tidegate.spi.ExportedBody;
 import io.tidegate.spi.LinkSetup;
 import io.tidegate.spi.UnavailableException;
 import java.time.Duration;
@@ -18,15 +19,15 @@ public final class FakePair implements AutoCloseable {
     public final FakeEnd sender;
     public final FakeEnd receiver;
 
-    private final Protocol sending;
-    private final Protocol receiving;
+    private final FabricProtocol sending;
+    private final FabricProtocol receiving;
 
     public FakePair(AttrList senderSettings, AttrList receiverSettings, Function<FakeEnd, Provider> providers)
             throws UnavailableException {
         sender = new FakeEnd(true, senderSettings);
         receiver = new FakeEnd(false, receiverSettings);
-        sending = new Protocol(sender);
-        receiving = new Protocol(receiver);
+        sending = new FabricProtocol(sender);
+        receiving = new FabricProtocol(receiver);
         receiver.onPullsChanged = receiving::pullsChanged;
         LinkSetup dialler = sending.prepare(providers.apply(sender), sender);
         LinkSetup listener = receiving.prepare(providers.apply(receiver), receiver);
@@ -36,19 +37,24 @@ public final class FakePair implements AutoCloseable {
         receiver.link = listener.start(receiver);
     }
 
-    public FakeOffer offer(Body body) throws Exception {
-        FakeOffer offer = new FakeOffer(body);
-        sender.link.offer(offer);
-        return offer;
+    /** Exports a body, which is released when its pull ends, as by a RESPONSE. */
+    public FakeEnd.Announced offer(Body body) throws Exception {
+        long id = receiver.announced.size() + 1L;
+        ExportedBody exported = sender.link.export(id, body);
+        sender.exports.add(exported);
+        return receiver.announce(id, body, exported.locator(), () -> {
+            if (sender.exports.remove(exported)) {
+                exported.release();
+            }
+        });
     }
 
     /** Moves a body, and checks what both ends saw. */
     public void transfer(Body body) throws Exception {
-        FakeOffer offer = offer(body);
+        FakeEnd.Announced offer = offer(body);
         runUntil(() -> offer.outcome != null);
         assertThat(offer.outcome).isEqualTo("copied");
-        assertThat(lastPull().outcome).isEqualTo("copied");
-        assertThat(lastPull().head).isEqualTo("head");
+
         assertThat(Bodies.contents(lastPull().target)).isEqualTo(Bodies.contents(body));
         assertThat(sender.failures).isEmpty();
         assertThat(receiver.failures).isEmpty();
@@ -74,6 +80,8 @@ public final class FakePair implements AutoCloseable {
 
     public static void closeLink(FakeEnd end) {
         if (end.link != null) {
+            end.exports.forEach(ExportedBody::abandon);
+            end.exports.clear();
             end.link.close();
             end.link = null;
         }

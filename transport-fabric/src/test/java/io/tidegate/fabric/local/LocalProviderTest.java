@@ -8,10 +8,10 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.tidegate.attr.AttrList;
 import io.tidegate.fabric.fakes.Bodies;
 import io.tidegate.fabric.fakes.FakeEnd;
-import io.tidegate.fabric.fakes.FakeOffer;
+import io.tidegate.fabric.fakes.FakeEnd.Announced;
 import io.tidegate.fabric.fakes.FakePair;
 import io.tidegate.fabric.fetch.Fetch;
-import io.tidegate.fabric.ffi.Libc;
+import io.tidegate.fabric.nativecalls.Libc;
 import io.tidegate.fabric.provider.LaneSetup;
 import io.tidegate.fabric.shm.SharedFile;
 import io.tidegate.fabric.shm.SharedFolder;
@@ -83,13 +83,13 @@ class LocalProviderTest {
     void theRingCarriesOnlyTheChunksThatTheScheduleAdmits() throws Exception {
         try (FakePair pair = connect(false, false)) {
             pair.receiver.allowChunks(1);
-            FakeOffer offer = pair.offer(Bodies.random(LENGTH, LENGTH));
+            Announced offer = pair.offer(Bodies.random(LENGTH, LENGTH));
             pair.runUntil(() -> fetches(pair) > 0 && pair.receiver.chunksInFlight.get() == 0);
             ByteBuffer rest = Bodies.contents(pair.lastPull().target).position((int) pair.lastPull().handedOut);
             assertThat(rest).isEqualTo(ByteBuffer.allocate(LENGTH - (1 << 20)));
             pair.receiver.allowChunks(2);
             pair.runUntil(() -> offer.outcome != null);
-            assertThat(Bodies.contents(pair.lastPull().target)).isEqualTo(Bodies.contents(offer.body()));
+            assertThat(Bodies.contents(pair.lastPull().target)).isEqualTo(Bodies.contents(offer.body));
         }
     }
 

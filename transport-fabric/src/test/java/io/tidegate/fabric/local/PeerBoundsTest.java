@@ -9,7 +9,7 @@ import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
 import io.tidegate.fabric.fakes.Bodies;
 import io.tidegate.fabric.fakes.FakeEnd;
-import io.tidegate.fabric.ffi.Libc;
+import io.tidegate.fabric.nativecalls.Libc;
 import io.tidegate.fabric.provider.LaneSetup;
 import io.tidegate.fabric.shm.SharedFile;
 import io.tidegate.fabric.shm.SharedFolder;

@@ -6,7 +6,7 @@ import io.tidegate.fabric.provider.Guard;
 import io.tidegate.fabric.provider.Lane;
 import io.tidegate.fabric.provider.LaneHost;
 import io.tidegate.fabric.provider.LaneSetup;
-import io.tidegate.fabric.provider.Outbox;
+import io.tidegate.fabric.provider.LaneWriter;
 import io.tidegate.fabric.provider.Provider;
 import io.tidegate.fabric.provider.Read;
 import io.tidegate.spi.Frames;
@@ -21,7 +21,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A provider with one lane, whose reads end when the test says so and, like some real ones, check no key. */
-final class ManualLane implements Provider, LaneSetup, Lane, Outbox {
+final class ManualLane implements Provider, LaneSetup, Lane, LaneWriter {
     static final int CHUNK = 1000;
 
     final Queue<Read> posted = new ConcurrentLinkedQueue<>();
@@ -126,7 +126,7 @@ final class ManualLane implements Provider, LaneSetup, Lane, Outbox {
     }
 
     @Override
-    public Outbox outbox() {
+    public LaneWriter writer() {
         return this;
     }
 

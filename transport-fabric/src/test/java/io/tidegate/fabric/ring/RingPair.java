@@ -81,6 +81,11 @@ final class RingPair implements LaneHost {
     public void send(int type, ByteBuffer payload) {}
 
     @Override
+    public boolean inLoop() {
+        return true;
+    }
+
+    @Override
     public void requestFlush() {}
 
     @Override

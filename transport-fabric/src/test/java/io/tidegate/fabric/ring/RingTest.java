@@ -166,6 +166,11 @@ class RingTest implements LaneHost {
     public void send(int type, ByteBuffer payload) {}
 
     @Override
+    public boolean inLoop() {
+        return true;
+    }
+
+    @Override
     public void requestFlush() {}
 
     @Override

@@ -1,7 +1,7 @@
 package io.tidegate.fabric.testing;
 
-import io.tidegate.fabric.ffi.FabricException;
-import io.tidegate.fabric.ffi.Libfabric;
+import io.tidegate.fabric.nativecalls.FabricException;
+import io.tidegate.fabric.nativecalls.Libfabric;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

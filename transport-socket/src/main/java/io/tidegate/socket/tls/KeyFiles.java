@@ -47,7 +47,7 @@ final class KeyFiles {
         this.settings = settings;
     }
 
-    Identity identity() throws GeneralSecurityException {
+    TlsIdentity identity() throws GeneralSecurityException {
         String content = read(Tls.CERTIFICATE);
         if (!content.contains(BEGIN)) {
             if (settings.has(Tls.KEY)) {
@@ -87,7 +87,7 @@ final class KeyFiles {
         return new Trust(anchors, named(Tls.TRUST));
     }
 
-    private Identity identityIn(KeyStore store) throws GeneralSecurityException {
+    private TlsIdentity identityIn(KeyStore store) throws GeneralSecurityException {
         List<String> aliases = new ArrayList<>();
         for (String alias : Collections.list(store.aliases())) {
             if (store.entryInstanceOf(alias, KeyStore.PrivateKeyEntry.class)) {
@@ -112,13 +112,13 @@ final class KeyFiles {
         }
     }
 
-    private Identity checked(Key<Path> source, PrivateKey key, List<X509Certificate> chain)
+    private TlsIdentity checked(Key<Path> source, PrivateKey key, List<X509Certificate> chain)
             throws GeneralSecurityException {
         Optional<String> lapse = Trust.lapse(chain.get(0));
         if (lapse.isPresent()) {
             throw bad(Tls.CERTIFICATE, "the certificate " + lapse.get());
         }
-        var identity = new Identity(key, chain);
+        var identity = new TlsIdentity(key, chain);
         if (!identity.keyMatches()) {
             throw bad(source, MISMATCH);
         }

@@ -28,7 +28,7 @@ final class SelfSigned {
 
     private SelfSigned() {}
 
-    static Identity create() throws GeneralSecurityException {
+    static TlsIdentity create() throws GeneralSecurityException {
         KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
         generator.initialize(new ECGenParameterSpec("secp256r1"));
         KeyPair keys = generator.generateKeyPair();
@@ -53,7 +53,7 @@ final class SelfSigned {
         byte[] whole = der(SEQUENCE, body, ALGORITHM, der(BIT_STRING, new byte[1], signature.sign()));
         var certificate = (X509Certificate)
                 CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(whole));
-        return new Identity(keys.getPrivate(), List.of(certificate));
+        return new TlsIdentity(keys.getPrivate(), List.of(certificate));
     }
 
     /** Encodes a value of under 64 KiB. */

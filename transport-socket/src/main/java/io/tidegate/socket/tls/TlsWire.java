@@ -32,8 +32,8 @@ final class TlsWire implements Wire {
     private final SSLEngine engine;
     private final Causes causes;
     private final boolean unverified;
-    private final RecordReader reader;
-    private final RecordWriter writer;
+    private final TlsRecordReader reader;
+    private final TlsRecordWriter writer;
     private final ByteBuffer noRoom = ByteBuffer.allocate(0);
 
     private boolean connected;
@@ -53,8 +53,8 @@ final class TlsWire implements Wire {
         this.socket = socket;
         this.engine = engine;
         this.causes = causes;
-        reader = new RecordReader(socket, engine);
-        writer = new RecordWriter(socket, engine);
+        reader = new TlsRecordReader(socket, engine);
+        writer = new TlsRecordWriter(socket, engine);
     }
 
     @Override

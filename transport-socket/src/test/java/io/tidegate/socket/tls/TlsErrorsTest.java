@@ -121,7 +121,7 @@ class TlsErrorsTest {
     void aCertificateThatExpiredInUseIsRefusedEvenIfItIsItselfTrusted() throws Exception {
         Authority.Issued expired = ours.issue("localhost", "EC", PAST);
         SSLContext context = SSLContext.getInstance("TLSv1.3");
-        var identity = new Identity(expired.pair.getPrivate(), List.of(expired.certificate));
+        var identity = new TlsIdentity(expired.pair.getPrivate(), List.of(expired.certificate));
         context.init(new KeyManager[] {identity}, null, null);
         SSLEngine engine = context.createSSLEngine();
         engine.setUseClientMode(false);

@@ -1,0 +1,153 @@
+package io.tidegate.internal.bulk;
+
+import io.tidegate.internal.wire.Frame;
+import io.tidegate.internal.wire.FrameType;
+import io.tidegate.internal.wire.OutgoingBody;
+import io.tidegate.internal.wire.ProtocolException;
+import io.tidegate.internal.wire.PullQueue;
+import io.tidegate.internal.wire.Transfers;
+import io.tidegate.spi.Body;
+import io.tidegate.spi.Link;
+import io.tidegate.spi.PullSource;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** One connection's large events in both directions: it takes their frames. It belongs to the loop. */
+public final class ConnectionTransfers implements Transfers {
+    /**
+     * Bounds the heap that a peer's open offers take. The channels' own limits would allow four million of them; this
+     * allows 10,000 channels to be full at once.
+     */
+    private static final long OFFERED_LIMIT = 256L << 20;
+
+    /** About what an incoming body takes in the heap, beside the transport's copy of its locator. */
+    private static final int OFFER_CHARGE = 256;
+
+    final BulkTransfers shared;
+    final TransferHost host;
+
+    private final Link link;
+    private final OpenOffers offers;
+    private final Map<Long, IncomingPull> incoming = new LinkedHashMap<>();
+    private long lastIncomingId;
+    private long charged;
+    private int scheduleSent = -1;
+    private long openingSent;
+
+    public ConnectionTransfers(BulkTransfers shared, TransferHost host, Link link) {
+        this.shared = shared;
+        this.host = host;
+        this.link = link;
+        offers = new OpenOffers(shared.loop(), host, link);
+    }
+
+    /** Joins the manager's other connections, and tells the peer of the schedule. */
+    public void start() {
+        assert shared.loop().inLoop();
+        shared.pulls().add(this);
+        shared.holds().add(this);
+    }
+
+    @Override
+    public OutgoingBody offer(ByteBuffer head, Body body, OutgoingBody.Owner owner) {
+        assert shared.loop().inLoop();
+        shared.holds().beforeOffer(this);
+        return offers.offer(head, body, owner);
+    }
+
+    @Override
+    public PullQueue newPullQueue(String stream, AtomicLong held) {
+        return new ChannelPulls(this, stream, held);
+    }
+
+    @Override
+    public boolean hasOffers() {
+        return offers.any();
+    }
+
+    /** Handles a frame that {@link FrameType#isAboutTransfers}, and throws if it breaks the protocol. */
+    public void control(Frame frame) {
+        assert shared.loop().inLoop();
+        long number = frame.number(0);
+        switch (frame.type()) {
+            case FrameType.REQUEST -> requested(RequestFrame.read(frame));
+            case FrameType.RESPONSE -> offers.responded(number);
+            case FrameType.DECLINE -> offers.declined(number);
+            case FrameType.HOLD -> shared.pulls().hold(this, number);
+            case FrameType.HELD -> shared.holds().held(this, number);
+            case FrameType.CANCEL -> {
+                // An unknown id is no fault: the CANCEL may have crossed the RESPONSE.
+                IncomingPull pull = incoming.get(number);
+                if (pull != null) {
+                    pull.cancelled(!frame.has(FrameType.DECLINED));
+                }
+            }
+            default -> frame.skip();
+        }
+    }
+
+    /** The link is about to close. */
+    public void closing() {
+        assert shared.loop().inLoop();
+        offers.abandon();
+    }
+
+    /** The link has closed: ends every offer and pull. */
+    public void closed() {
+        assert shared.loop().inLoop();
+        offers.closed();
+        List.copyOf(incoming.values()).forEach(IncomingPull::linkClosed);
+        shared.holds().forget(this);
+        shared.pulls().forget(this);
+    }
+
+    /** Lets the sender have its memory back. */
+    void respond(IncomingPull pull) {
+        incoming.remove(pull.id);
+        charged -= pull.charge;
+        send(FrameType.RESPONSE, pull.id);
+    }
+
+    void send(int type, long number) {
+        host.writer().sendNumber(type, 0, number);
+    }
+
+    /**
+     * Tells the peer of this end's schedule, if that is news.
+     *
+     * @param opens when, by the wall clock, the window opens that the peer's events wait for; or 0 if they do not
+     */
+    void tellSchedule(boolean scheduled, long opens) {
+        int flags = (scheduled ? FrameType.SCHEDULED : 0) | (opens != 0 ? FrameType.SHUT : 0);
+        if (flags != scheduleSent || opens != openingSent) {
+            scheduleSent = flags;
+            openingSent = opens;
+            long wait = opens == 0 ? 0 : Math.max(0, opens - PullTrace.now());
+            host.writer().sendNumber(FrameType.SCHEDULE, flags, 0, wait);
+        }
+    }
+
+    private void requested(RequestFrame request) {
+        if (request.id() != ++lastIncomingId) {
+            throw new ProtocolException("its offer " + request.id() + " is out of turn");
+        }
+        int charge = OFFER_CHARGE + 2 * request.locator().remaining();
+        charged += charge;
+        if (charged > OFFERED_LIMIT) {
+            throw new ProtocolException("it went on offering with " + incoming.size() + " offers open");
+        }
+        PullSource source;
+        try {
+            source = link.source(request.id(), request.length(), request.locator());
+        } catch (IOException e) {
+            throw new ProtocolException(String.valueOf(e.getMessage()));
+        }
+        var pull = new IncomingPull(this, request.id(), request.length(), source, charge);
+        incoming.put(pull.id, pull);
+        host.announce(request.head(), pull);
+    }
+}

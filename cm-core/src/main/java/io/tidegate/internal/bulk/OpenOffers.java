@@ -1,0 +1,135 @@
+package io.tidegate.internal.bulk;
+
+import io.tidegate.internal.loop.LoopScheduler;
+import io.tidegate.internal.wire.FrameType;
+import io.tidegate.internal.wire.OutgoingBody;
+import io.tidegate.internal.wire.ProtocolException;
+import io.tidegate.spi.Body;
+import io.tidegate.spi.ExportedBody;
+import io.tidegate.spi.Link;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One connection's outgoing bodies, each from its REQUEST until its RESPONSE. It belongs to the loop. */
+final class OpenOffers {
+    private final LoopScheduler loop;
+    private final TransferHost host;
+    private final Link link;
+    private final Map<Long, Offer> open = new LinkedHashMap<>();
+    private long lastId;
+    private boolean closed;
+    private volatile boolean any;
+
+    OpenOffers(LoopScheduler loop, TransferHost host, Link link) {
+        this.loop = loop;
+        this.host = host;
+        this.link = link;
+    }
+
+    /** From any thread. */
+    boolean any() {
+        return any;
+    }
+
+    OutgoingBody offer(ByteBuffer head, Body body, OutgoingBody.Owner owner) {
+        var offer = new Offer(++lastId, owner);
+        if (closed) {
+            loop.execute(() -> owner.finished(true));
+            return offer;
+        }
+        open.put(offer.id, offer);
+        any = true;
+        try {
+            ExportedBody exported = link.export(offer.id, body);
+            offer.exported = exported;
+            var request = new RequestFrame(offer.id, body.length(), head, exported.locator());
+            host.writer().send(FrameType.REQUEST, 0, 0, request.encode());
+        } catch (IOException | RuntimeException e) {
+            host.linkFailed(e);
+        }
+        return offer;
+    }
+
+    void declined(long id) {
+        find(id).cancel(FrameType.DECLINED);
+    }
+
+    void responded(long id) {
+        Offer offer = find(id);
+        // If the link throws, the offer stays open, and is finished when the connection ends.
+        ExportedBody exported = offer.exported;
+        offer.exported = null;
+        if (exported != null) {
+            exported.release();
+        }
+        open.remove(id);
+        any = !open.isEmpty();
+        offer.owner.finished(true);
+    }
+
+    void abandon() {
+        closed = true;
+        open.values().forEach(offer -> offer.tellLink(ExportedBody::abandon));
+    }
+
+    void closed() {
+        List<Offer> unanswered = List.copyOf(open.values());
+        open.clear();
+        any = false;
+        unanswered.forEach(offer -> offer.owner.finished(offer.exported == null));
+    }
+
+    private Offer find(long id) {
+        Offer offer = open.get(id);
+        if (offer == null) {
+            throw new ProtocolException("it answered offer " + id + ", which is not open");
+        }
+        return offer;
+    }
+
+    private final class Offer implements OutgoingBody {
+        final long id;
+        final Owner owner;
+
+        /** Null while the peer cannot read the body. */
+        @Nullable
+        ExportedBody exported;
+
+        private boolean cancelled;
+
+        Offer(long id, Owner owner) {
+            this.id = id;
+            this.owner = owner;
+        }
+
+        @Override
+        public void withdraw() {
+            assert loop.inLoop();
+            cancel(0);
+        }
+
+        /** The link stops first, so that none of the body's bytes follows the CANCEL. */
+        void cancel(int flags) {
+            if (!cancelled && !closed && exported != null) {
+                cancelled = true;
+                tellLink(ExportedBody::stopSending);
+                host.writer().sendNumber(FrameType.CANCEL, flags, 0, id);
+            }
+        }
+
+        void tellLink(Consumer<ExportedBody> call) {
+            try {
+                if (exported != null) {
+                    call.accept(exported);
+                }
+            } catch (RuntimeException e) {
+                host.linkFailed(e);
+            }
+        }
+    }
+}

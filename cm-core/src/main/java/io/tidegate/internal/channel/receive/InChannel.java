@@ -1,0 +1,314 @@
+package io.tidegate.internal.channel.receive;
+
+import io.tidegate.PeerLostException;
+import io.tidegate.TidegateException;
+import io.tidegate.internal.log.EventLog;
+import io.tidegate.internal.log.EventRecord;
+import io.tidegate.internal.log.Gaps;
+import io.tidegate.internal.loop.Job;
+import io.tidegate.internal.wire.FrameType;
+import io.tidegate.internal.wire.IncomingBody;
+import io.tidegate.internal.wire.Messages;
+import io.tidegate.internal.wire.PeerLink;
+import io.tidegate.internal.wire.ProtocolException;
+import io.tidegate.internal.wire.PullQueue;
+import io.tidegate.internal.wire.RunFrame;
+import io.tidegate.spi.Frames;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The receiving end of a channel. It belongs to the loop, which appends to its log; the subscription's consumer reads
+ * that through the channel's {@link ReceiveCursor}.
+ *
+ * <p>It is <i>drained</i> once no more can come and the consumer has taken all that did, and <i>retired</i> once no receipt
+ * is open that its publisher could still hear of.
+ */
+final class InChannel {
+    final int id;
+    final Messages.Open open;
+    final PeerLink peer;
+    final SubscribeRequest request;
+    final SubscribedStream subscription;
+    final AckSender acks;
+    final ReceiveCursor cursor;
+    final ResumePosition position;
+
+    /** Looks at how far the consumer has come. For any thread. */
+    final Job review = new Job(this::review);
+
+    /** Whether the loop wants to know when the consumer has taken everything. For any thread. */
+    volatile boolean watched;
+
+    volatile boolean retired;
+    boolean owesAck;
+
+    /** Whether events were queued that the consumer has not been told of. */
+    boolean owesWake;
+
+    private final PeerPublishers owner;
+    private final EventLog<IncomingBody> log;
+    private final Set<IncomingBody> pulling = new LinkedHashSet<>();
+
+    /** The bodies that the consumer may not have taken yet. */
+    private final ArrayDeque<Untaken> untaken = new ArrayDeque<>(1);
+
+    private final long creditLimit;
+    private @Nullable PullQueue pulls;
+
+    /** Whether the stream has ended, and its END waits only for ACKs. */
+    private boolean lastSent;
+
+    private boolean endSeen;
+    private int endFlags;
+    private long endMissed;
+    private boolean endRestarted;
+    private boolean pullLost;
+    private @Nullable String lossReason;
+    private boolean drained;
+
+    private record Untaken(long index, IncomingBody body) {}
+
+    InChannel(int id, PeerPublishers owner, SubscribeRequest request, Messages.Open open) {
+        this.id = id;
+        this.owner = owner;
+        this.request = request;
+        this.open = open;
+        peer = owner.peer;
+        subscription = request.subscription;
+        log = new EventLog<>(subscription.host.pages(), Gaps.NONE, unused -> {});
+        acks = new AckSender(peer.writer(), id, open, subscription.options.isGroup());
+        creditLimit = open.window() + Frames.longest(peer.piggybackLimit()) + EventLog.BODY_CHARGE;
+        position = subscription.positions.find(request, open);
+        cursor = new ReceiveCursor(this, log, owner.formats);
+    }
+
+    /** Takes an EVENTS frame. */
+    void events(ByteBuffer frames, int at, long header) {
+        int from = begin(frames, at, header);
+        int to = at + Frames.length(header);
+        int records = 0;
+        int next = from;
+        do {
+            long word = to - next >= EventRecord.HEADER ? frames.getLong(next) : 0;
+            int room = EventRecord.room(word);
+            if (EventRecord.length(word) < EventRecord.HEADER || room > to - next) {
+                throw new ProtocolException("an event claims " + EventRecord.length(word) + " bytes of " + (to - next));
+            }
+            // Events are mostly alike, and then neither their checks nor their places wait for their first words.
+            do {
+                records++;
+                next += room;
+            } while (room <= to - next && frames.getLong(next) == word);
+        } while (next < to);
+        ByteBuffer page = log.claim(to - from);
+        page.put(log.claimedAt(), frames, from, to - from);
+        checkCredit(to - from);
+        log.commit(records, to - from, 0);
+        owesWake = true;
+    }
+
+    void announce(ByteBuffer head, long header, IncomingBody body) {
+        int at = begin(head, 0, header);
+        if (pulling.size() >= RunFrame.OPEN_PULLS_LIMIT) {
+            throw new ProtocolException("it announced more than " + pulling.size() + " events at once on one channel");
+        }
+        long word = head.limit() - at >= EventRecord.HEADER ? head.getLong(at) : 0;
+        if (EventRecord.length(word) < EventRecord.HEADER || EventRecord.room(word) != head.limit() - at) {
+            throw new ProtocolException("an announcement of " + head.limit() + " bytes holds no event's head");
+        }
+        long[] parts = EventRecord.partLengths(head, at);
+
+        checkCredit(EventRecord.room(word) + EventLog.BODY_CHARGE);
+        while (!untaken.isEmpty() && untaken.element().index < acks.taken()) {
+            untaken.remove();
+        }
+        untaken.add(new Untaken(log.appendedCount(), body));
+        pulling.add(body);
+        long sequence = EventRecord.sequence(head, at);
+        pulls = pulls != null ? pulls : peer.transfers().newPullQueue(open.stream(), subscription.held);
+        pulls.add(body, sequence, parts, () -> pullEnded(body));
+        log.append(head, at, body, body.length(), EventLog.BODY_CHARGE);
+    }
+
+    void wake() {
+        owesWake = false;
+        if (!retired) {
+            subscription.ready(cursor);
+        }
+    }
+
+    void ask(long sequence) {
+        acks.ask(sequence);
+        owner.streams.ackTimer.watch(this);
+    }
+
+    /** The stream has ended, and this was the last event unless another member's come back. */
+    void lastEventSent(int flags, long missed) {
+        checkRunning();
+        lastSent = true;
+        endRestarted = (flags & FrameType.RESTARTED) != 0;
+        endMissed = RunFrame.checkMissed(missed);
+        watch();
+    }
+
+    void end(int flags, long missed) {
+        checkRunning();
+        endSeen = true;
+        endFlags = flags;
+        endRestarted = (flags & FrameType.RESTARTED) != 0;
+        endMissed = RunFrame.checkMissed(missed);
+        request.ending(this);
+        position.ending(this);
+        confirmEnd();
+        watch();
+    }
+
+    void lost(String reason) {
+        lossReason = reason;
+        position.ending(this);
+        watch();
+    }
+
+    /** Returns whether the stream's true end has come, and nothing before it was cut off. */
+    boolean isComplete() {
+        return endSeen && (endFlags & FrameType.LEFT) == 0 && !pullLost;
+    }
+
+    /** Returns whether it has ended in a way that calls for no other channel in its place. A lost pull hides the end. */
+    boolean isFinal() {
+        return isComplete() || (isCutOff() && !pullLost);
+    }
+
+    /** Returns whether both ends have said their last word, so that the id may be used again. */
+    boolean isOver() {
+        return endSeen && acks.isClosed();
+    }
+
+    long received() {
+        return log.appendedCount();
+    }
+
+    boolean isAcknowledged() {
+        return acks.covers(received());
+    }
+
+    String who() {
+        return "publisher " + peer.who();
+    }
+
+    /** Says that the subscription is done with it, and frees what the consumer will never take. */
+    void retire(boolean keepsPlace) {
+        if (retired) {
+            return;
+        }
+        retired = true;
+        acks.close(keepsPlace);
+        untaken.forEach(waiting -> waiting.body.refuse("the subscription is closed"));
+        untaken.clear();
+        cursor.dropRetries();
+        subscription.retired(this);
+        request.channelRetired(this);
+        owner.release(this);
+    }
+
+    private void pullEnded(IncomingBody body) {
+        pulling.remove(body);
+        pullLost |= body.outcome() == IncomingBody.Outcome.LOST;
+        if (!retired) {
+            confirmEnd();
+            owner.streams.ackTimer.watch(this);
+            subscription.host.loop().expectMore();
+            subscription.ready(cursor);
+        }
+    }
+
+    private void watch() {
+        watched = true;
+        review();
+    }
+
+    /** The consumer asks for this whenever it runs dry while it is {@link #watched}. */
+    void review() {
+        assert subscription.host.loop().inLoop();
+        if (retired || !watched || !cursor.hasTaken(received())) {
+            return;
+        }
+        boolean broken = lossReason != null && (pullLost || !endSeen);
+        if (lastSent || (isComplete() && !cursor.isMalformed())) {
+            position.delivered(this, endMissed, endRestarted);
+        }
+        if (!drained && (endSeen || broken || cursor.isMalformed()) && (!pullLost || lossReason != null)) {
+            drained = true;
+            TidegateException why = failure(broken);
+            position.drained(this, why == null);
+            if (why != null) {
+                request.channelFailed(this, why, broken && !cursor.isMalformed(), isFinal() || cursor.isMalformed());
+            }
+        }
+        boolean whole = isComplete() && !cursor.isMalformed();
+        if (drained && (!acks.hasOpenReceipts() || (lossReason != null && !whole))) {
+            if (whole) {
+                request.channelEnded(this);
+            }
+            retire(!whole && !isCutOff());
+        }
+    }
+
+    /** Returns why the channel has stopped, unless its stream was ended. */
+    private @Nullable TidegateException failure(boolean broken) {
+        String stream = open.stream();
+        String cutOff = who() + " disconnected this subscription from stream " + stream;
+        if (cursor.isMalformed() || broken) {
+            String reason = cursor.isMalformed() ? cursor.malformation() : lossReason;
+            return new PeerLostException("lost " + who() + " of stream " + stream + ": " + reason);
+        } else if ((endFlags & FrameType.OVERFLOWED) != 0) {
+            return new TidegateException(cutOff + ", because it fell behind (overflow=disconnect)");
+        } else if (isCutOff()) {
+            boolean replaced = (endFlags & FrameType.REPLACED) != 0;
+            return new TidegateException(cutOff + (replaced ? ", because another has subscribed with its name" : ""));
+        }
+        return isComplete() ? null : new PeerLostException(who() + " left without ending stream " + stream);
+    }
+
+    private boolean isCutOff() {
+        return (endFlags & (FrameType.OVERFLOWED | FrameType.REPLACED | FrameType.DISMISSED)) != 0;
+    }
+
+    /** Notes the gap before a frame's records, and returns where they start. */
+    private int begin(ByteBuffer frame, int at, long header) {
+        checkRunning();
+        lastSent = false;
+        if (RunFrame.recordsOffset(header) > Frames.length(header)) {
+            throw new ProtocolException("a frame of events has only " + Frames.length(header) + " bytes");
+        } else if (Frames.flags(header) != 0) {
+            boolean restarted = (Frames.flags(header) & FrameType.RESTARTED) != 0;
+            log.setGaps(log.gaps().plus(RunFrame.missed(frame, at, header), restarted));
+        }
+        return at + RunFrame.recordsOffset(header);
+    }
+
+    private void confirmEnd() {
+        if (endSeen && pulling.isEmpty() && peer.isOpen()) {
+            acks.signal(FrameType.RECEIVED);
+        }
+    }
+
+    private void checkCredit(int cost) {
+        if (log.appendedOffset() + cost - acks.creditSent() > creditLimit) {
+            throw new ProtocolException("it sent more of stream " + open.stream() + " than it had credit for");
+        }
+        if (!owesAck) {
+            owner.streams.ackTimer.watch(this);
+        }
+    }
+
+    private void checkRunning() {
+        if (endSeen) {
+            throw new ProtocolException("it went on after the end of stream " + open.stream());
+        }
+    }
+}

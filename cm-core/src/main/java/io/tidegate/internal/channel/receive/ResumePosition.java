@@ -1,0 +1,174 @@
+package io.tidegate.internal.channel.receive;
+
+import io.tidegate.PeerLostException;
+import io.tidegate.TidegateException;
+import io.tidegate.internal.wire.Messages;
+import java.util.ArrayDeque;
+
+/**
+ * How far a subscription has come with one publisher's stream, over all its channels. A channel that takes the place of
+ * a broken one waits until that is drained, so order holds across a redial, and the gap is a subtraction. It belongs to
+ * the loop.
+ */
+final class ResumePosition {
+    /** The channels that are not drained yet. The first is running. */
+    private final ArrayDeque<InChannel> channels = new ArrayDeque<>(1);
+
+    private final ResumePositions owner;
+
+    /** What its {@link ResumePositions} knows it by. */
+    Object key;
+
+    /** The publication of the last channel that ran, or 0 before the first. */
+    private long publisher;
+
+    /** The sequence of the last event that was taken, or known to be missed. */
+    private long last;
+
+    private long missed;
+    private long untold;
+    private boolean restarted;
+
+    /** Whether that publication's last event has been taken, its end has come, and its end has been counted. */
+    private boolean delivered;
+
+    private boolean ended;
+    private long counted;
+
+    /** How many channels it has had. */
+    private long serial;
+
+    ResumePosition(ResumePositions owner, Object key) {
+        this.owner = owner;
+        this.key = key;
+    }
+
+    void add(InChannel channel) {
+        InChannel former = channels.peekLast();
+        if (former != null && former.peer != channel.peer && former.open.publisher() == channel.open.publisher()) {
+            former.peer.lose("it came back on a new connection");
+        }
+        serial++;
+        channels.add(channel);
+        if (former == null) {
+            start(channel);
+        }
+    }
+
+    /** Returns a number that changes when a channel comes. */
+    long serial() {
+        return serial;
+    }
+
+    boolean isIdle() {
+        return channels.isEmpty();
+    }
+
+    /** The loop has seen a channel's end, or its loss. */
+    void ending(InChannel channel) {
+        if (channel == channels.peekLast() && !channel.isFinal()) {
+            owner.vacated(this, channel.open);
+        }
+    }
+
+    /**
+     * The consumer has taken the stream's last event, so none follows that could tell of a gap.
+     *
+     * @param dropped how many events the publisher says were lost after that one
+     */
+    void delivered(InChannel channel, long dropped, boolean restartedAtEnd) {
+        if (channel != channels.peekFirst()) {
+            return;
+        }
+        if (!ended) {
+            reportAtEnd(channel, delivered ? 0 : dropped, restartedAtEnd && !delivered);
+        }
+        if (!delivered) {
+            delivered = true;
+            channel.request.channelDelivered();
+        }
+    }
+
+    /**
+     * The running channel is drained, and the next may start.
+     *
+     * @param whole whether the stream's true end came
+     *
+     */
+    void drained(InChannel channel, boolean whole) {
+        ReceiveCursor cursor = channel.cursor;
+        last = Math.max(last, channel.acks.lastTaken());
+        missed = cursor.missed + cursor.withdrawn;
+        untold = cursor.untold + cursor.withdrawn;
+        restarted = cursor.restarted;
+        ended |= whole;
+        channels.remove();
+        if (channels.isEmpty()) {
+            owner.idle(this);
+        } else {
+            start(channels.element());
+        }
+    }
+
+    /** Returns whether a channel's end is news: a stream that has ended may come again after a redial. */
+    boolean countsEnd(InChannel channel) {
+        boolean news = counted != channel.open.publisher();
+        counted = channel.open.publisher();
+        return news;
+    }
+
+    private static void reportAtEnd(InChannel channel, long lost, boolean restartedAtEnd) {
+        ReceiveCursor cursor = channel.cursor;
+        long untold = cursor.untold;
+        boolean restarted = cursor.restarted;
+        long dropped = lost + cursor.withdrawn;
+        cursor.untold = 0;
+        cursor.restarted = false;
+        cursor.withdrawn = 0;
+        SubscribedStream subscription = channel.subscription;
+        String stream = "stream " + channel.open.stream();
+        if (untold > 0 || restarted) {
+            subscription.outcomes.failed(new PeerLostException(stream + " of " + channel.who()
+                    + " ended while the connection was down" + (restarted ? ", after a restart" : "") + "; "
+                    + (subscription.options.where().isEmpty() ? "" : "up to ") + untold
+                    + " of its events were missed"));
+        }
+        if (dropped > 0) {
+            subscription.outcomes.failed(
+                    new TidegateException(channel.who() + " dropped the last " + dropped + " events of " + stream));
+        }
+        if (restartedAtEnd) {
+            subscription.outcomes.failed(new PeerLostException(
+                    "the source of " + stream + " of " + channel.who() + " was restarted after its last event"));
+        }
+    }
+
+    private void start(InChannel channel) {
+        Messages.Open open = channel.open;
+        boolean numbered = !channel.subscription.options.isGroup(); // members each see only some of the sequence
+        boolean same = open.publisher() == publisher;
+        long gap;
+        if (same) {
+            gap = ended ? 0 : numbered ? Math.max(0, open.sequence() - last) : open.missed();
+        } else {
+            // A stream that this subscription was waiting for all along is missed from its start.
+            boolean awaited = publisher != 0 || channel.request.hasRedialled();
+            gap = Math.max(open.missed(), awaited && numbered ? open.sequence() : 0);
+            missed = ended ? 0 : missed;
+            untold = ended ? 0 : untold;
+            restarted = publisher != 0 && !ended;
+            publisher = open.publisher();
+            last = 0;
+            delivered = false;
+            ended = false;
+        }
+        ReceiveCursor cursor = channel.cursor;
+        cursor.missed = missed + gap;
+        cursor.untold = untold + gap;
+        cursor.restarted = restarted;
+        cursor.start(numbered ? last : 0);
+        last = Math.max(last, open.sequence());
+        channel.wake();
+        channel.review();
+    }
+}

@@ -1,0 +1,66 @@
+package io.tidegate.internal.channel.receive;
+
+import io.tidegate.internal.wire.Messages;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** A subscription's positions that a later channel may carry on. It belongs to the loop. */
+final class ResumePositions {
+    /** How many are remembered that have no channel. One connection can bring no more at once. */
+    private static final int LIMIT = Messages.CHANNEL_LIMIT;
+
+    private final Map<Object, ResumePosition> byOrigin = new HashMap<>();
+    private final Set<ResumePosition> idle = new LinkedHashSet<>();
+
+    /** Those whose named publisher has gone without ending its stream, for its successor. */
+    private final Map<Object, ResumePosition> vacant = new HashMap<>();
+
+    private final Map<ResumePosition, Object> vacantAs = new HashMap<>();
+
+    /** A dialled contact's stream, whoever publishes it there. */
+    private record Dialled(SubscribeRequest request, String stream) {}
+
+    /** One publication that dials in. */
+    private record DialledIn(long publisher, String stream) {}
+
+    private record Named(String name, String stream) {}
+
+    ResumePosition find(SubscribeRequest request, Messages.Open open) {
+        Object key = request.isDialled()
+                ? new Dialled(request, open.stream())
+                : new DialledIn(open.publisher(), open.stream());
+        ResumePosition position = byOrigin.get(key);
+        position =
+                position != null || request.isDialled() ? position : vacant.get(new Named(open.name(), open.stream()));
+        if (position == null) {
+            position = new ResumePosition(this, key);
+        }
+        forget(position);
+        position.key = key;
+        byOrigin.put(key, position);
+        return position;
+    }
+
+    /** Several may be vacant under one name. Then only the first is taken, and the others are reported as lost. */
+    void vacated(ResumePosition position, Messages.Open open) {
+        var name = new Named(open.name(), open.stream());
+        if (!open.name().isEmpty() && position.key instanceof DialledIn && vacant.putIfAbsent(name, position) == null) {
+            vacantAs.put(position, name);
+        }
+    }
+
+    /** A stream that has ended may come again after a redial, and must not be counted twice. */
+    void idle(ResumePosition position) {
+        if (idle.add(position) && idle.size() > LIMIT) {
+            forget(idle.iterator().next());
+        }
+    }
+
+    private void forget(ResumePosition position) {
+        byOrigin.remove(position.key, position);
+        idle.remove(position);
+        vacant.remove(vacantAs.remove(position));
+    }
+}

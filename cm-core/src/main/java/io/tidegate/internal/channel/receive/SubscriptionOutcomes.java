@@ -1,0 +1,237 @@
+package io.tidegate.internal.channel.receive;
+
+import io.tidegate.ClosedException;
+import io.tidegate.Health;
+import io.tidegate.PeerLostException;
+import io.tidegate.Subscription;
+import io.tidegate.TidegateException;
+import io.tidegate.internal.channel.ChannelHost;
+import io.tidegate.internal.channel.HealthReport;
+import io.tidegate.internal.loop.Signal;
+import io.tidegate.internal.task.FailureLog;
+import io.tidegate.internal.wire.Messages;
+import java.util.ArrayDeque;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What a subscription's waits are to be told, apart from events: ends, failures and closing. Thread-safe. */
+public final class SubscriptionOutcomes {
+    /** In place of a count of publishers: all that were dialled, or else one. */
+    public static final int ALL = -1;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Subscription.class);
+
+    /** Raised for every outcome. */
+    public final Signal changed = new Signal();
+
+    private final String stream;
+    private final int dialled;
+    private final ChannelHost host;
+    private final Map<CompletableFuture<@Nullable Void>, BooleanSupplier> awaiting = new LinkedHashMap<>();
+
+    /** Why each publisher that is away is so. */
+    private final Map<Object, String> recovering = new LinkedHashMap<>();
+
+    private final FailureLog log = new FailureLog(LOG);
+    private final ArrayDeque<TidegateException> failures = new ArrayDeque<>();
+    private long uncounted;
+    private int ended;
+    private int endsTaken;
+    private int delivered;
+    private int dialledDelivered;
+    private @Nullable String gaveUp;
+    private int dialledDone;
+    private @Nullable TidegateException lastLoss;
+    private volatile boolean closed;
+
+    /** Whether {@link #endsNext} would do anything but return false. */
+    private volatile boolean pending;
+
+    SubscriptionOutcomes(String stream, int dialled, ChannelHost host) {
+        this.host = host;
+        this.stream = stream;
+        this.dialled = dialled;
+    }
+
+    /** Records a failure after which the subscription goes on. */
+    public void failed(TidegateException failure) {
+        log.warn(failure);
+        change(() -> keep(failure));
+    }
+
+    /** Records that a publisher has ended its stream, and that its events are handled. */
+    void streamEnded() {
+        change(() -> ended++);
+    }
+
+    /** Records that no more will come from a dialled contact: with a failure, that its stream will never end. */
+    void dialledDone(@Nullable TidegateException failure) {
+        change(() -> {
+            dialledDone++;
+            if (failure != null) {
+                lastLoss = failure;
+                keep(failure);
+            }
+        });
+    }
+
+    /** Records that the consumer has taken a stream's last event. */
+    void streamDelivered() {
+        change(() -> delivered++);
+    }
+
+    /** Records that so many streams were published and ended during a break. */
+    void streamsEndedUnseen(long count) {
+        int more = (int) Math.min(count, Integer.MAX_VALUE / 2 - Math.max(ended, delivered));
+        change(() -> {
+            ended += more;
+            delivered += more;
+        });
+    }
+
+    /** Records that it has taken all that will come from a dialled contact. */
+    void dialledDelivered() {
+        change(() -> dialledDelivered++);
+    }
+
+    /** Records why a publisher is dialled again or waited for; or with null, that it no longer is. */
+    synchronized void recovering(Object publisher, @Nullable String cause) {
+        recovering.compute(publisher, (unused, former) -> cause);
+    }
+
+    synchronized void gaveUp(String cause) {
+        gaveUp = cause;
+    }
+
+    /** A publisher that joins may be the one that was awaited, or its replacement. */
+    synchronized void publisherJoined(ResumePosition position) {
+        recovering.remove(position);
+        gaveUp = null;
+    }
+
+    public synchronized Health health() {
+        String failed = lastLoss != null ? lastLoss.getMessage() : gaveUp;
+        return HealthReport.of(
+                closed, failed, recovering.values().stream().findFirst().orElse(null), allDone());
+    }
+
+    /** Returns a future for so many publishers' ends; or without {@code handled}, for the taking of their last events. */
+    public CompletableFuture<@Nullable Void> when(int publishers, boolean handled) {
+        var future = new CompletableFuture<@Nullable Void>();
+        change(() -> awaiting.put(future, () -> hasEnded(publishers) || (!handled && hasDelivered(publishers))));
+        return future;
+    }
+
+    public void close() {
+        change(() -> closed = true);
+    }
+
+    public boolean isClosed() {
+        return closed;
+    }
+
+    public boolean isPending() {
+        return pending;
+    }
+
+    /** For {@code next}: throws a failure, or returns whether the caller has come to an end; with {@code each}, of any publisher. */
+    public synchronized boolean endsNext(boolean each) {
+        try {
+            checkOpen();
+            throwFailure();
+            if (dialled == 0 && endsTaken < ended) {
+                endsTaken = each ? endsTaken + 1 : ended;
+                return each;
+            }
+            return allDone() && hasEnded(ALL);
+        } finally {
+            review();
+        }
+    }
+
+    /** For {@code awaitEnd}: throws a failure, or returns whether so many publishers have ended the stream. */
+    public synchronized boolean hasEnded(int publishers) {
+        throwFailure();
+        if (publishers != ALL ? ended >= publishers : dialled == 0 ? ended > 0 : allDone() && lastLoss == null) {
+            return true;
+        }
+        checkOpen();
+        if (allDone()) {
+            throw lastLoss != null
+                    ? FailureLog.rethrown(lastLoss, 0)
+                    : new TidegateException(
+                            "stream " + stream + " had only " + ended + " publishers, not " + publishers);
+        }
+        return false;
+    }
+
+    public synchronized int ended() {
+        return ended;
+    }
+
+    public void checkOpen() {
+        if (closed) {
+            throw new ClosedException("the subscription to stream " + stream + " is closed");
+        }
+    }
+
+    private boolean hasDelivered(int publishers) {
+        return publishers != ALL ? delivered >= publishers : dialled == 0 ? delivered > 0 : dialledDelivered >= dialled;
+    }
+
+    private boolean allDone() {
+        return dialled > 0 && dialledDone >= dialled;
+    }
+
+    /** A lost publisher is always kept, so that a flood of other failures cannot hide it. */
+    private void keep(TidegateException failure) {
+        int room = failure instanceof PeerLostException ? Messages.CHANNEL_LIMIT : FailureLog.KEPT;
+        if (failures.size() < room) {
+            failures.add(failure);
+        } else {
+            uncounted++;
+        }
+    }
+
+    private void throwFailure() {
+        TidegateException failure = failures.poll();
+        if (failure != null) {
+            long others = uncounted;
+            uncounted = 0;
+            throw FailureLog.rethrown(failure, others);
+        }
+    }
+
+    private void change(Runnable change) {
+        synchronized (this) {
+            change.run();
+            completeAwaiting();
+            review();
+        }
+        changed.raise();
+    }
+
+    private void completeAwaiting() {
+        try {
+            awaiting.entrySet().removeIf(wait -> {
+                boolean over = wait.getValue().getAsBoolean();
+                if (over) {
+                    host.complete(wait.getKey(), null);
+                }
+                return over;
+            });
+        } catch (TidegateException failure) {
+            awaiting.keySet().forEach(future -> host.complete(future, failure));
+            awaiting.clear();
+        }
+    }
+
+    private void review() {
+        pending = closed || !failures.isEmpty() || allDone() || (dialled == 0 && endsTaken < ended);
+    }
+}

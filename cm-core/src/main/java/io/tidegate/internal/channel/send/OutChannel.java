@@ -1,0 +1,333 @@
+package io.tidegate.internal.channel.send;
+
+import io.tidegate.internal.log.EventRecord;
+import io.tidegate.internal.log.Gaps;
+import io.tidegate.internal.log.LogPosition;
+import io.tidegate.internal.loop.Job;
+import io.tidegate.internal.wire.ConnectionWriter;
+import io.tidegate.internal.wire.FrameType;
+import io.tidegate.internal.wire.Messages;
+import io.tidegate.internal.wire.PeerLink;
+import io.tidegate.internal.wire.ProtocolException;
+import io.tidegate.internal.wire.RunFrame;
+import io.tidegate.internal.wire.WriteTicket;
+import io.tidegate.spi.Frames;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sending end of a channel: it copies runs of a log to its link, spends credit, and knows how far its subscriber has
+ * come. The cursor lock guards it.
+ */
+final class OutChannel {
+    /** A frame holds more only if it is one record. */
+    private static final int RUN_BYTES = 16 * 1024;
+
+    /** How many events a group's member may have that it has not finished taking. */
+    private static final int MEMBER_EVENTS = 16;
+
+    final int id;
+    final PeerLink peer;
+    final Place place;
+    final DeliveryTerms terms;
+    final StandingRequest request;
+    final PublishedStream stream;
+
+    /** The events that it may have to hand back, in the order in which they were sent. */
+    final ArrayDeque<UnhandledEvents.Range> hand = new ArrayDeque<>(1);
+
+    final LargeEventSender large;
+    final Job pump;
+
+    /** Its index among its cursor's channels. */
+    int member;
+
+    boolean accepted;
+    boolean endSent;
+    boolean endReceived;
+
+    /** Whether its cursor has let go of it, so that only its CLOSE still matters. */
+    boolean detached;
+
+    /** The sequences of the last event that was sent, and of the last up to which all are handled. */
+    long lastSent;
+
+    long lastHandled;
+
+    private final ConnectionWriter writer;
+
+    private final WriteTicket ticket;
+    private final long window;
+    private final int inlineLimit;
+
+    /** Totals since it opened: bytes of credit, and events. */
+    private long spent;
+
+    private long returned;
+    private long sentCount;
+    private long takenCount;
+    private long finishedCount;
+    private long withdrawnCount;
+
+    /** The count of events sent, as of the last two large ones. A member has no more than two. */
+    private long lastLarge;
+
+    private long largeBeforeLast;
+    private int describedFormat;
+    private boolean drainedSent;
+
+    /** Whether it has its ticket in the link's line; and in this spell, whether it has sent, or met a full link. */
+    private boolean inLine;
+
+    private boolean moved;
+    private boolean starved;
+
+    /** Whether it has met any obstacle in this spell. */
+    private boolean stopped;
+
+    @SuppressWarnings("NullAway") // its parts keep it, and call it only once this has returned
+    OutChannel(
+            int id, PeerLink peer, Place place, DeliveryTerms terms, StandingRequest request, PublishedStream stream) {
+        this.id = id;
+        this.peer = peer;
+        this.place = place;
+        this.terms = terms;
+        this.request = request;
+        this.stream = stream;
+        writer = peer.writer();
+        window = terms.window();
+        inlineLimit = peer.piggybackLimit();
+        pump = new Job(() -> stream.pump(place));
+        ticket = new WriteTicket(pump);
+        large = new LargeEventSender(this, peer, stream);
+    }
+
+    String who() {
+        String name = terms.options().name();
+        return "subscriber " + (name.isEmpty() ? "" : name + " at ") + peer.who();
+    }
+
+    /** Opens the channel, for events after a sequence, to a subscriber that has missed so many before. */
+    void open(long after, long missed) {
+        lastSent = after;
+        lastHandled = after;
+        int format = stream.fixedFormat == null ? 0 : stream.fixedFormat.id;
+        describe(format);
+        long identity = request.dialled != null ? request.dialled.identity : stream.identity;
+        String name = stream.registry.name;
+        send(new Messages.Open(
+                request.id, stream.name, format, window, after, identity, name, terms.atLeastOnce(), missed));
+    }
+
+    // A spell of sending.
+
+    void beginSpell() {
+        moved = false;
+        starved = false;
+        stopped = false;
+    }
+
+    /** Returns whether {@link #send} is worth calling. A member takes little, so that work goes to whoever is free. */
+    boolean isReady() {
+        return !stopped
+                && (spent - returned < window || spent == returned)
+                && (!place.cursor.shared || (accepted && untaken() < MEMBER_EVENTS && largeBeforeLast <= takenCount));
+    }
+
+    /**
+     * Sends the next records of a log, and moves the position past them. If it cannot, it returns false, is not ready for
+     * the rest of the spell, and has its cursor pumped again once it is.
+     *
+     * @param dropped how many events the cursor has jumped over since its last
+     */
+    boolean send(LogPosition<LargeEvent> from, long most, long dropped, boolean redelivered) {
+        Gaps gaps = from.gaps();
+        long missed = dropped + gaps.missed() - from.told().missed();
+        boolean restarted = gaps.restarts() != from.told().restarts();
+        long before = from.index();
+        LargeEvent body = from.body();
+        if (body == null && !isTooLong(from.page(), from.at())) {
+            sendRun(from, place.cursor.shared ? Math.min(most, memberShare()) : most, missed, restarted, redelivered);
+        } else {
+            int cost = large.send(from, body, missed, restarted, redelivered);
+            if (cost > 0) {
+                spent += cost;
+                lastSent = from.sequence();
+                from.advance(1, EventRecord.room(from.page().getLong(from.at())));
+            }
+        }
+        stopped = from.index() == before;
+        if (!stopped) {
+            from.tellGaps();
+            sentCount += from.index() - before;
+            moved = true;
+            drainedSent = false;
+            largeBeforeLast = body == null ? largeBeforeLast : lastLarge;
+            lastLarge = body == null ? lastLarge : sentCount;
+        }
+        return !stopped;
+    }
+
+    /** Lets another channel have the link. One with more to send queues up again, unless it waits for credit. */
+    void endSpell(boolean behind, boolean interrupted) {
+        boolean more = behind && (interrupted || starved);
+        if (inLine && (moved || !starved)) {
+            writer.leave(ticket, more);
+            inLine = more;
+        } else if (more && !inLine) {
+            stream.host.loop().schedule(pump);
+        }
+    }
+
+    private long memberShare() {
+        return place.cursor.channels.size() == 1 ? MEMBER_EVENTS - untaken() : 1;
+    }
+
+    private void sendRun(LogPosition<LargeEvent> from, long most, long missed, boolean restarted, boolean redelivered) {
+        ByteBuffer page = from.page();
+        int start = from.at();
+        int bytes = from.runBytes();
+        int records = from.runRecords();
+        long credit = Math.min(window - (spent - returned), RUN_BYTES);
+        long last = from.index() + records;
+        if (bytes > credit
+                || records > most
+                || from.longestInRun() - EventRecord.HEADER > inlineLimit
+                || stream.fixedFormat == null
+                || place.cursor.filter != null) {
+            int end = start + bytes;
+            int at = start;
+            int lastAt;
+            records = 0;
+            do {
+                long word = page.getLong(at);
+                describe(EventRecord.format(word));
+                lastAt = at;
+                at += EventRecord.room(word);
+            } while (++records < most
+                    && at < end
+                    && at - start < credit
+                    && at - start + EventRecord.room(page.getLong(at)) <= RUN_BYTES
+                    && !isTooLong(page, at));
+            bytes = at - start;
+            last = EventRecord.sequence(page, lastAt);
+        }
+        long header = RunFrame.header(id, bytes, missed, restarted);
+        ByteBuffer out = claim(header);
+        if (out == null) {
+            return;
+        }
+        try {
+            int to = RunFrame.putGap(out, out.position(), missed);
+            out.put(to, page, start, bytes);
+            for (int at = to; redelivered && at < to + bytes; at += EventRecord.room(out.getLong(at))) {
+                EventRecord.markRedelivered(out, at);
+            }
+            writer.commit(header);
+        } finally {
+            writer.release();
+        }
+        spent += bytes;
+        lastSent = last;
+        from.advance(records, bytes);
+    }
+
+    /** Returns whether a record with no parts was made for a link with a higher limit. Attributes alone always fit. */
+    private boolean isTooLong(ByteBuffer page, int at) {
+        int length = EventRecord.length(page.getLong(at));
+        return length - EventRecord.HEADER > inlineLimit
+                && EventRecord.eventBytes(page, at) > inlineLimit
+                && length > EventRecord.valueOffset(page, at);
+    }
+
+    void describe(int format) {
+        if (format != describedFormat) {
+            writer.describe(stream.formats.get(format));
+            describedFormat = format;
+        }
+    }
+
+    @Nullable
+    ByteBuffer claim(long header) {
+        ByteBuffer out = writer.claim(Frames.length(header), ticket);
+        if (out == null) {
+            inLine = true;
+            starved = true;
+        }
+        return out;
+    }
+
+    // Control frames.
+
+    void send(Messages.Message message) {
+        if (!endSent) {
+            writer.send(id, message);
+        }
+    }
+
+    void askWhenHandled(long sequence) {
+        writer.sendNumber(FrameType.ASK, id, sequence);
+    }
+
+    /** Says that the stream has ended, and that its end waits only for this and any other members' ACKs. */
+    void sendDrained(int flags, long missed) {
+        if (!drainedSent && !endSent) {
+            drainedSent = true;
+            writer.sendNumber(FrameType.DRAINED, flags, id, missed);
+            askWhenHandled(lastSent);
+        }
+    }
+
+    void sendEnd(int flags, long missed) {
+        if (!endSent) {
+            endSent = true;
+            request.satisfied |= (flags & FrameType.LEFT) == 0;
+            writer.sendNumber(FrameType.END, flags, id, missed);
+        }
+    }
+
+    /** Takes an ACK, whose numbers are totals. */
+    void acknowledge(long credit, long sequence, long taken, long finished, long withdrawn) {
+        if ((credit | sequence | taken | finished | withdrawn) < 0) {
+            throw new ProtocolException("it acknowledged a negative number on stream " + stream.name);
+        }
+        if (credit > spent || sequence > stream.log.endIndex() || taken > sentCount || finished > taken) {
+            throw new ProtocolException("it acknowledged more than was sent on stream " + stream.name);
+        }
+        returned = Math.max(returned, credit);
+        lastHandled = Math.max(lastHandled, sequence);
+        takenCount = Math.max(takenCount, taken);
+        long fresh = Math.max(0, finished - finishedCount);
+        long gone = Math.min(fresh, Math.max(0, withdrawn - withdrawnCount));
+        finishedCount += fresh;
+        withdrawnCount += gone;
+        place.cursor.finished(this, fresh, gone);
+    }
+
+    // Its state.
+
+    /** Returns how many events were sent and are not known to be handled. */
+    long inHand() {
+        return sentCount - finishedCount;
+    }
+
+    /** Returns how many of those the subscriber has neither handled nor deferred. */
+    long untaken() {
+        return sentCount - takenCount;
+    }
+
+    /** Returns the credit that is out: for events on their way, or in the subscriber's queue. */
+    long outstanding() {
+        return spent - returned;
+    }
+
+    void detach() {
+        detached = true;
+        large.dropSpill();
+        if (inLine) {
+            inLine = false;
+            writer.leave(ticket, false);
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package io.tidegate.internal.client;
+
+import io.tidegate.ClosedException;
+import io.tidegate.Publication;
+import io.tidegate.TidegateException;
+import io.tidegate.attr.AttrList;
+import io.tidegate.internal.channel.ChannelHost;
+import io.tidegate.internal.channel.send.PublishedStreams;
+import io.tidegate.internal.loop.Deadline;
+import io.tidegate.internal.loop.Flusher;
+import io.tidegate.internal.loop.Loop;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** A manager's publications, as the program makes and closes them. Thread-safe. */
+public final class Publications {
+    final Loop loop;
+    final ChannelHost host;
+    final PublishedStreams streams;
+    final Flusher flusher;
+    final BlockAllocator allocator;
+    final FlushPolicy.PauseTimer pauses = new FlushPolicy.PauseTimer();
+
+    private final Set<Publisher<?>> unclosed = ConcurrentHashMap.newKeySet();
+
+    /** The loop's. */
+    private boolean closed;
+
+    public Publications(
+            Loop loop, ChannelHost host, PublishedStreams streams, Flusher flusher, BlockAllocator allocator) {
+        this.loop = loop;
+        this.host = host;
+        this.streams = streams;
+        this.flusher = flusher;
+        this.allocator = allocator;
+    }
+
+    /** Publishes a stream. Subscribers that were waiting for it have their channels when this returns. */
+    public <T> Publication<T> publish(String stream, Class<T> type, AttrList settings) {
+        return open(stream, type, settings);
+    }
+
+    /** Closes them all by one deadline, and returns what went wrong. */
+    public List<TidegateException> close(Deadline deadline) {
+        loop.call(() -> closed = true);
+        List<Publisher<?>> closing = List.copyOf(unclosed);
+        closing.forEach(Publisher::beginClose);
+        List<TidegateException> failures = new ArrayList<>();
+        for (Publisher<?> publisher : closing) {
+            try {
+                publisher.finishClose(deadline);
+            } catch (TidegateException e) {
+                failures.add(e);
+            }
+        }
+        return failures;
+    }
+
+    <T> Publisher<T> open(String stream, Class<T> type, AttrList settings) {
+        var publisher = new Publisher<>(this, streams.prepare(stream, type, settings), type);
+        loop.call(() -> {
+            if (closed) {
+                throw new ClosedException("the manager is closed");
+            }
+            streams.publish(publisher.stream);
+            unclosed.add(publisher);
+        });
+        return publisher;
+    }
+
+    /** Returns the publication of a stream, if there is one that takes events. */
+    Optional<Publisher<?>> find(String stream) {
+        return unclosed.stream()
+                .filter(publisher -> publisher.stream().equals(stream) && publisher.stream.takesEvents())
+                .findAny();
+    }
+
+    void forget(Publisher<?> publisher) {
+        unclosed.remove(publisher);
+    }
+}

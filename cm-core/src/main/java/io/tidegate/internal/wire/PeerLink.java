@@ -1,0 +1,29 @@
+package io.tidegate.internal.wire;
+
+import io.tidegate.Connection;
+
+/** An open connection, as its channels see it. Any thread may call it, but for {@link #transfers}. */
+public interface PeerLink extends Connection {
+    ConnectionWriter writer();
+
+    /** For the loop. */
+    Transfers transfers();
+
+    /** Names the peer, for messages. */
+    String who();
+
+    /** Returns whether the peer pulls under a schedule. */
+    boolean isPeerScheduled();
+
+    /** Returns whether events for the peer are waiting for its window. */
+    boolean isPeerShut();
+
+    /** Returns whether either end said goodbye, with nothing to complain of. */
+    boolean endedInOrder();
+
+    /** Ends the connection, after handling what has already arrived. */
+    void lose(String reason);
+
+    /** Ends the connection because of what the peer sent. */
+    void violated(RuntimeException fault);
+}

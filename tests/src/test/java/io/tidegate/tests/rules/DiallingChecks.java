@@ -1,0 +1,206 @@
+package io.tidegate.tests.rules;
+
+import static io.tidegate.tests.rules.Origin.STREAM;
+import static io.tidegate.tests.support.Rig.MOMENT;
+import static io.tidegate.tests.support.Rig.PATIENCE;
+import static io.tidegate.tests.support.Rig.patiently;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tidegate.ConnectionManager;
+import io.tidegate.Contact;
+import io.tidegate.Health.State;
+import io.tidegate.Notice;
+import io.tidegate.PeerLostException;
+import io.tidegate.Subscription;
+import io.tidegate.TidegateException;
+import io.tidegate.attr.Key;
+import io.tidegate.tests.support.Relay;
+import io.tidegate.tests.support.Rig;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Publishers that dial their subscribers. */
+interface DiallingChecks {
+    /** A subscriber that listens. */
+    record Listener(Taker taker, Contact contact) {
+        static Listener open(Rig rig, String settings) {
+            ConnectionManager manager = rig.manager(settings);
+            return new Listener(new Taker(manager.subscribe(STREAM, Job.class)), rig.listen(manager));
+        }
+
+        static Listener dialledBy(Origin origin, Rig rig) {
+            Listener listener = open(rig, "");
+            rig.route.assertRan(origin.publication.connect(listener.contact));
+            return listener;
+        }
+    }
+
+    @Test
+    default void oneSubscribersLossIsThrownOnceAndTheLastOnesEveryTime(Rig rig) {
+        var origin = new Origin(rig, "");
+        Listener leaver = Listener.dialledBy(origin, rig);
+        Listener stayer = Listener.dialledBy(origin, rig);
+
+        leaver.taker().subscription.close();
+        origin.awaitNotice(Notice.Kind.SUBSCRIBER_LEFT);
+
+        assertThatThrownBy(() -> origin.submit(1)).isInstanceOf(PeerLostException.class);
+        origin.submit(3);
+        origin.awaitHandled();
+        assertThat(stayer.taker().sequences()).containsExactly(1L, 2L, 3L);
+
+        stayer.taker().subscription.close();
+        origin.awaitNoSubscriber();
+        for (int attempt = 0; attempt < 3; attempt++) {
+            assertThatThrownBy(() -> origin.submit(1)).isInstanceOf(PeerLostException.class);
+        }
+        assertThat(origin.publication.disconnect(leaver.contact())).isTrue();
+        assertThat(origin.publication.disconnect(stayer.contact())).isTrue();
+        assertThat(origin.submit(1)).isEqualTo(4);
+        assertThat(origin.publication.health().state()).isEqualTo(State.WORKING);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", Origin.AT_LEAST_ONCE})
+    default void aSubscriberThatIsDisconnectedIsToldAndHoldsNobodyUp(String delivery, Rig rig) {
+        var origin = new Origin(rig, "");
+        Listener stayer = Listener.dialledBy(origin, rig);
+        ConnectionManager manager = rig.manager(rig.route.settings(delivery).with("queue", "16KiB"));
+        Subscription<Job> stalled = manager.subscribe(STREAM, Job.class).open();
+        Contact contact = rig.listen(manager);
+        origin.publication.connect(contact);
+        CompletableFuture<Long> submitted =
+                CompletableFuture.supplyAsync(() -> origin.submit(100, 1000, 0), Taker::onNewThread);
+        patiently().until(() -> origin.publication.statistics().get(1).holdingUp());
+
+        assertThat(origin.publication.disconnect(contact)).isTrue();
+
+        assertThat(submitted).succeedsWithin(PATIENCE);
+        assertThat(origin.publication.disconnect(contact)).isFalse();
+        origin.publication.end();
+        origin.awaitHandled();
+        stayer.taker().assertEndsWith(1, 100);
+        assertThatThrownBy(() -> IntStream.range(0, 100).forEach(unused -> stalled.next(PATIENCE)))
+                .isInstanceOf(TidegateException.class)
+                .hasMessageContaining("disconnected");
+    }
+
+    @Test
+    default void disconnectingASubscriberThatIsAwayEndsTheWaitForIt(Rig rig) {
+        var origin = new Origin(rig, "");
+        Relay relay = rig.relay(Listener.open(rig, Origin.AT_LEAST_ONCE).contact());
+        origin.publication.connect(relay.contact());
+        origin.separate(relay);
+        origin.submit(3);
+        assertThat(origin.publication.health().state()).isEqualTo(State.RECOVERING);
+
+        assertThat(origin.publication.disconnect(relay.contact())).isTrue();
+
+        origin.awaitHandled();
+        assertThat(origin.publication.health().state()).isEqualTo(State.WORKING);
+        relay.resume();
+        patiently().during(MOMENT).until(() -> origin.publication.statistics().isEmpty());
+    }
+
+    @Test
+    default void givingUpOnADialledLossySubscriberIsReportedAndStopsNothing(Rig rig) {
+        var origin = new Origin(rig, "redial-timeout=100ms");
+        Listener viewer = Listener.open(rig, "overflow=latest");
+        Relay relay = rig.relay(viewer.contact());
+        origin.publication.connect(relay.contact());
+
+        origin.separate(relay);
+
+        Notice notice = origin.awaitNotice(Notice.Kind.GAVE_UP);
+        assertThat(notice.stream()).contains(STREAM);
+        assertThat(notice.toString())
+                .contains(
+                        "redial-timeout",
+                        relay.contact()
+                                .attributes()
+                                .get(Key.text("address").list())
+                                .get(0));
+        assertThat(origin.publication.health().state()).isEqualTo(State.FAILED);
+        assertThat(origin.publication.health().cause()).contains(notice.toString());
+        origin.submit(2);
+
+        relay.resume();
+        origin.publication.connect(relay.contact());
+        assertThat(origin.publication.health().state()).isEqualTo(State.WORKING);
+        origin.submit(1);
+        assertThat(viewer.taker().awaitSeen(1)).containsExactly(new Seen(3, 2, false, false));
+    }
+
+    @Test
+    default void aDialledLossySubscriberIsDialledAgainForAsLongAsItAsks(Rig rig) {
+        var origin = new Origin(rig, "redial-timeout=20ms");
+        Listener viewer = Listener.open(rig, "overflow=latest, redial-timeout=1h");
+        Relay relay = rig.relay(viewer.contact());
+        origin.publication.connect(relay.contact());
+
+        relay.unplug();
+        relay.cut();
+        origin.awaitNoSubscriber();
+        origin.submit(3);
+        patiently().during(MOMENT).until(() -> origin.publication.health().state() == State.RECOVERING);
+        relay.resume(viewer.contact());
+
+        assertThat(viewer.taker().awaitSeen(1)).containsExactly(new Seen(3, 2, false, false));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    default void aNamedProducersSuccessorTakesItsPlace(boolean killed, Rig rig) {
+        ConnectionManager manager = rig.manager("redial-timeout=1h");
+        List<Seen> seen = new CopyOnWriteArrayList<>();
+        Subscription<Job> stager = manager.subscribe(STREAM, Job.class).onEvent((job, info) -> seen.add(Seen.of(info)));
+        Contact contact = rig.listen(manager);
+        Relay relay = rig.relay(contact);
+        var first = new Origin(rig, "name=rank0");
+        first.publication.connect(relay.contact());
+        first.submit(1);
+        first.awaitHandled();
+        if (killed) {
+            first.separate(relay);
+        }
+        first.manager.close();
+        patiently().until(() -> stager.health().state() == State.RECOVERING);
+
+        for (String name : List.of("rank1", "rank0")) {
+            var producer = new Origin(rig, "name=" + name);
+            producer.publication.connect(contact);
+            producer.submit(1);
+            producer.publication.end();
+            producer.awaitHandled();
+        }
+
+        stager.awaitEnd(2, PATIENCE);
+        assertThat(seen).extracting(Seen::restarted).containsExactly(false, false, true);
+        assertThat(stager.health().state()).isEqualTo(State.WORKING);
+    }
+
+    @Test
+    default void aNamedProducerThatHasNoSuccessorIsReportedAsLost(Rig rig) {
+        ConnectionManager manager = rig.manager("redial-timeout=20ms");
+        Queue<Notice> notices = Origin.notices(manager);
+        Subscription<Job> stager = manager.subscribe(STREAM, Job.class).onEvent(job -> {});
+        var producer = new Origin(rig, "name=rank0");
+        rig.route.assertRan(producer.publication.connect(rig.listen(manager)));
+
+        producer.manager.close();
+
+        assertThatThrownBy(() -> stager.awaitEnd(PATIENCE))
+                .isInstanceOf(PeerLostException.class)
+                .hasMessageContaining("rank0");
+        assertThat(Origin.awaitNotice(notices, Notice.Kind.GAVE_UP).peer().name())
+                .isEqualTo("rank0");
+        assertThat(stager.health().state()).isEqualTo(State.FAILED);
+    }
+}

@@ -1,0 +1,8 @@
+package io.tidegate.tests.rules;
+
+/** The three ways of taking events. */
+enum Mode {
+    HANDLER,
+    INLINE,
+    NEXT
+}

@@ -1,0 +1,9 @@
+package io.tidegate.tests.rules;
+
+import io.tidegate.tests.support.Route;
+
+class SocketRulesTest extends Rules {
+    SocketRulesTest() {
+        super(Route.SOCKET_TCP);
+    }
+}

@@ -1,8 +1,0 @@
-/**
- * Every native call and struct layout, for 64-bit Linux, and no policy. It uses JNR-FFI, and nothing else
- * of Tidegate.
- */
-@NullMarked
-package io.tidegate.fabric.ffi;
-
-import org.jspecify.annotations.NullMarked;

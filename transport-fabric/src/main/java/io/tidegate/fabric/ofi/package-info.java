@@ -1,8 +1,0 @@
-/**
- * The libfabric providers: lanes over RDM endpoints. {@link io.tidegate.fabric.ofi.OfiProviders} is the way in. This
- * package uses the provider interface, {@code fetch} and the core's SPI, and reaches native code only through {@code ffi}.
- */
-@NullMarked
-package io.tidegate.fabric.ofi;
-
-import org.jspecify.annotations.NullMarked;
