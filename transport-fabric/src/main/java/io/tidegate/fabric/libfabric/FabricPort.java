@@ -232,6 +232,16 @@ final class FabricPort {
         demultiplexer.failAll(label() + ": " + reason);
     }
 
+    /**
+     * Gives up an endpoint that has heard nothing from anyone, so that the next connection opens another. Senders on
+     * shm share one queue, and one that is killed between taking a place in it and filling that blocks it for good.
+     */
+    void replaceDeaf() {
+        if (shm) {
+            close("its endpoint has stopped receiving, and is being replaced");
+        }
+    }
+
     /** Takes the lock, unless the endpoint can no longer be used. */
     void enterOpen() throws IOException {
         lock.enter();

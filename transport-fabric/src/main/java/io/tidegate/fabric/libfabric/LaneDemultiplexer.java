@@ -1,5 +1,6 @@
 package io.tidegate.fabric.libfabric;
 
+import java.util.concurrent.atomic.AtomicLong;
 import io.tidegate.fabric.provider.LaneHost;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -22,6 +23,8 @@ final class LaneDemultiplexer implements ReceivePool.MessageHandler {
     /** Copied on each change, under this object's lock. */
     private volatile @Nullable Entry[] entries = {};
 
+    private final AtomicLong messages = new AtomicLong();
+
     LaneDemultiplexer(String label, ReceivePool pool) {
         this.label = label;
         this.pool = pool;
@@ -41,8 +44,19 @@ final class LaneDemultiplexer implements ReceivePool.MessageHandler {
         entries = changed;
     }
 
+    /** Counts all that has come to the port. From any thread. */
+    long messages() {
+        return messages.get();
+    }
+
+    /** Tells whether any lane has started and not yet closed. From any thread. */
+    boolean anyStarted() {
+        return Arrays.stream(entries).anyMatch(entry -> entry != null && entry.host != null);
+    }
+
     @Override
     public void message(ByteBuffer buffer, int at, int length, long post) {
+        messages.lazySet(messages.getPlain() + 1);
         if (length < MessageHeader.BYTES) {
             return;
         }

@@ -38,6 +38,7 @@ final class OfiLane implements Lane {
     private final Fetcher fetcher;
     private final FetchServer fetches;
     private final Heartbeat heartbeat;
+    private final Heartbeat portHeartbeat;
     private final int piggybackLimit;
     private final AtomicBoolean failed = new AtomicBoolean();
 
@@ -58,6 +59,7 @@ final class OfiLane implements Lane {
         fetcher = new Fetcher(host);
         fetches = new FetchServer(host);
         heartbeat = new Heartbeat(route.patience());
+        portHeartbeat = new Heartbeat(route.patience());
     }
 
     void start() {
@@ -141,11 +143,15 @@ final class OfiLane implements Lane {
     @Override
     public void beat(long nanos) {
         assert host.inLoop();
+        boolean portIsDeaf = portHeartbeat.findsSilence(port.demultiplexer().messages(), nanos);
         // On a slow link the peer's messages may queue behind what is being read from it.
         if (heartbeat.findsSilence(entry.delivered() + operations.readsCompleted(), nanos)) {
             fail(port.label() + ": nothing has come over the fabric for "
                     + Units.formatDuration(Duration.ofNanos(route.patience())) + ", though the peer is alive"
                     + port.lastStrayError() + "; " + port.profile().advice());
+            if (portIsDeaf) {
+                port.replaceDeaf();
+            }
         } else if (heartbeat.needsPing(operations.lastPost())) {
             host.send(Ping.TYPE, ByteBuffer.allocate(0));
         }

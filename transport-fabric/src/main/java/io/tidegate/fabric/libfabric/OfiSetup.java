@@ -1,5 +1,6 @@
 package io.tidegate.fabric.libfabric;
 
+import java.util.concurrent.TimeUnit;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
 import io.tidegate.fabric.nativecalls.Endpoint;
@@ -24,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 final class OfiSetup implements LaneSetup {
     private static final int DEFAULT_PIGGYBACK = 32 << 10;
     private static final int LARGEST_PIGGYBACK = 8 << 20;
+
+    /** A proof that is abandoned sooner than this says nothing of the endpoint. */
+    static final long TELLING_SILENCE = TimeUnit.SECONDS.toNanos(1);
 
     private static final Key<String> ADDRESS = Key.text("address");
     private static final Key<String> PROVIDER = Key.text("provider");
@@ -53,6 +57,8 @@ final class OfiSetup implements LaneSetup {
     private @Nullable LaneRoute route;
     private @Nullable LaneOperations operations;
     private @Nullable Probe probe;
+    private long attachedAt;
+    private long messagesBefore;
 
     /** Whether to give the usual advice if the proof fails: once, and only if locked memory is not the likelier cause. */
     private boolean suspectsCabling;
@@ -111,6 +117,8 @@ final class OfiSetup implements LaneSetup {
                     && !offer.get(SHORT_OF_MEMORY)
                     && port.memoryRemark().isEmpty();
             checkPast(offer.get(ADDRESS));
+            attachedAt = System.nanoTime();
+            messagesBefore = port.demultiplexer().messages();
             probe = new Probe(connect(name, offer), entry, terms.dialler(), peers);
         } catch (IllegalArgumentException e) {
             throw new UnavailableException("the peer's libfabric offer is malformed: " + e.getMessage(), e);
@@ -218,6 +226,9 @@ final class OfiSetup implements LaneSetup {
         }
         if (operations != null) {
             operations.close(0);
+            if (foundPortDeaf()) {
+                port.replaceDeaf();
+            }
             return;
         }
         port.lock().enter();
@@ -226,5 +237,12 @@ final class OfiSetup implements LaneSetup {
         } finally {
             port.lock().leave();
         }
+    }
+
+    /** Started lanes may merely be quiet, and have heartbeats to judge by. */
+    private boolean foundPortDeaf() {
+        return System.nanoTime() - attachedAt >= TELLING_SILENCE
+                && port.demultiplexer().messages() == messagesBefore
+                && !port.demultiplexer().anyStarted();
     }
 }
