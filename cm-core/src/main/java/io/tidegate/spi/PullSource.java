@@ -1,5 +1,7 @@
 package io.tidegate.spi;
 
+import java.util.Optional;
+
 /**
  * A transport's record of one body that the peer offers. It comes back with each {@link PullChunk}, and needs no
  * closing. The loop calls it, so it must not wait.
@@ -16,4 +18,14 @@ public interface PullSource {
      * for more must now fail. No further chunk is handed out.
      */
     default void sendingStopped() {}
+
+    /**
+     * Maps the body where it lies, if this process can read it there. Unlike the other methods, it is called outside the
+     * loop, and may take long. The memory must stay readable for as long as it is reachable, even after the link closes.
+     *
+     * @return the sender's segments, in slabs of their own that may be read-only; or nothing
+     */
+    default Optional<Body> map() {
+        return Optional.empty();
+    }
 }

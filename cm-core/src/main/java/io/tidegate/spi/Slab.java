@@ -16,7 +16,7 @@ public class Slab {
     /**
      * Wraps memory.
      *
-     * @param buffer a direct, writable buffer
+     * @param buffer a direct buffer, which is writable unless it is for {@link PullSource#map}
      */
     public Slab(ByteBuffer buffer) {
         this.buffer = buffer;

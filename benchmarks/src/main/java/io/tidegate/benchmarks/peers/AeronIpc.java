@@ -42,19 +42,9 @@ public final class AeronIpc extends Peer {
 
     @Override
     void far(Trial trial) throws Exception {
-        setBoundsChecks(trial);
-        var settings = new MediaDriver.Context()
-                .aeronDirectoryName(CommonContext.generateRandomDirName())
-                .dirDeleteOnShutdown(true);
-        if (spins(trial)) {
-            settings.threadingMode(ThreadingMode.INVOKER)
-                    .ipcTermBufferLength(TERM_BYTES)
-                    .ipcMtuLength(MTU_BYTES)
-                    .termBufferSparseFile(false);
-        }
-        try (var driver = MediaDriver.launch(settings)) {
+        try (MediaDriver driver = launch(spins(trial))) {
             AgentInvoker invoker = spins(trial) ? driver.sharedAgentInvoker() : null;
-            try (Aeron aeron = connect(trial, driver.aeronDirectoryName(), invoker)) {
+            try (Aeron aeron = connect(spins(trial), driver.aeronDirectoryName(), invoker)) {
                 Rendezvous.tell(trial, ADDRESS, driver.aeronDirectoryName());
                 new AeronLink(trial, aeron, BACK, OUTWARD, invoker).serve(trial);
             }
@@ -63,22 +53,36 @@ public final class AeronIpc extends Peer {
 
     @Override
     Map<String, Double> near(Trial trial) throws Exception {
-        setBoundsChecks(trial);
-        try (Aeron aeron = connect(trial, Rendezvous.await(trial, ADDRESS), null)) {
+        try (Aeron aeron = connect(spins(trial), Rendezvous.await(trial, ADDRESS), null)) {
             return new AeronLink(trial, aeron, OUTWARD, BACK, null).drive(trial);
         }
     }
 
-    /** Agrona reads this once, when its first buffer is made. */
-    private static void setBoundsChecks(Trial trial) {
-        System.setProperty("agrona.disable.bounds.checks", Boolean.toString(spins(trial)));
+    static MediaDriver launch(boolean tuned) {
+        setBoundsChecks(tuned);
+        var settings = new MediaDriver.Context()
+                .aeronDirectoryName(CommonContext.generateRandomDirName())
+                .dirDeleteOnShutdown(true);
+        if (tuned) {
+            settings.threadingMode(ThreadingMode.INVOKER)
+                    .ipcTermBufferLength(TERM_BYTES)
+                    .ipcMtuLength(MTU_BYTES)
+                    .termBufferSparseFile(false);
+        }
+        return MediaDriver.launch(settings);
     }
 
-    private static Aeron connect(Trial trial, String folder, @Nullable AgentInvoker driver) {
+    /** Agrona reads this once, when its first buffer is made. */
+    private static void setBoundsChecks(boolean tuned) {
+        System.setProperty("agrona.disable.bounds.checks", Boolean.toString(tuned));
+    }
+
+    static Aeron connect(boolean tuned, String folder, @Nullable AgentInvoker driver) {
+        setBoundsChecks(tuned);
         return Aeron.connect(new Aeron.Context()
                 .aeronDirectoryName(folder)
                 .driverAgentInvoker(driver)
-                .preTouchMappedMemory(spins(trial))
+                .preTouchMappedMemory(tuned)
                 // Otherwise a failed check is logged, and polling goes on.
                 .subscriberErrorHandler(new RethrowingErrorHandler()));
     }

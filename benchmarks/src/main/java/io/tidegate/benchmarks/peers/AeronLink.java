@@ -104,7 +104,7 @@ final class AeronLink extends Link {
         }
     }
 
-    private static boolean refused(long result) {
+    static boolean refused(long result) {
         if (result < 0 && result != Publication.BACK_PRESSURED && result != Publication.ADMIN_ACTION) {
             throw new IllegalStateException("Aeron cannot send: " + Publication.errorString(result));
         }

@@ -21,6 +21,7 @@ import io.tidegate.benchmarks.trial.Trial;
 import io.tidegate.benchmarks.trial.Work;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -80,7 +81,7 @@ public final class NettyTcp extends Peer {
         }
     }
 
-    private static EventLoopGroup newLoop() {
+    static EventLoopGroup newLoop() {
         ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.DISABLED);
         return new MultiThreadIoEventLoopGroup(1, EpollIoHandler.newFactory());
     }
@@ -133,29 +134,31 @@ public final class NettyTcp extends Peer {
     /** Times round trips on the event loop. {@link Meter} waits for each, which would add two thread hand-offs. */
     private static final class Pinger extends Driver {
         private final Histogram nanos = new Histogram(Trial.PATIENCE.toNanos(), 3);
-        private long measureFrom;
-        private long measureUntil;
+        private volatile CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+        private long stopAt;
+        private long sent;
         private long sentAt;
 
         @Override
         Map<String, Double> measure(Trial trial, Channel channel) throws Exception {
-            measureFrom = System.nanoTime() + trial.warmUp().toNanos();
-            measureUntil = measureFrom + trial.measured().toNanos();
-            channel.eventLoop().execute(() -> ping(channel, 1));
-            finished.get();
-            return Meter.percentiles(nanos);
+            return Meter.latencies(trial, time -> playFor(time, channel), nanos);
+        }
+
+        private void playFor(Duration time, Channel channel) throws Exception {
+            stopAt = System.nanoTime() + time.toNanos();
+            stopped = new CompletableFuture<>();
+            channel.eventLoop().execute(() -> ping(channel));
+            CompletableFuture.anyOf(stopped, finished).get();
         }
 
         @Override
         void onTick(Channel channel, long number) {
             long now = System.nanoTime();
-            if (now >= measureFrom) {
-                nanos.recordValue(now - sentAt);
-            }
-            if (now < measureUntil) {
-                ping(channel, number + 1);
+            nanos.recordValue(now - sentAt);
+            if (now - stopAt < 0) {
+                ping(channel);
             } else {
-                finished.complete(true);
+                stopped.complete(true);
             }
         }
 
@@ -164,9 +167,9 @@ public final class NettyTcp extends Peer {
             throw new IllegalStateException("expected a tick, but got mark " + mark);
         }
 
-        private void ping(Channel channel, long number) {
+        private void ping(Channel channel) {
             sentAt = System.nanoTime();
-            channel.writeAndFlush(tick(channel, number), channel.voidPromise());
+            channel.writeAndFlush(tick(channel, ++sent), channel.voidPromise());
         }
     }
 

@@ -4,6 +4,8 @@ import io.tidegate.Block;
 import io.tidegate.ConnectionManager;
 import io.tidegate.Contact;
 import io.tidegate.Publication;
+import io.tidegate.Subscription;
+import io.tidegate.attr.AttrList;
 import io.tidegate.benchmarks.trial.Meter;
 import io.tidegate.benchmarks.trial.Payload;
 import io.tidegate.benchmarks.trial.Trial;
@@ -11,7 +13,7 @@ import java.util.Map;
 
 /** Large payloads one way, each as the block of an event. */
 final class Blocks {
-    private static final String STREAM = "frames";
+    static final String STREAM = "frames";
 
     /** A peer's buffers hold its sender back after a few megabytes. Here only memory.send would, or nothing at all. */
     private static final long AHEAD_BYTES = 4 << 20;
@@ -23,10 +25,12 @@ final class Blocks {
     private Blocks() {}
 
     static void serve(ConnectionManager cm, Trial trial) {
+        subscribe(cm, trial, AttrList.empty()).awaitEnd(trial.longest());
+    }
+
+    static Subscription<Frame> subscribe(ConnectionManager cm, Trial trial, AttrList settings) {
         var receiver = new Blocks();
-        cm.subscribe(STREAM, Frame.class)
-                .onEvent(frame -> receiver.check(frame, trial))
-                .awaitEnd(trial.longest());
+        return cm.subscribe(STREAM, Frame.class, settings).onEvent(frame -> receiver.check(frame, trial));
     }
 
     static Map<String, Double> drive(ConnectionManager cm, Contact far, Trial trial) throws Exception {
@@ -58,7 +62,7 @@ final class Blocks {
         }
     }
 
-    private static Block write(ConnectionManager cm, Trial trial, long number) {
+    static Block write(ConnectionManager cm, Trial trial, long number) {
         Block block = cm.allocate(trial.bytes(), Trial.PATIENCE);
         Payload.write(block.unclearedBuffers()[0], number);
         return block;

@@ -7,6 +7,7 @@ import io.tidegate.benchmarks.trial.Meter;
 import io.tidegate.benchmarks.trial.Rendezvous;
 import io.tidegate.benchmarks.trial.Tick;
 import io.tidegate.benchmarks.trial.Trial;
+import io.tidegate.benchmarks.trial.Turns;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,6 +26,7 @@ final class Producers {
 
     private final List<Producer> all;
     private final ExecutorService threads;
+    private long sent;
 
     private Producers(List<Producer> all) {
         this.all = all;
@@ -62,27 +64,24 @@ final class Producers {
     private Map<String, Double> measure(Trial trial, Layout layout) throws Exception {
         ProcessHandle far = ProcessHandle.of(Long.parseLong(Rendezvous.await(trial, Layout.PID)))
                 .orElseThrow(() -> new IllegalStateException("the far process has gone"));
-        for (int i = 0; i < Meter.WARM_UP_STEPS; i++) {
-            sendFor(trial.warmUp().dividedBy(Meter.WARM_UP_STEPS));
-        }
+        Turns.warmUp(trial, this::sendFor);
+        sent = 0;
         long before = cpu(far) + cpu(ProcessHandle.current());
-        long start = System.nanoTime();
-        double deliveries = (double) sendFor(trial.measured()) * layout.subscribers();
-        long took = System.nanoTime() - start;
+        long took = Turns.measure(trial, this::sendFor);
+        double deliveries = (double) sent * layout.subscribers();
         long used = cpu(far) + cpu(ProcessHandle.current()) - before;
         return Map.of(Meter.RATE, deliveries / took * 1e3, Scale.COST, used / deliveries);
     }
 
-    /** Returns how many ticks were sent, once all have been checked. */
-    private long sendFor(Duration time) throws Exception {
+    /** Returns once all that it sent has been checked. */
+    private void sendFor(Duration time) throws Exception {
         long end = System.nanoTime() + time.toNanos();
         List<Callable<Long>> jobs = new ArrayList<>();
         all.forEach(producer -> jobs.add(() -> producer.sendUntil(end)));
-        long sent = 0;
+
         for (Future<Long> job : threads.invokeAll(jobs)) {
             sent += job.get();
         }
-        return sent;
     }
 
     /** Unlike a sum over threads, this counts those that have ended. */

@@ -102,12 +102,7 @@ final class RoundTrips {
         }
 
         Map<String, Double> play(Trial trial) throws Exception {
-            for (int i = 0; i < Meter.WARM_UP_STEPS; i++) {
-                playFor(trial.warmUp().dividedBy(Meter.WARM_UP_STEPS));
-            }
-            nanos.reset();
-            playFor(trial.measured());
-            return Meter.percentiles(nanos);
+            return Meter.latencies(trial, this::playFor, nanos);
         }
 
         private void playFor(Duration time) throws InterruptedException, TimeoutException {

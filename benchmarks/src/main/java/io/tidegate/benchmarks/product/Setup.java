@@ -18,10 +18,15 @@ record Setup(String route, String style) {
         return style.equals("spin");
     }
 
+    boolean countsGarbage() {
+        return style.equals("garbage");
+    }
+
     ConnectionManager open(boolean spinning) {
         String settings = switch (route) {
             case "local" -> "transport=fabric, fabric.provider=local";
             case "tcp" -> "transport=socket";
+            case "tls" -> "transport=socket, encrypt=always";
             case "fabric-tcp" -> "transport=fabric, fabric.provider=tcp";
             case "fabric-shm" -> "transport=fabric, fabric.provider=shm";
             default -> throw new IllegalArgumentException("there is no route " + route);

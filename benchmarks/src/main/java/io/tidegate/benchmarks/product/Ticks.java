@@ -10,10 +10,10 @@ import io.tidegate.benchmarks.trial.Meter;
 import io.tidegate.benchmarks.trial.Rendezvous;
 import io.tidegate.benchmarks.trial.Tick;
 import io.tidegate.benchmarks.trial.Trial;
-import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Ticks one way: first their rate, and then the garbage that each leaves at either end. */
+/** Ticks one way: their rate, and in the style {@code garbage} then what each leaves on the heap at either end. */
 final class Ticks implements Meter.Flow {
     private static final String STREAM = "ticks";
     private static final String[] MARKS = {"before", "after"};
@@ -29,30 +29,36 @@ final class Ticks implements Meter.Flow {
 
     static void serve(ConnectionManager cm, Trial trial, Setup setup) throws Exception {
         SubscriptionBuilder<Tick> builder = cm.subscribe(STREAM, Tick.class);
+        boolean counting = setup.countsGarbage();
         var checker = new Handler<Tick>() {
-            // Keeping the record makes sure that it is allocated, whatever the compiler can see.
-            private Tick last = Tick.of(0);
+            private long expected;
+            private @Nullable Tick last;
 
             @Override
             public void handle(Tick tick) {
-                tick.check(last.number() + 1);
-                last = tick;
+                tick.check(++expected);
+                if (counting) {
+                    last = tick; // so that it is allocated, whatever the compiler can see
+                }
             }
         };
         Subscription<Tick> subscription = setup.spins() ? builder.inline(checker) : builder.onEvent(checker);
-        Thread.sleep(trial.warmUp().plus(trial.measured()).toMillis()); // so that looking for a mark disturbs nothing
-        for (String mark : MARKS) {
-            Rendezvous.await(trial, mark);
-            Rendezvous.tell(trial, mark + FAR, Long.toString(Usage.allocatedByOthers()));
+        if (setup.countsGarbage()) {
+            for (String mark : MARKS) {
+                Rendezvous.await(trial, mark);
+                Rendezvous.tell(trial, mark + FAR, Long.toString(Usage.allocatedByOthers()));
+            }
         }
-        subscription.awaitEnd(Trial.PATIENCE);
+        subscription.awaitEnd(trial.longest());
     }
 
-    static Map<String, Double> drive(ConnectionManager cm, Contact far, Trial trial) throws Exception {
+    static Map<String, Double> drive(ConnectionManager cm, Contact far, Trial trial, Setup setup) throws Exception {
         var flow = new Ticks(cm.publish(STREAM, Tick.class));
         flow.ticks.connect(far);
-        Map<String, Double> figures = new HashMap<>(Meter.throughput(trial, flow));
-        figures.putAll(flow.garbage(trial));
+        Map<String, Double> figures = Meter.throughput(trial, flow);
+        if (setup.countsGarbage()) {
+            figures = flow.garbage(trial);
+        }
         flow.ticks.end();
         return figures;
     }

@@ -33,7 +33,7 @@ public final class Tidegate implements Contender {
             Contact far = Contact.parse(Rendezvous.await(trial, CONTACT));
             return switch (trial.work()) {
                 case ROUND_TRIP -> RoundTrips.drive(cm, far, trial, setup);
-                case STREAM -> Ticks.drive(cm, far, trial);
+                case STREAM -> Ticks.drive(cm, far, trial, setup);
                 case BULK -> Blocks.drive(cm, far, trial);
             };
         }

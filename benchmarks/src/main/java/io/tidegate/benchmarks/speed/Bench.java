@@ -29,12 +29,16 @@ import picocli.CommandLine.Option;
         },
         sortOptions = false)
 public final class Bench implements Callable<Integer> {
-    private static final int ROUNDS = 5;
+    private static final int MOST_ROUNDS = 9;
 
-    @Option(names = "--quick", description = "One round, measured for half as long: about 5 minutes, not 30.")
+    @Option(names = "--quick", description = "One round: about 9 minutes, not 45.")
     private boolean quick;
 
-    @Option(names = "--rounds", paramLabel = "N", description = "How often to run each trial (5).")
+    @Option(
+            names = "--rounds",
+            paramLabel = "N",
+            description =
+                    "The most rounds for a row that is too close to call (9). Every row has 3, or N if that is less.")
     private @Nullable Integer rounds;
 
     @Option(names = "--only", paramLabel = "REGEX", description = "Only the rows in whose id this is found.")
@@ -110,14 +114,15 @@ public final class Bench implements Callable<Integer> {
     }
 
     private Report measure() throws IOException, InterruptedException {
-        int count = Objects.requireNonNullElse(rounds, quick ? 1 : ROUNDS);
+        int count = Objects.requireNonNullElse(rounds, quick ? 1 : MOST_ROUNDS);
         if (count < 1 || count > 1000) {
             throw new IllegalArgumentException("--rounds is " + count + ", and must be from 1 to 1000");
         }
-        Rounds.Runner runner = each ->
-                Pair.run(quick ? each.timed(each.warmUp(), each.measured().dividedBy(2)) : each);
+
         List<Row> rows = chosen(Catalogue.rows(), Row::id);
-        return new Report(List.of(Machine.describe()), Rounds.run(rows, count, runner, err::println));
+        return new Report(
+                List.of(Machine.describe()),
+                Rounds.run(rows, Math.min(count, Result.LEAD), count, Heat::run, err::println));
     }
 
     private Report reread() throws IOException {

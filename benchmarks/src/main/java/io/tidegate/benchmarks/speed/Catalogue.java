@@ -20,6 +20,12 @@ final class Catalogue {
     private static final String TIDEGATE = "io.tidegate.benchmarks.product.Tidegate";
     private static final String SCALE = "io.tidegate.benchmarks.product.Scale";
     private static final String PIPE = "io.tidegate.benchmarks.product.Pipe";
+    private static final String QUOTES = "io.tidegate.benchmarks.product.Quotes";
+    private static final String BURSTS = "io.tidegate.benchmarks.product.Bursts";
+    private static final String IN_PLACE = "io.tidegate.benchmarks.product.InPlace";
+    private static final String FIRST_BLOCKS = "io.tidegate.benchmarks.product.FirstBlocks";
+    private static final String AERON_QUOTES = "io.tidegate.benchmarks.peers.AeronQuotes";
+    private static final String NETTY_TLS = "io.tidegate.benchmarks.peers.NettyTls";
     private static final String AERON = "io.tidegate.benchmarks.peers.AeronIpc";
     private static final String SOCKET = "io.tidegate.benchmarks.peers.RawSocket";
     private static final String NETTY = "io.tidegate.benchmarks.peers.NettyTcp";
@@ -41,6 +47,7 @@ final class Catalogue {
 
     private static final String SPIN = "spin, inline";
     private static final String DEFAULTS = "defaults";
+    private static final String STOCK = "defaults, stock JVM";
     private static final Duration SECOND = Duration.ofSeconds(1);
 
     /** No object is under 16 bytes, so this allows none per event, only the odd one of a timer or a wait. */
@@ -52,7 +59,10 @@ final class Catalogue {
 
     static List<Row> rows() {
         var catalogue = new Catalogue();
+        catalogue.typed();
         catalogue.local();
+        catalogue.bursts();
+        catalogue.localBlocks();
         catalogue.tcp();
         catalogue.fabric("tcp");
         catalogue.fabric("shm");
@@ -63,11 +73,24 @@ final class Catalogue {
         return List.copyOf(catalogue.rows);
     }
 
+    private void typed() {
+        Entrant one = stream(QUOTES, "1").stock();
+        Entrant aeronOne = brisk(stream(AERON_QUOTES, "1").stock().pin());
+        rows.add(new Row("typed-1", "Typed stream, local, 1 subscriber", STOCK, RATE, one, aeronOne, atLeast(1)));
+        Entrant four = stream(QUOTES, "4").stock().warmedFor(6);
+        Entrant aeronFour = stream(AERON_QUOTES, "4").stock();
+        rows.add(new Row("typed-4", "Typed stream, local, 4 subscribers", STOCK, RATE, four, aeronFour, atLeast(1)));
+        Entrant safe = stream(QUOTES, "at-least-once").stock();
+        rows.add(new Row("typed-at-least-once", "Typed stream, at least once", STOCK, RATE, safe, one, atLeast(0.9)));
+        Entrant group = stream(QUOTES, "group").stock();
+        rows.add(new Row("typed-group", "Typed stream, a group of one", STOCK, RATE, group, one, atLeast(0.9)));
+    }
+
     private void local() {
         Entrant spin = roundTrip(TIDEGATE, "local/spin").pin();
         Entrant aeronSpin = brisk(roundTrip(AERON, "spin").pin());
-        latency("local-trip-spin", "local", SPIN, P50, spin, aeronSpin, atMost(1.25));
-        latency("local-trip-spin", "local", SPIN, P99, spin, aeronSpin, atMost(1.25));
+        latency("local-trip-spin", "local", SPIN, P50, spin, aeronSpin, atMost(1));
+        latency("local-trip-spin", "local", SPIN, P99, spin, aeronSpin, atMost(1));
 
         Entrant defaults = roundTrip(TIDEGATE, "local/defaults");
         Entrant aeronDefaults = brisk(roundTrip(AERON, DEFAULTS));
@@ -80,9 +103,32 @@ final class Catalogue {
         Entrant ticks = stream(TIDEGATE, "local/spin").pin();
         Entrant aeronTicks = brisk(stream(AERON, "spin").pin());
         rows.add(new Row("local-stream", "64 B stream, local", SPIN, RATE, ticks, aeronTicks, atLeast(1)));
+    }
 
+    /** The longer burst lasts until its events are sent in batches. */
+    private void bursts() {
+        Entrant lone = roundTrip(BURSTS, "1").stock();
+        for (int length : List.of(100, 5000)) {
+            Entrant burst = roundTrip(BURSTS, Integer.toString(length)).stock();
+            String work = "Last event of a burst of " + length + ", local, p99";
+            rows.add(new Row("local-burst-" + length, work, STOCK, P99, burst, lone, atMost(3)));
+        }
+    }
+
+    private void localBlocks() {
         blocks("local", "local", 1, AERON, "spin", atLeast(2));
         blocks("local", "local", 64, MEMCPY, "copy", atLeast(0.85));
+
+        Entrant large = bulk(IN_PLACE, "4", 64 << 20, Payload.REUSED).timed(SECOND.multipliedBy(4), SECOND);
+        Entrant small = bulk(IN_PLACE, "4", 1 << 20, Payload.REUSED).timed(SECOND.multipliedBy(4), SECOND);
+        String work = "64 MiB to 4 subscribers, local, p50, beside 1 MiB";
+        rows.add(new Row("local-in-place", work, "read-in-place", P50, large, small, atMost(1.25)));
+
+        Entrant cold =
+                bulk(FIRST_BLOCKS, "local/defaults", 32 << 20, Payload.REUSED).stock();
+        var figure = new Figure("first", "of the warm rate");
+        String first = "A new process's first ten 32 MiB blocks, local, in a window";
+        rows.add(new Row("local-first-blocks", first, STOCK, figure, cold, null, atLeast(0.5)));
     }
 
     private void tcp() {
@@ -98,28 +144,31 @@ final class Catalogue {
 
         Entrant defaults = roundTrip(TIDEGATE, "tcp/defaults");
         latency("tcp-trip-defaults", "TCP", DEFAULTS, P50, defaults, roundTrip(NETTY, DEFAULTS), atMost(1));
+        latency("tcp-trip-defaults", "TCP", DEFAULTS, P99, defaults, roundTrip(NETTY, DEFAULTS), atMost(1));
 
         String work = "64 B stream, TCP";
         Entrant ticks = stream(TIDEGATE, "tcp/defaults");
-        rows.add(new Row("tcp-stream-netty", work, DEFAULTS, RATE, ticks, stream(NETTY, "batched"), atLeast(3)));
+        rows.add(new Row("tcp-stream-netty", work, DEFAULTS, RATE, ticks, stream(NETTY, "batched"), atLeast(4)));
         rows.add(new Row("tcp-stream-jeromq", work, DEFAULTS, RATE, ticks, stream(JEROMQ, "tuned"), atLeast(6)));
 
         blocks("tcp", "TCP", 1, SOCKET, "spin", atLeast(0.9));
         blocks("tcp", "TCP", 64, SOCKET, "spin", atLeast(0.9));
+        blocks("tls", "TLS", 1, NETTY_TLS, "jdk", atLeast(1));
+        blocks("tls", "TLS", 64, NETTY_TLS, "jdk", atLeast(1));
     }
 
     private void fabric(String provider) {
         String route = "fabric-" + provider;
         String name = "libfabric " + provider;
         // The compiler shares a core with the spinning loop, and its pauses weigh on a mean.
-        Entrant spin = roundTrip(TIDEGATE, route + "/spin").pin().timed(SECOND.multipliedBy(10), SECOND);
+        Entrant spin = roundTrip(TIDEGATE, route + "/spin").pin().warmedFor(8);
         Entrant pingPong = roundTrip(PINGPONG, provider).pin().timed(SECOND.dividedBy(2), SECOND);
         latency(route + "-trip-spin", name, SPIN, MEAN, spin, pingPong, atMost(1.25));
         blocks(route, name, 64, READS, provider, atLeast(0.85));
     }
 
     private void garbage(String route, String name) {
-        Entrant ticks = stream(TIDEGATE, route + "/defaults");
+        Entrant ticks = stream(TIDEGATE, route + "/garbage").timed(SECOND.multipliedBy(3), SECOND.dividedBy(10));
         for (String end : List.of("submit", "receive")) {
             String work = (end.equals("submit") ? "Garbage in submit, " : "Garbage beyond the record, ") + name;
             var figure = new Figure("garbage." + end, "B/event");
@@ -136,7 +185,8 @@ final class Catalogue {
         for (String policy : List.of("latest", "drop-oldest")) {
             Entrant beside = scaled("stalled/" + policy);
             String work = "64 B stream beside a stalled " + policy;
-            rows.add(new Row("scale-stalled-" + policy, work, DEFAULTS, RATE, beside, scaled("stalled/none"), null));
+            rows.add(new Row(
+                    "scale-stalled-" + policy, work, DEFAULTS, RATE, beside, scaled("stalled/none"), atLeast(0.95)));
         }
     }
 
@@ -155,7 +205,8 @@ final class Catalogue {
     private void blocks(String route, String name, int mebibytes, String peer, String peerMode, Target target) {
         // The path of a block is long and runs seldom, so its compiling goes on for seconds, and takes one of the two
         // cores.
-        Duration warmUp = SECOND.multipliedBy(mebibytes == 1 ? 8 : 3);
+        int warmUp = mebibytes == 1 ? 6 : 3;
+        int peersWarmUp = peer.equals(NETTY_TLS) ? 3 : 1;
         for (Payload payload : Payload.values()) {
             String form = Entrant.lower(payload);
             rows.add(new Row(
@@ -164,8 +215,8 @@ final class Catalogue {
                     DEFAULTS,
                     BANDWIDTH,
                     bulk(TIDEGATE, route + "/defaults", mebibytes << 20, payload)
-                            .timed(warmUp, SECOND),
-                    bulk(peer, peerMode, mebibytes << 20, payload).pin(),
+                            .warmedFor(warmUp),
+                    bulk(peer, peerMode, mebibytes << 20, payload).pin().warmedFor(peersWarmUp),
                     target));
         }
     }
@@ -175,16 +226,16 @@ final class Catalogue {
         Entrant large = scaled(shape + "/" + many);
         Entrant small = scaled(shape + "/" + few);
         String work = "CPU per delivery, " + many + " " + what;
-        rows.add(new Row("scale-" + shape, work, DEFAULTS, COST, large, small, atMost(1)));
+        rows.add(new Row("scale-" + shape, work, DEFAULTS, COST, large, small, atMost(1.1)));
     }
 
     /** The cost includes the compilers' CPU, and they need longer when many threads share the cores with them. */
     private static Entrant scaled(String mode) {
-        return stream(SCALE, mode).timed(SECOND.multipliedBy(mode.equals("fan-in/32") ? 14 : 4), SECOND);
+        return stream(SCALE, mode).warmedFor(mode.equals("fan-in/32") ? 12 : 4);
     }
 
     /** For a peer whose path is so short that its figures have settled after a second. */
     private static Entrant brisk(Entrant peer) {
-        return peer.timed(SECOND.multipliedBy(2), SECOND);
+        return peer.warmedFor(2);
     }
 }

@@ -13,6 +13,7 @@ import java.util.Locale;
  *
  * @param contender the name of its class
  * @param pinned whether each of its two processes is held to a core of its own
+ * @param tuned whether its JVMs get the flags that benchmarks use, or run as they come
  */
 record Entrant(
         String contender,
@@ -21,31 +22,48 @@ record Entrant(
         int bytes,
         Payload payload,
         boolean pinned,
+        boolean tuned,
         Duration warmUp,
         Duration measured) {
     private static final Duration SECOND = Duration.ofSeconds(1);
+    private static final Duration MEASURED = Duration.ofMillis(1200);
 
     /** The path of a small message is long, and the compiler needs this long to finish with it. */
-    private static final Duration COMPILING = Duration.ofSeconds(5);
+    private static final Duration COMPILING = Duration.ofSeconds(4);
 
     static Entrant roundTrip(String contender, String mode) {
-        return new Entrant(contender, Work.ROUND_TRIP, mode, Tick.BYTES, Payload.FRESH, false, COMPILING, SECOND);
+        return new Entrant(
+                contender, Work.ROUND_TRIP, mode, Tick.BYTES, Payload.FRESH, false, true, COMPILING, MEASURED);
     }
 
     static Entrant stream(String contender, String mode) {
-        return new Entrant(contender, Work.STREAM, mode, Tick.BYTES, Payload.FRESH, false, COMPILING, SECOND);
+        return new Entrant(contender, Work.STREAM, mode, Tick.BYTES, Payload.FRESH, false, true, COMPILING, MEASURED);
     }
 
     static Entrant bulk(String contender, String mode, int bytes, Payload payload) {
-        return new Entrant(contender, Work.BULK, mode, bytes, payload, false, SECOND, SECOND);
+        // A turn starts and ends with nothing in flight, so it must hold many payloads.
+        Duration measured = bytes > 1 << 20 ? MEASURED.multipliedBy(2) : MEASURED;
+        return new Entrant(contender, Work.BULK, mode, bytes, payload, false, true, SECOND, measured);
     }
 
     Entrant pin() {
-        return new Entrant(contender, work, mode, bytes, payload, true, warmUp, measured);
+        return new Entrant(contender, work, mode, bytes, payload, true, tuned, warmUp, measured);
+    }
+
+    Entrant stock() {
+        return new Entrant(contender, work, mode, bytes, payload, pinned, false, warmUp, measured);
+    }
+
+    Entrant warmedFor(double seconds) {
+        return timed(Duration.ofMillis((long) (1000 * seconds)), measured);
     }
 
     Entrant timed(Duration newWarmUp, Duration newMeasured) {
-        return new Entrant(contender, work, mode, bytes, payload, pinned, newWarmUp, newMeasured);
+        return new Entrant(contender, work, mode, bytes, payload, pinned, tuned, newWarmUp, newMeasured);
+    }
+
+    Duration longest() {
+        return trialIn(Path.of("")).longest();
     }
 
     Trial trialIn(Path folder) {

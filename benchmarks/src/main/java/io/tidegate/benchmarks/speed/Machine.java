@@ -7,6 +7,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** What Linux says of the processors. */
 final class Machine {
@@ -18,6 +20,24 @@ final class Machine {
                 + System.getProperty("os.name") + " "
                 + System.getProperty("os.version").replaceFirst("^(\\d+\\.\\d+).*", "$1")
                 + ", Java " + System.getProperty("java.version");
+    }
+
+    /** The CPU time that has passed, and how much of it the host took from this guest. */
+    record Ticks(long all, long stolen) {
+        double stealSince(Ticks before) {
+            return 100.0 * (stolen - before.stolen) / Math.max(1, all - before.all);
+        }
+    }
+
+    static Ticks ticks() throws IOException {
+        // The columns after steal repeat time that is counted before it.
+        long[] columns = Stream.of(
+                        Files.readAllLines(Path.of("/proc/stat")).get(0).split(" +", -1))
+                .skip(1)
+                .limit(8)
+                .mapToLong(Long::parseLong)
+                .toArray();
+        return new Ticks(LongStream.of(columns).sum(), columns[7]);
     }
 
     /** Returns two CPUs that this process may use, which are not threads of one core if there is a choice. */

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidegate.benchmarks.trial.Side;
 import io.tidegate.benchmarks.trial.Trial;
+import io.tidegate.benchmarks.trial.Turns;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,18 +26,19 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The two processes of one trial. The calling thread runs it, and a shutdown hook may end it, under its lock. */
-final class Pair {
+final class Pair implements AutoCloseable {
     /** The young generation is touched in advance, so that no trial pays for page faults, and modest, to start fast. */
-    private static final List<String> JVM_FLAGS = List.of(
+    private static final List<String> TUNED_FLAGS = List.of(
             "-Xms256m",
             "-Xmn128m",
             "-Xmx2g",
             "-XX:+AlwaysPreTouch",
             "-XX:+UseParallelGC",
             "-XX:+UseTransparentHugePages",
-            "-XX:MaxDirectMemorySize=4g",
-            "-XX:-UsePerfData",
-            "--enable-native-access=ALL-UNNAMED");
+            "-XX:MaxDirectMemorySize=4g");
+
+    /** These change no speed. A killed JVM would leave its counters' file behind. */
+    private static final List<String> COMMON_FLAGS = List.of("-XX:-UsePerfData", "--enable-native-access=ALL-UNNAMED");
 
     private static final List<String> SIDES = List.of("far", "near");
     private static final Pattern FIGURE = Pattern.compile("^([\\w.-]+)=(\\S+)$", Pattern.MULTILINE);
@@ -46,36 +49,43 @@ final class Pair {
     private final Path folder;
     private final String key = UUID.randomUUID().toString();
     private final Map<String, Process> processes = new LinkedHashMap<>();
-    private final BlockingQueue<String> exited = new LinkedBlockingQueue<>();
+    private final Thread hook = new Thread(this::end);
+
+    /** The sides that have exited, and the near end's requests for turns. */
+    private final BlockingQueue<String> news = new LinkedBlockingQueue<>();
+
+    private final StringBuffer nearOutput = new StringBuffer();
+    private int exits;
     private boolean ended;
 
-    private Pair(Entrant entrant, Path folder) {
+    Pair(Entrant entrant) throws IOException {
         this.entrant = entrant;
-        this.folder = folder;
+        folder = Files.createTempDirectory("tidegate-bench-");
+        Runtime.getRuntime().addShutdownHook(hook);
     }
 
-    /** Returns the near end's figures, if both ends succeed. Neither process outlives the call. */
-    static Map<String, Double> run(Entrant entrant) throws TrialFailure, InterruptedException {
-        // Later than the trial's own deadlines, whose messages say more.
-        return run(entrant, entrant.trialIn(Path.of("")).longest().plusSeconds(10));
-    }
-
-    static Map<String, Double> run(Entrant entrant, Duration limit) throws TrialFailure, InterruptedException {
-        try {
-            var pair = new Pair(entrant, Files.createTempDirectory("tidegate-bench-"));
-            var hook = new Thread(pair::end);
-            Runtime.getRuntime().addShutdownHook(hook);
-            try {
-                pair.start();
-                pair.await(limit);
-                return pair.figures();
-            } finally {
-                pair.end();
-                Runtime.getRuntime().removeShutdownHook(hook);
-            }
-        } catch (IOException e) {
-            throw new TrialFailure(e.toString());
+    /** Lets the processes run until they ask for another turn, stops them and returns true; or until both have exited. */
+    boolean runTurn(Duration limit) throws IOException, InterruptedException, TrialFailure {
+        Process near = processes.get("near");
+        if (near == null) {
+            start();
+        } else {
+            signal("CONT");
+            near.getOutputStream().write('\n');
+            near.getOutputStream().flush();
         }
+        boolean asks = await(limit);
+        if (asks) {
+            signal("STOP");
+        }
+        return asks;
+    }
+
+    /** Ends both processes. */
+    @Override
+    public void close() {
+        end();
+        Runtime.getRuntime().removeShutdownHook(hook);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Adding to an unbounded queue cannot fail.
@@ -86,15 +96,46 @@ final class Pair {
         Trial trial = entrant.trialIn(Files.createDirectory(folder.resolve("trial")));
         for (String side : SIDES) {
             var builder = new ProcessBuilder(command(side, trial))
-                    .redirectOutput(folder.resolve(side + ".out").toFile())
                     .redirectError(folder.resolve(side + ".err").toFile());
+            if (side.equals("far")) {
+                builder.redirectErrorStream(true)
+                        .redirectOutput(folder.resolve("far.err").toFile());
+            }
             builder.environment().remove("TIDEGATE_ATTRS");
             builder.environment().put("TIDEGATE_KEY", key);
             builder.environment().put("FI_TCP_IFACE", "lo");
             Process process = builder.start();
             processes.put(side, process);
-            process.onExit().thenRun(() -> exited.add(side));
+            if (side.equals("far")) {
+                process.onExit().thenRun(() -> news.add(side));
+            } else {
+                new Thread(() -> follow(process)).start();
+            }
         }
+    }
+
+    private void follow(Process near) {
+        try {
+            near.inputReader(UTF_8).lines().forEach(line -> {
+                if (line.equals(Turns.REQUEST)) {
+                    news.add(line);
+                } else {
+                    nearOutput.append(line).append('\n');
+                }
+            });
+        } catch (UncheckedIOException killed) {
+            // Ending a process closes its output.
+        }
+        near.onExit().join();
+        news.add("near");
+    }
+
+    private synchronized void signal(String name) throws IOException, InterruptedException {
+        var kill = new ProcessBuilder("sh", "-c", "kill -s " + name + " \"$@\"", "sh");
+        processes.values().stream()
+                .filter(Process::isAlive)
+                .forEach(process -> kill.command().add(Long.toString(process.pid())));
+        kill.redirectError(ProcessBuilder.Redirect.DISCARD).start().waitFor();
     }
 
     private List<String> command(String side, Trial trial) throws IOException, TrialFailure {
@@ -104,7 +145,8 @@ final class Pair {
             command.addAll(List.of("taskset", "-c", Integer.toString(core)));
         }
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(JVM_FLAGS);
+        command.addAll(COMMON_FLAGS);
+        command.addAll(entrant.tuned() ? TUNED_FLAGS : List.of());
         command.addAll(ownFlags());
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), Side.class.getName()));
         Stream.of(
@@ -134,29 +176,33 @@ final class Pair {
         }
     }
 
-    private void await(Duration limit) throws InterruptedException, TrialFailure, IOException {
+    private boolean await(Duration limit) throws InterruptedException, TrialFailure, IOException {
         long deadline = System.nanoTime() + limit.toNanos();
-        for (int left = SIDES.size(); left > 0; left--) {
-            String side = exited.poll(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+        while (exits < SIDES.size()) {
+            String side = news.poll(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
             if (side == null) {
                 throw new TrialFailure("killed after " + limit.toSeconds() + " s" + causes());
+            } else if (side.equals(Turns.REQUEST)) {
+                return true;
             }
+            exits++;
             int status = Objects.requireNonNull(processes.get(side)).exitValue();
             if (status != 0) {
-                if (left > 1) {
+                if (exits < SIDES.size()) {
                     // The first to exit may only have noticed the other's failure.
-                    exited.poll(500, TimeUnit.MILLISECONDS);
+                    news.poll(500, TimeUnit.MILLISECONDS);
                 }
                 throw new TrialFailure("the " + side + " end exited with " + status + causes());
             }
         }
+        return false;
     }
 
     /** Returns what each end threw, or else the last thing that it said. */
     private String causes() throws IOException {
         var causes = new StringBuilder();
         for (String side : SIDES) {
-            List<String> lines = (read(side + ".out") + read(side + ".err"))
+            List<String> lines = ((side.equals("near") ? nearOutput : "") + read(side + ".err"))
                     .lines()
                     .filter(line -> !line.isBlank() && !FIGURE.matcher(line).matches())
                     .toList();
@@ -173,9 +219,10 @@ final class Pair {
         return causes.toString();
     }
 
-    private Map<String, Double> figures() throws IOException, TrialFailure {
+    /** Returns what the near end measured, once both have exited. */
+    Map<String, Double> figures() throws TrialFailure {
         Map<String, Double> figures = new TreeMap<>();
-        for (Matcher line = FIGURE.matcher(read("near.out")); line.find(); ) {
+        for (Matcher line = FIGURE.matcher(nearOutput); line.find(); ) {
             try {
                 figures.put(line.group(1), Double.valueOf(line.group(2)));
             } catch (NumberFormatException e) {
@@ -195,6 +242,7 @@ final class Pair {
         }
         ended = true;
         try {
+            signal("CONT");
             for (Process process : processes.values()) {
                 kill(process);
             }

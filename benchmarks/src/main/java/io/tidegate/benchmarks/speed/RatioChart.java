@@ -6,8 +6,8 @@ import java.util.Locale;
 
 /** Draws every ratio that has a target, as SVG, turned so that better is always to the right. For one thread. */
 final class RatioChart {
-    private static final int WIDTH = 980;
-    private static final int LEFT = 340;
+    private static final int WIDTH = 1060;
+    private static final int LEFT = 420;
     private static final int PLOT = 380;
     private static final int TOP = 64;
     private static final int ROW = 22;
@@ -18,6 +18,7 @@ final class RatioChart {
     private static final String INK = "#1f2328";
     private static final String GRID = "#d8dee4";
     private static final String MET = "#6aa6d8";
+    private static final String LEVEL = "#b6bec7";
     private static final String MISSED = "#e39a5b";
 
     private final StringBuilder body = new StringBuilder();
@@ -69,15 +70,18 @@ final class RatioChart {
         }
         int turn = target.kind() == Target.Kind.AT_LEAST ? 1 : -1;
         double speed = Math.pow(ratio.median(), turn);
-        rect(positionOf(1), positionOf(speed), y - 7, 14, row.verdict() == Verdict.MET ? MET : MISSED);
+        String colour = row.verdict() == Verdict.MET ? MET : row.verdict() == Verdict.LEVEL ? LEVEL : MISSED;
+        rect(positionOf(1), positionOf(speed), y - 7, 14, colour);
         rect(positionOf(Math.pow(ratio.least(), turn)), positionOf(Math.pow(ratio.most(), turn)), y - 0.5, 1, INK);
         mark(positionOf(Math.pow(target.bound(), turn)), y);
         text(LEFT + PLOT + 10, y + 4, "start", Table.number(speed) + "× " + peer.contender());
     }
 
     private void legend(int y) {
-        rect(LEFT, LEFT + 14, y - 7, 14, MET);
-        text(LEFT + 20, y + 4, "start", "met");
+        rect(LEFT - 60, LEFT - 46, y - 7, 14, MET);
+        text(LEFT - 40, y + 4, "start", "met");
+        rect(LEFT, LEFT + 14, y - 7, 14, LEVEL);
+        text(LEFT + 20, y + 4, "start", "level");
         rect(LEFT + 60, LEFT + 74, y - 7, 14, MISSED);
         text(LEFT + 80, y + 4, "start", "missed");
         mark(LEFT + 146, y);

@@ -1,5 +1,6 @@
 package io.tidegate.benchmarks.speed;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
@@ -19,17 +20,23 @@ record Result(
         String unit,
         Series ours,
         @Nullable Series peer,
-        @Nullable Target target) {
+        @Nullable Target target,
+        List<Conditions> conditions) {
+    /** A verdict is settled once the rounds on one side of the target outnumber those on the other by this many. */
+    static final int LEAD = 3;
+
     enum Verdict {
         MET,
         MISSED,
+        /** Too close to the target to call. */
+        LEVEL,
         FAILED,
         NO_TARGET
     }
 
     Result {
-        if (Stream.of(id, work, mode, unit, ours).anyMatch(Objects::isNull)) {
-            throw new IllegalArgumentException("a row needs id, work, mode, unit and ours");
+        if (Stream.of(id, work, mode, unit, ours, conditions).anyMatch(Objects::isNull)) {
+            throw new IllegalArgumentException("a row needs id, work, mode, unit, ours and conditions");
         }
         if (peer != null
                 && peer.failure() == null
@@ -43,31 +50,47 @@ record Result(
     @JsonProperty
     @Nullable
     Spread ratio() {
-        if (peer == null || peer.failure() != null || ours.failure() != null) {
-            return null;
-        }
-        List<Double> theirs = peer.rounds();
-        return Spread.of(IntStream.range(0, theirs.size())
-                .mapToObj(round -> ours.rounds().get(round) / theirs.get(round))
-                .toList());
-    }
-
-    /** Returns what the target bounds, or null after a failure. */
-    @Nullable
-    Spread judged() {
-        return peer == null ? ours.spread() : ratio();
+        return peer == null || !isMeasured() ? null : Spread.of(judged());
     }
 
     @JsonProperty
     Verdict verdict() {
-        Spread judged = judged();
-        if (judged == null) {
+        if (!isMeasured()) {
             return Verdict.FAILED;
-        }
-        if (target == null) {
+        } else if (target == null) {
             return Verdict.NO_TARGET;
         }
-        return target.metBy(judged.median()) ? Verdict.MET : Verdict.MISSED;
+        int lead = lead(target);
+        if (Math.abs(lead) < Math.min(LEAD, ours.rounds().size())) {
+            return Verdict.LEVEL;
+        }
+        return lead > 0 ? Verdict.MET : Verdict.MISSED;
+    }
+
+    @JsonIgnore
+    boolean isMeasured() {
+        return failures().isEmpty();
+    }
+
+    /** Returns whether more rounds could settle it. */
+    @JsonIgnore
+    boolean isOpen() {
+        return isMeasured() && target != null && Math.abs(lead(target)) < LEAD;
+    }
+
+    private int lead(Target bound) {
+        return judged().stream().mapToInt(value -> bound.metBy(value) ? 1 : -1).sum();
+    }
+
+    /** Returns what the target bounds, for each round. */
+    private List<Double> judged() {
+        Series other = peer;
+        return other == null
+                ? ours.rounds()
+                : IntStream.range(0, ours.rounds().size())
+                        .mapToObj(round ->
+                                ours.rounds().get(round) / other.rounds().get(round))
+                        .toList();
     }
 
     List<String> failures() {

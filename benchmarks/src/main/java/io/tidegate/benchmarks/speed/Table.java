@@ -101,6 +101,7 @@ final class Table {
                 .filter(count -> count > 0)
                 .summaryStatistics();
         var notes = new StringBuilder("\nTargets: " + report.count(Verdict.MET) + " met, ");
+        notes.append(report.count(Verdict.LEVEL)).append(" level, ");
         notes.append(report.count(Verdict.MISSED)).append(" missed.");
         if (rounds.getMax() == 1) {
             notes.append(" One round only.");
@@ -109,6 +110,19 @@ final class Table {
             notes.append(" Medians of " + fewest + rounds.getMax() + " rounds, with the least and the most.");
         }
         notes.append("\nMachine: ").append(String.join("; ", report.machines())).append(".\n");
+        List<Conditions> heats = report.rows().stream()
+                .flatMap(row -> row.conditions().stream())
+                .distinct()
+                .toList();
+        if (!heats.isEmpty()) {
+            notes.append("Steal time: ")
+                    .append(spread(
+                            Spread.of(heats.stream().map(Conditions::steal).toList()), "%"))
+                    .append(". Cache-line bounce: ")
+                    .append(spread(
+                            Spread.of(heats.stream().map(Conditions::bounce).toList()), " ns"))
+                    .append(".\n");
+        }
         report.rows().stream()
                 .flatMap(row -> row.failures().stream())
                 .distinct()

@@ -19,9 +19,6 @@ public final class Meter {
     /** 10^9 bytes a second. */
     public static final String BANDWIDTH = "bandwidth";
 
-    /** The warm-up starts and stops this often, so that the compiler has seen that happen before it is timed. */
-    public static final int WARM_UP_STEPS = 20;
-
     private static final int BATCH_BYTES = 256 * 1024;
 
     /** Sends the tick with a number, and returns when it has come back and been checked. */
@@ -46,16 +43,14 @@ public final class Meter {
     public static Map<String, Double> roundTrips(Trial trial, Echo echo) throws Exception {
         var meter = new Meter();
         var nanos = new Histogram(Trial.PATIENCE.toNanos(), 3);
-        for (int i = 0; i < WARM_UP_STEPS; i++) {
-            meter.echoFor(trial.warmUp().dividedBy(WARM_UP_STEPS), echo, nanos);
-        }
-        nanos.reset();
-        meter.echoFor(trial.measured(), echo, nanos);
-        return percentiles(nanos);
+        return latencies(trial, time -> meter.echoFor(time, echo, nanos), nanos);
     }
 
-    /** Returns the figures of round trips that were recorded in nanoseconds. */
-    public static Map<String, Double> percentiles(Histogram nanos) {
+    /** Returns the figures of a step that records its own times, in nanoseconds. */
+    public static Map<String, Double> latencies(Trial trial, Turns.Step step, Histogram nanos) throws Exception {
+        Turns.warmUp(trial, step);
+        nanos.reset();
+        Turns.measure(trial, step);
         return Map.of(
                 MEAN,
                 nanos.getMean() / 1e3,
@@ -70,13 +65,11 @@ public final class Meter {
     public static Map<String, Double> throughput(Trial trial, Flow flow) throws Exception {
         var meter = new Meter();
         int batch = Math.max(1, BATCH_BYTES / trial.bytes());
-        for (int i = 0; i < WARM_UP_STEPS; i++) {
-            meter.sendFor(trial.warmUp().dividedBy(WARM_UP_STEPS), batch, flow);
-        }
+        Turns.Step step = time -> meter.sendFor(time, batch, flow);
+        Turns.warmUp(trial, step);
         long before = meter.sent;
-        long start = System.nanoTime();
-        meter.sendFor(trial.measured(), batch, flow);
-        double perNano = (double) (meter.sent - before) / (System.nanoTime() - start);
+        long nanos = Turns.measure(trial, step);
+        double perNano = (double) (meter.sent - before) / nanos;
         return Map.of(RATE, perNano * 1e3, BANDWIDTH, perNano * trial.bytes());
     }
 

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -39,7 +40,12 @@ class StillRunsTest {
     void aContenderGivesTheFiguresThatItsRowsRead(Entrant entrant) throws Exception {
         assumeTrue(!entrant.pinned() || Runtime.getRuntime().availableProcessors() > 1, "pinning needs two CPUs");
         assumeTrue(!entrant.contender().contains(".fabric.") || onPath("fi_pingpong"), "needs libfabric's tools");
-        var figures = Pair.run(entrant.timed(BRIEF, BRIEF));
+        Entrant brief = entrant.timed(BRIEF, BRIEF);
+        Heat.Outcome outcome = Heat.run(List.of(brief));
+
+        assertThat(outcome.failures()).isEmpty();
+        assertThat(outcome.conditions().bounce()).isPositive();
+        var figures = outcome.figures().get(brief);
         assertThat(Catalogue.rows())
                 .filteredOn(row -> row.entrants().contains(entrant))
                 .isNotEmpty()
@@ -48,16 +54,24 @@ class StillRunsTest {
     }
 
     @Test
-    void aFailureNamesItsCauseAndLeavesNoProcess() {
+    void aFailureNamesItsCauseSparesTheOthersAndLeavesNoProcess() throws Exception {
         var entrant = Entrant.stream("io.tidegate.benchmarks.product.Tidegate", "pigeon/defaults");
-        assertThatThrownBy(() -> Pair.run(entrant)).hasMessageContaining("there is no route pigeon");
+        var other = Entrant.stream("io.tidegate.benchmarks.peers.RawSocket", "blocking")
+                .timed(BRIEF, BRIEF);
+
+        Heat.Outcome outcome = Heat.run(List.of(entrant, other));
+
+        assertThat(outcome.failures().get(entrant)).contains("there is no route pigeon");
+        assertThat(outcome.figures()).containsOnlyKeys(other);
         assertThat(ProcessHandle.current().children()).isEmpty();
     }
 
     @Test
-    void aLateTrialIsKilled() {
+    void aLateTrialIsKilled() throws Exception {
         var entrant = Entrant.stream("io.tidegate.benchmarks.product.Tidegate", "tcp/defaults");
-        assertThatThrownBy(() -> Pair.run(entrant, BRIEF)).hasMessageContaining("killed after");
+        try (var pair = new Pair(entrant)) {
+            assertThatThrownBy(() -> pair.runTurn(BRIEF)).hasMessageContaining("killed after");
+        }
         assertThat(ProcessHandle.current().children()).isEmpty();
     }
 

@@ -11,6 +11,7 @@ import java.util.stream.LongStream;
 final class ChannelPulls implements PullQueue {
     final ConnectionTransfers connection;
     final String stream;
+    final boolean inPlace;
     final ConsumerRate rate = new ConsumerRate();
 
     /** The bodies that have no memory yet, in order. */
@@ -26,7 +27,8 @@ final class ChannelPulls implements PullQueue {
 
     long bytesUnderWay;
 
-    ChannelPulls(ConnectionTransfers connection, String stream, AtomicLong heldBySubscription) {
+    ChannelPulls(ConnectionTransfers connection, String stream, AtomicLong heldBySubscription, boolean inPlace) {
+        this.inPlace = inPlace;
         this.connection = connection;
         this.stream = stream;
         this.heldBySubscription = heldBySubscription;

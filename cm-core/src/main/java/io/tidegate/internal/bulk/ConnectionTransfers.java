@@ -60,8 +60,8 @@ public final class ConnectionTransfers implements Transfers {
     }
 
     @Override
-    public PullQueue newPullQueue(String stream, AtomicLong held) {
-        return new ChannelPulls(this, stream, held);
+    public PullQueue newPullQueue(String stream, AtomicLong held, boolean inPlace) {
+        return new ChannelPulls(this, stream, held, inPlace);
     }
 
     @Override
@@ -74,8 +74,9 @@ public final class ConnectionTransfers implements Transfers {
         assert shared.loop().inLoop();
         long number = frame.number(0);
         switch (frame.type()) {
-            case FrameType.REQUEST -> requested(RequestFrame.read(frame));
-            case FrameType.RESPONSE -> offers.responded(number);
+            case FrameType.REQUEST -> requested(RequestFrame.read(frame), !frame.has(FrameType.PROVISIONAL));
+            case FrameType.RESPONSE -> offers.responded(number, !frame.has(FrameType.STILL_VIEWED));
+            case FrameType.BORROWED -> offers.borrowed(number);
             case FrameType.DECLINE -> offers.declined(number);
             case FrameType.HOLD -> shared.pulls().hold(this, number);
             case FrameType.HELD -> shared.holds().held(this, number);
@@ -106,10 +107,10 @@ public final class ConnectionTransfers implements Transfers {
     }
 
     /** Lets the sender have its memory back. */
-    void respond(IncomingPull pull) {
+    void respond(IncomingPull pull, boolean reusable) {
         incoming.remove(pull.id);
         charged -= pull.charge;
-        send(FrameType.RESPONSE, pull.id);
+        host.writer().sendNumber(FrameType.RESPONSE, reusable ? 0 : FrameType.STILL_VIEWED, 0, pull.id);
     }
 
     void send(int type, long number) {
@@ -131,7 +132,7 @@ public final class ConnectionTransfers implements Transfers {
         }
     }
 
-    private void requested(RequestFrame request) {
+    private void requested(RequestFrame request, boolean lendable) {
         if (request.id() != ++lastIncomingId) {
             throw new ProtocolException("its offer " + request.id() + " is out of turn");
         }
@@ -146,7 +147,7 @@ public final class ConnectionTransfers implements Transfers {
         } catch (IOException e) {
             throw new ProtocolException(String.valueOf(e.getMessage()));
         }
-        var pull = new IncomingPull(this, request.id(), request.length(), source, charge);
+        var pull = new IncomingPull(this, request.id(), request.length(), source, charge, lendable);
         incoming.put(pull.id, pull);
         host.announce(request.head(), pull);
     }

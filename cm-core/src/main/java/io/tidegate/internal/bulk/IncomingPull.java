@@ -10,11 +10,14 @@ import io.tidegate.spi.Segment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A body at its receiver, from its REQUEST until its RESPONSE: offered, wanted by a channel, given memory, and pulled.
+ * Or else it is <i>borrowed</i>: read where it lies, and answered only when its blocks are closed.
  * It belongs to the loop until it has an outcome; then whoever first {@linkplain #take takes} its blocks owns them.
  */
 final class IncomingPull implements IncomingBody {
@@ -27,11 +30,13 @@ final class IncomingPull implements IncomingBody {
 
     private final BulkTransfers shared;
     private final long length;
+    private final boolean lendable;
     private final AtomicReference<@Nullable List<PooledBlock>> blocks = new AtomicReference<>();
     private @Nullable Wanted wanted;
     private PullCoordinator.@Nullable Started started;
     private boolean reserved;
     private boolean withdrawn;
+    private boolean borrowed;
 
     /** The first reason why it will not arrive. It is final once {@link #outcome} is. */
     private @Nullable String failure;
@@ -43,7 +48,9 @@ final class IncomingPull implements IncomingBody {
     record Wanted(
             IncomingPull pull, ChannelPulls queue, long[] partLengths, PullTrace.Subject subject, Runnable onEnded) {}
 
-    IncomingPull(ConnectionTransfers connection, long id, long length, PullSource source, int charge) {
+    IncomingPull(
+            ConnectionTransfers connection, long id, long length, PullSource source, int charge, boolean lendable) {
+        this.lendable = lendable;
         this.connection = connection;
         this.shared = connection.shared;
         this.id = id;
@@ -88,7 +95,7 @@ final class IncomingPull implements IncomingBody {
 
     @Override
     public void release() {
-        shared.memory().release(Objects.requireNonNull(wanted).queue, length, List.of());
+        release(List.of());
     }
 
     void want(Wanted asked) {
@@ -98,8 +105,28 @@ final class IncomingPull implements IncomingBody {
         }
         wanted = asked;
         shared.pulls().announced(connection, length);
-        if (failure == null) {
+        if (asked.queue.inPlace) {
+            // Those that will be pulled after all go the same way, which keeps them in order.
+            boolean mayBorrow = lendable && !shared.pulls().isRestricted(connection);
+            shared.memory().map(mayBorrow ? source : null, mapped -> borrowOrPull(asked, mapped));
+        } else if (failure == null) {
             shared.memory().request(asked);
+        }
+    }
+
+    private void borrowOrPull(Wanted asked, Optional<Body> mapped) {
+        if (failure != null) {
+            return;
+        }
+        Consumer<Boolean> giveBack = reusable -> shared.loop().execute(() -> connection.respond(this, reusable));
+        List<PooledBlock> lent = mapped.map(body -> shared.memory().borrow(body, asked.partLengths, giveBack))
+                .orElse(List.of());
+        if (lent.isEmpty()) {
+            shared.memory().request(asked);
+        } else {
+            borrowed = true;
+            blocks.set(lent);
+            end();
         }
     }
 
@@ -124,6 +151,9 @@ final class IncomingPull implements IncomingBody {
 
     /** Takes the sender's CANCEL, which is either a withdrawal or the answer to a DECLINE. */
     void cancelled(boolean withdrawal) {
+        if (borrowed) {
+            return;
+        }
         withdrawn |= withdrawal;
         if (stop("the sender withdrew the event")) {
             end();
@@ -169,7 +199,11 @@ final class IncomingPull implements IncomingBody {
             freeBlocks();
         }
         // The answer goes first, so that it never waits for an inline handler.
-        connection.respond(this);
+        if (borrowed) {
+            connection.send(FrameType.BORROWED, id);
+        } else {
+            connection.respond(this, true);
+        }
         if (started != null) {
             started.trace(failure);
         }
@@ -189,6 +223,14 @@ final class IncomingPull implements IncomingBody {
     private void freeBlocks() {
         List<PooledBlock> memory = blocks.getAndSet(null);
         if (memory != null) {
+            release(memory);
+        }
+    }
+
+    private void release(List<PooledBlock> memory) {
+        if (borrowed) {
+            memory.forEach(PooledBlock::close);
+        } else {
             shared.memory().release(Objects.requireNonNull(wanted).queue, length, memory);
         }
     }

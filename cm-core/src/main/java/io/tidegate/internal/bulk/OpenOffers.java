@@ -48,7 +48,7 @@ final class OpenOffers {
             ExportedBody exported = link.export(offer.id, body);
             offer.exported = exported;
             var request = new RequestFrame(offer.id, body.length(), head, exported.locator());
-            host.writer().send(FrameType.REQUEST, 0, 0, request.encode());
+            host.writer().send(FrameType.REQUEST, offer.lendable ? 0 : FrameType.PROVISIONAL, 0, request.encode());
         } catch (IOException | RuntimeException e) {
             host.linkFailed(e);
         }
@@ -59,7 +59,16 @@ final class OpenOffers {
         find(id).cancel(FrameType.DECLINED);
     }
 
-    void responded(long id) {
+    void borrowed(long id) {
+        Offer offer = find(id);
+        if (!offer.lendable) {
+            throw new ProtocolException("it borrowed offer " + id + ", which is provisional or borrowed already");
+        }
+        offer.lendable = false;
+        offer.owner.borrowed();
+    }
+
+    void responded(long id, boolean reusable) {
         Offer offer = find(id);
         // If the link throws, the offer stays open, and is finished when the connection ends.
         ExportedBody exported = offer.exported;
@@ -69,7 +78,7 @@ final class OpenOffers {
         }
         open.remove(id);
         any = !open.isEmpty();
-        offer.owner.finished(true);
+        offer.owner.finished(reusable);
     }
 
     void abandon() {
@@ -100,11 +109,13 @@ final class OpenOffers {
         @Nullable
         ExportedBody exported;
 
+        private boolean lendable;
         private boolean cancelled;
 
         Offer(long id, Owner owner) {
             this.id = id;
             this.owner = owner;
+            lendable = owner.mayLend();
         }
 
         @Override

@@ -172,6 +172,11 @@ public final class PullCoordinator {
         return holds.isHeld(connection) ? Long.MAX_VALUE : policies.nanosToWait(connection.host.peer(), stream, bytes);
     }
 
+    /** Returns whether the peer's events wait for nothing but their window, so that there is time to prepare. */
+    synchronized boolean waitsForWindow(ConnectionTransfers connection) {
+        return waiting.isShut() && !holds.isHeld(connection);
+    }
+
     /** Returns whether a schedule, a policy or the peer's own holds limit when its events are pulled. */
     synchronized boolean isRestricted(ConnectionTransfers connection) {
         return schedule.restricts() || !policies.isEmpty() || holds.hasEverHeld(connection);

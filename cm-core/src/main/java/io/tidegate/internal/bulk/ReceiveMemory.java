@@ -6,16 +6,22 @@ import io.tidegate.internal.loop.Job;
 import io.tidegate.internal.loop.LoopScheduler;
 import io.tidegate.internal.loop.Timer;
 import io.tidegate.internal.memory.BlockPool;
+import io.tidegate.internal.memory.Pages;
 import io.tidegate.internal.memory.PooledBlock;
 import io.tidegate.internal.settings.Keys;
+import io.tidegate.spi.Body;
 import io.tidegate.spi.MemorySupplier;
+import io.tidegate.spi.PullSource;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Shares {@code memory.receive} among the channels. It belongs to the loop, but for {@link #release} and the
@@ -42,6 +48,10 @@ public final class ReceiveMemory {
     private final LoopScheduler loop;
     private final Executor mapper;
     private final BlockPool pool;
+
+    /** It has no memory of its own. */
+    private final BlockPool borrowed = new BlockPool("its publisher's memory.send", 0, false, List.of(), () -> {});
+
     private final Job serve = new Job(this::serve);
     private final Set<ChannelPulls> waiting = new LinkedHashSet<>();
     private final AtomicBoolean mappingSpare = new AtomicBoolean();
@@ -81,6 +91,28 @@ public final class ReceiveMemory {
         } else {
             serve();
         }
+        if (pulls.waitsForWindow(wanted.queue().connection)) {
+            PullSource source = wanted.pull().source;
+            mapper.execute(() -> source.map().ifPresent(body -> Pages.read(body.segments())));
+        }
+    }
+
+    /** Maps a body where it lies, unless there is no source, and then goes on in the loop. Calls keep their order. */
+    void map(@Nullable PullSource source, Consumer<Optional<Body>> then) {
+        mapper.execute(() -> {
+            Optional<Body> body = Optional.empty();
+            try {
+                body = source == null ? body : source.map();
+            } finally {
+                Optional<Body> found = body;
+                loop.execute(() -> then.accept(found));
+            }
+        });
+    }
+
+    /** As {@link BlockPool#borrow}. */
+    List<PooledBlock> borrow(Body body, long[] lengths, Consumer<Boolean> onClosed) {
+        return borrowed.borrow(body, lengths, onClosed);
     }
 
     /** Takes an event off its channel's account, and closes these blocks. Others stay counted by the pool alone. */
@@ -112,6 +144,7 @@ public final class ReceiveMemory {
 
     public void close() {
         pool.close();
+        borrowed.close();
     }
 
     /** There may be room in a channel's pipeline, or in the schedule. */
@@ -242,7 +275,8 @@ public final class ReceiveMemory {
         for (long partLength : wanted.partLengths()) {
             PooledBlock pooled = pool.leasePooled(partLength);
             if (pooled == null) {
-                mapper.execute(() -> map(wanted, blocks));
+                boolean early = pulls.waitsForWindow(channel.connection);
+                mapper.execute(() -> lease(wanted, blocks, early));
                 return true;
             }
             blocks.add(pooled);
@@ -251,12 +285,19 @@ public final class ReceiveMemory {
         return true;
     }
 
-    /** Leases the remaining parts. Mapping may take long, so this runs outside the loop. */
-    private void map(IncomingPull.Wanted wanted, List<PooledBlock> blocks) {
+    /**
+     * Leases the remaining parts. Mapping may take long, so this runs outside the loop.
+     *
+     * @param early whether the window is still shut, so that the page faults are best taken now
+     */
+    private void lease(IncomingPull.Wanted wanted, List<PooledBlock> blocks, boolean early) {
         IncomingPull pull = wanted.pull();
         try {
             while (blocks.size() < wanted.partLengths().length) {
                 blocks.add(pool.lease(wanted.partLengths()[blocks.size()]));
+            }
+            if (early) {
+                blocks.forEach(block -> Pages.write(block.segments()));
             }
             loop.execute(() -> pull.start(wanted, blocks));
         } catch (RuntimeException e) {

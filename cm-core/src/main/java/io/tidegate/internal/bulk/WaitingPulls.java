@@ -76,6 +76,11 @@ final class WaitingPulls {
         tell(connection);
     }
 
+    /** Returns whether events are waiting for a window to open. */
+    boolean isShut() {
+        return opens != 0;
+    }
+
     long events() {
         return waiting.values().stream().mapToLong(Integer::longValue).sum();
     }

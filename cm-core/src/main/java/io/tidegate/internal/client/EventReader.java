@@ -209,6 +209,8 @@ final class EventReader implements EventInfo {
         }
         if (!cursor.hasNext()) {
             return null;
+        } else if (!cursor.claimNext()) {
+            return NO_EVENT;
         }
         cursor.beginRun();
         inRun = true;

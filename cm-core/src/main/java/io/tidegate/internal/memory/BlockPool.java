@@ -2,14 +2,18 @@ package io.tidegate.internal.memory;
 
 import io.tidegate.ClosedException;
 import io.tidegate.TidegateException;
+import io.tidegate.spi.Body;
 import io.tidegate.spi.MemorySupplier;
+import io.tidegate.spi.Segment;
 import io.tidegate.spi.Slab;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -128,7 +132,7 @@ public final class BlockPool {
                             + cap + " reserved: " + e.getMessage() + ". Free some memory, or lower " + setting,
                     e);
         }
-        return new PooledBlock(new Memory(this, slots, length));
+        return block(slots, length);
     }
 
     /** As {@link #lease}, but returns null rather than map memory; the reservation then stays the caller's. */
@@ -143,7 +147,7 @@ public final class BlockPool {
             }
             slots.add(slot);
         }
-        return new PooledBlock(new Memory(this, slots, length));
+        return block(slots, length);
     }
 
     /**
@@ -155,20 +159,59 @@ public final class BlockPool {
         int size = SizeClasses.slotSize(length);
         try {
             Slot slot = free.add(new Arena(new Slab(ByteBuffer.allocateDirect(size)), size, size));
-            return new PooledBlock(new Memory(this, List.of(slot), length));
+            return block(List.of(slot), length);
         } catch (OutOfMemoryError e) {
             throw new TidegateException(
                     "No room for a block of " + length + " bytes. Raise -XX:MaxDirectMemorySize", e);
         }
     }
 
-    /** Maps a slab for later blocks of this length, if there is memory. Not for the loop. */
+    /** Maps a slab for later blocks of this length, if there is memory, and faults in one's pages. Not for the loop. */
     public void mapSpare(int length) {
         try {
-            free.giveBack(List.of(map(length)), true);
+            Slot slot = map(length);
+            Pages.write(List.of(new Segment(slot.arena().slab, slot.offset(), length)));
+            free.giveBack(List.of(slot), true);
         } catch (IOException e) {
             LoggerFactory.getLogger(BlockPool.class).debug("No spare memory for {}", setting, e);
         }
+    }
+
+    /**
+     * Makes sealed blocks of these lengths out of memory that is not this pool's. Returns none unless its segments are cut
+     * as those of such blocks are.
+     *
+     * @param onClosed run once all have been closed or dropped, on any thread, with whether no view can be in use
+     */
+    public List<PooledBlock> borrow(Body body, long[] lengths, Consumer<Boolean> onClosed) {
+        List<Integer> cuts = new ArrayList<>();
+        for (long length : lengths) {
+            for (long left = length; left > 0; left -= SEGMENT) {
+                cuts.add((int) Math.min(left, SEGMENT));
+            }
+        }
+        if (!cuts.equals(body.segments().stream().map(Segment::length).toList())) {
+            return List.of();
+        }
+        var open = new AtomicInteger(lengths.length);
+        var viewed = new AtomicBoolean();
+        Memory.Owner owner = reusable -> {
+            viewed.compareAndSet(false, !reusable);
+            if (open.decrementAndGet() == 0) {
+                body.segments().forEach(segment -> segment.slab().retire());
+                onClosed.accept(!viewed.get());
+            }
+        };
+        List<PooledBlock> blocks = new ArrayList<>();
+        int from = 0;
+        for (long length : lengths) {
+            int to = from + (int) ((length + SEGMENT - 1) / SEGMENT);
+            var memory = new Memory(this, body.segments().subList(from, to), length, part -> false, owner);
+            memory.seal();
+            blocks.add(new PooledBlock(memory));
+            from = to;
+        }
+        return blocks;
     }
 
     /** Retires the free slabs. Blocks that are still leased stay valid, and their slabs are retired after them. */
@@ -176,14 +219,24 @@ public final class BlockPool {
         free.close();
     }
 
-    boolean isOutgoing() {
-        return outgoing;
-    }
-
-    /** Takes back a block's memory before its reservation, so that whoever is woken finds the memory free. */
-    void release(List<Slot> slots, long length, boolean reusable) {
-        free.giveBack(slots, reusable);
-        unreserve(length);
+    private PooledBlock block(List<Slot> slots, long length) {
+        Segment[] segments = new Segment[slots.size()];
+        for (int i = 0; i < segments.length; i++) {
+            Slot slot = slots.get(i);
+            int bytes = (int) Math.min(SEGMENT, length - (long) i * SEGMENT);
+            segments[i] = new Segment(slot.arena().slab, slot.offset(), bytes);
+        }
+        // The memory goes back before its reservation, so that whoever is woken finds it free.
+        Memory.Owner owner = reusable -> {
+            free.giveBack(slots, reusable);
+            unreserve(length);
+        };
+        return new PooledBlock(new Memory(
+                this,
+                List.of(segments),
+                length,
+                part -> outgoing && slots.get(part).used(),
+                owner));
     }
 
     void reportLeak(long length) {

@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntPredicate;
 
 /**
  * What the leases on one block share. Each lease holds it, and so does each call that touches it, so that a racing
@@ -29,18 +30,17 @@ final class Memory {
         void copy(ByteBuffer view, int index, int count);
     }
 
-    Memory(BlockPool pool, List<Slot> slots, long length) {
+    /** Takes the memory back, once. It must not refer to the block. */
+    interface Owner {
+        void takeBack(boolean reusable);
+    }
+
+    /** {@code isStale} tells which segments still hold an earlier block's bytes. */
+    Memory(BlockPool pool, List<Segment> segments, long length, IntPredicate isStale, Owner owner) {
         this.length = length;
-        Segment[] parts = new Segment[slots.size()];
-        for (int i = 0; i < parts.length; i++) {
-            Slot slot = slots.get(i);
-            int bytes = (int) Math.min(BlockPool.SEGMENT, length - (long) i * BlockPool.SEGMENT);
-            parts[i] = new Segment(slot.arena().slab, slot.offset(), bytes);
-        }
-        segments = List.of(parts);
-        stale = new StalePages(
-                segments, length, part -> pool.isOutgoing() && slots.get(part).used());
-        toPool = new Return(pool, slots, length);
+        this.segments = segments;
+        stale = new StalePages(segments, length, isStale);
+        toPool = new Return(pool, owner, length);
         cleanable = CLEANER.register(this, toPool);
     }
 
@@ -150,14 +150,14 @@ final class Memory {
      */
     private static final class Return implements Runnable {
         private final BlockPool pool;
-        private final List<Slot> slots;
+        private final Owner owner;
         private final long length;
         private boolean closed;
         private boolean reusable;
 
-        Return(BlockPool pool, List<Slot> slots, long length) {
+        Return(BlockPool pool, Owner owner, long length) {
             this.pool = pool;
-            this.slots = slots;
+            this.owner = owner;
             this.length = length;
         }
 
@@ -166,7 +166,7 @@ final class Memory {
             if (!closed) {
                 pool.reportLeak(length);
             }
-            pool.release(slots, length, reusable);
+            owner.takeBack(reusable);
         }
     }
 }

@@ -25,6 +25,7 @@ public final class Keys {
     public static final Key<Long> RETRIES =
             Key.integer("retries", 0, Integer.MAX_VALUE).withDefault(3L);
     public static final Key<String> DEAD_LETTER = Key.text("dead-letter").withDefault("");
+    public static final Key<Boolean> READ_IN_PLACE = Key.bool("read-in-place").withDefault(false);
     public static final Key<Duration> REDIAL_TIMEOUT = Key.duration("redial-timeout");
     public static final Key<Idle> IDLE = Key.choice("idle", Idle.class).withDefault(Idle.ADAPTIVE);
     public static final Key<Duration> CLOSE_TIMEOUT =
@@ -44,6 +45,7 @@ public final class Keys {
             SUBSCRIBER,
             RETRIES,
             DEAD_LETTER,
+            READ_IN_PLACE,
             REDIAL_TIMEOUT,
             IDLE,
             CLOSE_TIMEOUT,

@@ -14,6 +14,7 @@ public final class FrameType {
     public static final int DECLINE = 7;
     public static final int HOLD = 8;
     public static final int HELD = 9;
+    public static final int BORROWED = 10;
 
     // From a publisher.
     public static final int EVENTS = 16;
@@ -29,7 +30,9 @@ public final class FrameType {
     public static final int REFUSE = 26;
     public static final int STREAM = 27;
     public static final int LISTED = 28;
+    public static final int AHEAD = 29;
     public static final int EVALUATED = 30;
+    public static final int RECALL = 31;
     public static final int SUPERSEDED = 17;
 
     // About statistics, from either end.
@@ -47,6 +50,13 @@ public final class FrameType {
     public static final int CLOSE = 54;
     public static final int LIST = 55;
     public static final int NOTED = 56;
+    public static final int RETURNED = 57;
+
+    /** In REQUEST: the sender takes the memory back when it needs it, so the body must not be borrowed. */
+    public static final int PROVISIONAL = 1;
+
+    /** In RESPONSE: a view of the borrowed body may still be in use, so its memory must never be reused. */
+    public static final int STILL_VIEWED = 1;
 
     /** In CANCEL: it answers a DECLINE, and the sender has not withdrawn the offer. */
     public static final int DECLINED = 1;
@@ -78,7 +88,7 @@ public final class FrameType {
     private FrameType() {}
 
     public static boolean isAboutTransfers(int type) {
-        return type >= REQUEST && type <= HELD;
+        return type >= REQUEST && type <= BORROWED;
     }
 
     /** These lie within the ranges of the two sides, so this is asked first. */

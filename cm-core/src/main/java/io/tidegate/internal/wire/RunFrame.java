@@ -16,6 +16,9 @@ public final class RunFrame {
     /** The most announced events of one channel whose pulls have not ended. */
     public static final int OPEN_PULLS_LIMIT = 64;
 
+    /** How many events a group's member may keep from the others, beside those that it has deferred. */
+    public static final int MEMBER_EVENTS = 16;
+
     /** The most that a frame adds to a record, with its padding. */
     public static final int OVERHEAD = Frames.HEADER + 2 * Long.BYTES;
 

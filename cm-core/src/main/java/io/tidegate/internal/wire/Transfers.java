@@ -20,8 +20,9 @@ public interface Transfers {
      * Makes the queue in which one channel's bodies wait for memory.
      *
      * @param held the memory of the subscription's unreleased bodies, which all its queues count in
+     * @param inPlace whether to borrow bodies where that is possible, in place of pulling them
      */
-    PullQueue newPullQueue(String stream, AtomicLong held);
+    PullQueue newPullQueue(String stream, AtomicLong held, boolean inPlace);
 
     /** Returns whether any offer is open. From any thread. */
     boolean hasOffers();

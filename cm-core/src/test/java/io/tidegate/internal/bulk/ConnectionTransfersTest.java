@@ -28,7 +28,7 @@ class ConnectionTransfersTest {
     private final TransferEnd sender = new TransferEnd();
     private final TransferEnd receiver = new TransferEnd();
     private final AtomicLong held = new AtomicLong();
-    private final PullQueue queue = receiver.transfers.newPullQueue("s", held);
+    private final PullQueue queue = receiver.transfers.newPullQueue("s", held, false);
 
     /** For each finished offer, whether its memory may be reused. */
     private final List<Boolean> finished = new ArrayList<>();

@@ -39,7 +39,7 @@ final class SimulatedTransfers implements Transfers {
     }
 
     @Override
-    public PullQueue newPullQueue(String stream, AtomicLong held) {
+    public PullQueue newPullQueue(String stream, AtomicLong held, boolean inPlace) {
         return (body, sequence, partLengths, onEnded) -> ((Pull) body).onEnded = onEnded;
     }
 

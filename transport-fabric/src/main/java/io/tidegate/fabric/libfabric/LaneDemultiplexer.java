@@ -1,11 +1,11 @@
 package io.tidegate.fabric.libfabric;
 
-import java.util.concurrent.atomic.AtomicLong;
 import io.tidegate.fabric.provider.LaneHost;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,5 @@
 package io.tidegate.fabric.libfabric;
 
-import java.util.concurrent.TimeUnit;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
 import io.tidegate.fabric.nativecalls.Endpoint;
@@ -19,6 +18,7 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one end's offer, and checks, attaches to and probes the other's. One thread at a time uses it. */

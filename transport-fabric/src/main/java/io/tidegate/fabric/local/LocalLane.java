@@ -15,6 +15,7 @@ import io.tidegate.fabric.shm.DroppedMappings;
 import io.tidegate.spi.Segment;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Optional;
 
 /** Two rings, and the memory that is read across them. Its threads are those of {@link Lane}. */
 final class LocalLane implements Lane {
@@ -98,6 +99,11 @@ final class LocalLane implements Lane {
     @Override
     public void read(Read read) {
         peer.read(read);
+    }
+
+    @Override
+    public Optional<Segment> map(long address, long key, int length) {
+        return peer.map(address, key, length);
     }
 
     @Override

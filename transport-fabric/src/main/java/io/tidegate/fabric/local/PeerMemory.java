@@ -4,13 +4,16 @@ import io.tidegate.fabric.fetch.Fetcher;
 import io.tidegate.fabric.provider.LaneHost;
 import io.tidegate.fabric.provider.Read;
 import io.tidegate.fabric.ring.Ring;
+import io.tidegate.spi.Segment;
+import io.tidegate.spi.Slab;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a peer's memory in the fastest way that works: from its shared slab, from its process, or through the ring.
- * The pull thread reads, and the loop does the rest.
+ * The pull thread reads, any other may map, and the loop does the rest.
  */
 final class PeerMemory {
     private final PeerSlabs slabs;
@@ -34,6 +37,12 @@ final class PeerMemory {
         } else {
             read.complete(null);
         }
+    }
+
+    Optional<Segment> map(long address, long key, int length) {
+        int place = SegmentKeys.place(key);
+        return Optional.ofNullable(place > 0 ? slabs.holding(place, address, length) : null)
+                .map(memory -> new Segment(new Slab(memory), (int) address, length));
     }
 
     void acceptData(ByteBuffer data) throws IOException {

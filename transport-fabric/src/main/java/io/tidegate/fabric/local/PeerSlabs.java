@@ -16,8 +16,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The mappings of one peer's shared slabs. A peer gives only a slab's number: the rest of the file's name, and its
- * user, must be those of the ring that the peer proved its own. The pull thread copies and the loop drops; the lock
- * covers only the table.
+ * user, must be those of the ring that the peer proved its own. Thread-safe; the lock covers only the table.
  */
 final class PeerSlabs {
     /** Each peer may have so many mappings, whatever the others have. */
@@ -46,16 +45,22 @@ final class PeerSlabs {
 
     /** Returns whether the slab could be mapped, and held those bytes. */
     boolean copy(int slab, long offset, Segment target) {
+        ByteBuffer source = holding(slab, offset, target.length());
+        if (source != null) {
+            target.slab().buffer().put(target.offset(), source, (int) offset, target.length());
+        }
+        return source != null;
+    }
+
+    /** Returns a whole slab, if it can be mapped and holds those bytes. */
+    @Nullable
+    ByteBuffer holding(int slab, long offset, int length) {
         ByteBuffer source = find(slab);
         if (source == null) {
             source = map(slab);
             keep(slab, source);
         }
-        if (offset < 0 || offset > source.capacity() - target.length()) {
-            return false;
-        }
-        target.slab().buffer().put(target.offset(), source, (int) offset, target.length());
-        return true;
+        return offset >= 0 && offset <= source.capacity() - length ? source : null;
     }
 
     synchronized void drop(int slab) {

@@ -4,9 +4,12 @@ import io.tidegate.fabric.protocol.BodyLocator.Span;
 import io.tidegate.fabric.provider.Guard;
 import io.tidegate.fabric.provider.Lane;
 import io.tidegate.fabric.provider.Read;
+import io.tidegate.spi.Body;
 import io.tidegate.spi.PullChunk;
 import io.tidegate.spi.PullSource;
+import io.tidegate.spi.Segment;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A body in the peer's memory. The pull thread owns it, until {@link FinishedPulls} passes it to the loop. */
@@ -44,6 +47,14 @@ final class RemoteBody implements PullSource {
     @Override
     public int depth() {
         return lane.depth();
+    }
+
+    @Override
+    public Optional<Body> map() {
+        List<Segment> mapped = spans.stream()
+                .flatMap(span -> lane.map(span.address(), span.key(), span.length()).stream())
+                .toList();
+        return mapped.size() == spans.size() ? Optional.of(new Body(mapped)) : Optional.empty();
     }
 
     /** Returns the rest of the sender's segment from an offset in the body. Offsets never go back. */

@@ -47,6 +47,11 @@ public interface Lane {
      */
     void read(Read read);
 
+    /** Returns the memory of an exposure of the peer's, if it can be read where it lies. From any thread but the loop. */
+    default Optional<Segment> map(long address, long key, int length) {
+        return Optional.empty();
+    }
+
     /**
      * Returns the word that {@link #close} changes. Keys may go unchecked and registrations outlive a lane, so the peer
      * reads it after each event's last chunk, to prove that the offer still stood. From any thread.

@@ -23,7 +23,7 @@ final class AckSender {
 
     private final ConnectionWriter writer;
     private final int channel;
-    private final long creditStep;
+    private final long quarterWindow;
 
     /** The numbers of the last ACK: credit, sequence, taken, finished, withdrawn. */
     private final long[] sent = new long[5];
@@ -40,8 +40,10 @@ final class AckSender {
     private volatile long askedFrom = Long.MAX_VALUE;
     private volatile long creditSent;
     private volatile boolean closed;
+    private long creditStep;
     private long askedUpTo;
     private long withdrawn;
+    private long returnedAndPassed;
 
     private record Before(long count, long sequence) {}
 
@@ -49,7 +51,8 @@ final class AckSender {
     AckSender(ConnectionWriter writer, int channel, Messages.Open open, boolean prompt) {
         this.writer = writer;
         this.channel = channel;
-        creditStep = prompt ? 0 : Math.max(1, open.window() / 4);
+        quarterWindow = Math.max(1, open.window() / 4);
+        creditStep = prompt ? 0 : quarterWindow;
         creditDue = creditStep;
         sequence = open.sequence();
     }
@@ -68,6 +71,13 @@ final class AckSender {
         }
     }
 
+    /** Passes events that were returned. */
+    synchronized void passedReturned(long count) {
+        returnedAndPassed += count;
+        PASSED.setRelease(this, passed + count);
+        send();
+    }
+
     /** The event that is about to be passed is not finished. */
     synchronized void hold(HeldEvent event) {
         held.put(event, new Before(passed, sequence));
@@ -78,6 +88,19 @@ final class AckSender {
     }
 
     // For any thread.
+
+    synchronized void setPrompt(boolean prompt) {
+        creditStep = prompt ? 0 : quarterWindow;
+        creditDue = creditSent + creditStep;
+    }
+
+    /** Answers a recall, and says how far the consumer has come. */
+    synchronized void returned(long count) {
+        if (!closed) {
+            writer.sendNumber(FrameType.RETURNED, channel, count);
+            send();
+        }
+    }
 
     synchronized void finish(HeldEvent event) {
         boolean oldest = !held.isEmpty() && held.keySet().iterator().next() == event;
@@ -101,10 +124,11 @@ final class AckSender {
         return (long) SEQUENCE.getOpaque(this);
     }
 
-    /** Returns how many events are finished, in any order, and how many of them had been withdrawn. */
+    /** Returns how many events are finished, in any order. That includes the withdrawn, but not the returned. */
     synchronized long finished() {
         long count = taken();
         return count
+                - returnedAndPassed
                 - held.values().stream().filter(before -> before.count < count).count();
     }
 

@@ -46,6 +46,9 @@ final class InChannel {
     volatile boolean retired;
     boolean owesAck;
 
+    /** How many of the events that came were returned to the group. */
+    long returned;
+
     /** Whether events were queued that the consumer has not been told of. */
     boolean owesWake;
 
@@ -129,7 +132,9 @@ final class InChannel {
         untaken.add(new Untaken(log.appendedCount(), body));
         pulling.add(body);
         long sequence = EventRecord.sequence(head, at);
-        pulls = pulls != null ? pulls : peer.transfers().newPullQueue(open.stream(), subscription.held);
+        pulls = pulls != null
+                ? pulls
+                : peer.transfers().newPullQueue(open.stream(), subscription.held, subscription.readsInPlace);
         pulls.add(body, sequence, parts, () -> pullEnded(body));
         log.append(head, at, body, body.length(), EventLog.BODY_CHARGE);
     }
@@ -138,6 +143,19 @@ final class InChannel {
         owesWake = false;
         if (!retired) {
             subscription.ready(cursor);
+        }
+    }
+
+    /** Takes AHEAD, or else RECALL. Large events are being pulled already, so they are kept. */
+    void shareChanged(boolean ahead) {
+        checkRunning();
+        MemberClaim claim = cursor.claim;
+        if (claim == null) {
+            throw new ProtocolException("it took a subscriber of stream " + open.stream() + " for a group's member");
+        } else if (ahead) {
+            claim.runAhead();
+        } else {
+            returned += claim.recall(untaken.isEmpty() ? 0 : untaken.getLast().index + 1, received());
         }
     }
 

@@ -137,7 +137,8 @@ final class PeerPublishers implements FrameHandler.Inbound {
                     channel.ask(frame.number(0));
                 }
             }
-            case FrameType.EVALUATED, FrameType.DRAINED, FrameType.END -> control(frame, channel(frame.channel()));
+            case FrameType.EVALUATED, FrameType.AHEAD, FrameType.RECALL, FrameType.DRAINED, FrameType.END ->
+                control(frame, channel(frame.channel()));
             default -> frame.skip();
         }
     }
@@ -160,6 +161,8 @@ final class PeerPublishers implements FrameHandler.Inbound {
             channel.end(frame.flags(), frame.number(0));
         } else if (frame.type() == FrameType.DRAINED) {
             channel.lastEventSent(frame.flags(), frame.number(0));
+        } else if (frame.type() != FrameType.EVALUATED) {
+            channel.shareChanged(frame.type() == FrameType.AHEAD);
         } else {
             channel.subscription.filterCounts.add(channel, Messages.Evaluated.read(frame.attributes()));
         }

@@ -54,6 +54,11 @@ public final class ReceiveCursor {
     private final EventLog<IncomingBody> log;
     private final AckSender acks;
     private final WireFormat.Received formats;
+
+    /** Set for a member of a group, which takes events only up to the index that it has claimed. */
+    final @Nullable MemberClaim claim;
+
+    private long claimedTo;
     private final Map<Integer, Decoder<?>> decoders = new HashMap<>();
 
     private @Nullable Decoder<?> lastDecoder;
@@ -88,6 +93,9 @@ public final class ReceiveCursor {
         this.formats = formats;
         acks = channel.acks;
         next = log.start();
+        SubscribedStream subscription = channel.subscription;
+        claim = subscription.options.isGroup() ? new MemberClaim(acks, subscription.host.loop()) : null;
+        claimedTo = claim == null ? Long.MAX_VALUE : 0;
     }
 
     public String stream() {
@@ -121,12 +129,32 @@ public final class ReceiveCursor {
     public boolean hasInlineNext() {
         // A copy, as the position must stay in its run until the checks for the next one are made.
         LogPosition<IncomingBody> ahead = next.runBytes() > 0 ? next : next.copy();
-        return (ahead == next || ahead.hasNext()) && ahead.body() == null && retrying.get() == 0;
+        return (ahead == next || ahead.hasNext())
+                && ahead.body() == null
+                && retrying.get() == 0
+                && next.index() < claimedTo;
     }
 
     /** Returns whether the next record may be taken with none of the checks, as it lies in the same run as the last. */
     public boolean continuesRun() {
-        return next.runBytes() > 0 && retrying.get() == 0;
+        return next.runBytes() > 0 && retrying.get() == 0 && next.index() < claimedTo;
+    }
+
+    /** Claims the next record, and returns true; or else passes those that were returned. It follows {@link #hasNext}. */
+    public boolean claimNext() {
+        long index = next.index();
+        if (index < claimedTo || claim == null) {
+            return true;
+        }
+        claimedTo = claim.renew(index);
+        if (index < claimedTo) {
+            return true;
+        }
+        claimedTo = claim.leaveReturned();
+        next.skipTo(claimedTo);
+        acks.taken(next.offset());
+        acks.passedReturned(claimedTo - index);
+        return false;
     }
 
     /** Frees what lies before the next record, and takes note of the gap before that. It follows {@link #hasNext}. */

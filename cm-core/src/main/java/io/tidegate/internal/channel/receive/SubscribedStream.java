@@ -40,6 +40,7 @@ public final class SubscribedStream {
     final SubscribeOptions options;
     final Taker consumer;
     final long retries;
+    final boolean readsInPlace;
 
     /** The memory of pulled events that the consumer has not finished with. */
     final AtomicLong held = new AtomicLong();
@@ -68,6 +69,7 @@ public final class SubscribedStream {
         options = spec.options;
         publishers = spec.publishers;
         retries = settings.get(Keys.RETRIES);
+        readsInPlace = settings.get(Keys.READ_IN_PLACE);
         deadLetters = !settings.get(Keys.DEAD_LETTER).isEmpty();
         outcomes = new SubscriptionOutcomes(name, publishers.size(), host);
         filterCounts = new FilterCounts(host);
@@ -113,7 +115,7 @@ public final class SubscribedStream {
     /** Lets go of a channel, and keeps its counts. */
     void retired(InChannel channel) {
         channels.remove(channel);
-        receivedEarlier += channel.received();
+        receivedEarlier += channel.received() - channel.returned;
         finishedEarlier += channel.acks.finished() - channel.acks.withdrawnCount();
     }
 
@@ -123,7 +125,7 @@ public final class SubscribedStream {
         long finished = 0;
         long withdrawn = 0;
         for (InChannel channel : channels) {
-            received += channel.received();
+            received += channel.received() - channel.returned;
             withdrawn += channel.acks.withdrawnCount();
             finished += channel.acks.finished();
         }

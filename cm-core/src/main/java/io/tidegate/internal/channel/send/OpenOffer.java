@@ -32,6 +32,16 @@ final class OpenOffer implements OutgoingBody.Owner {
     }
 
     @Override
+    public boolean mayLend() {
+        return hold == LargeEvent.Hold.FIRM;
+    }
+
+    @Override
+    public void borrowed() {
+        channel.stream.change(() -> channel.large.offerFinished(this));
+    }
+
+    @Override
     public void finished(boolean reusable) {
         if (!reusable) {
             event.parts.forEach(PooledBlock::quarantine);

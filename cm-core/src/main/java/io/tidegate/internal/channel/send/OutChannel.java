@@ -24,9 +24,6 @@ final class OutChannel {
     /** A frame holds more only if it is one record. */
     private static final int RUN_BYTES = 16 * 1024;
 
-    /** How many events a group's member may have that it has not finished taking. */
-    private static final int MEMBER_EVENTS = 16;
-
     final int id;
     final PeerLink peer;
     final Place place;
@@ -38,6 +35,10 @@ final class OutChannel {
     final ArrayDeque<UnhandledEvents.Range> hand = new ArrayDeque<>(1);
 
     final LargeEventSender large;
+
+    /** Set for a member of a group. */
+    final @Nullable MemberShare share;
+
     final Job pump;
 
     /** Its index among its cursor's channels. */
@@ -70,10 +71,9 @@ final class OutChannel {
     private long finishedCount;
     private long withdrawnCount;
 
-    /** The count of events sent, as of the last two large ones. A member has no more than two. */
-    private long lastLarge;
+    /** The events that it has returned, and has yet to count as finished. */
+    private long returnedInHand;
 
-    private long largeBeforeLast;
     private int describedFormat;
     private boolean drainedSent;
 
@@ -101,6 +101,7 @@ final class OutChannel {
         pump = new Job(() -> stream.pump(place));
         ticket = new WriteTicket(pump);
         large = new LargeEventSender(this, peer, stream);
+        share = terms.isGroup() ? new MemberShare(this) : null;
     }
 
     String who() {
@@ -126,13 +127,16 @@ final class OutChannel {
         moved = false;
         starved = false;
         stopped = false;
+        if (share != null) {
+            share.review(place.cursor.channels.size() == 1 && stream.log.endBodyBytes() == 0);
+        }
     }
 
-    /** Returns whether {@link #send} is worth calling. A member takes little, so that work goes to whoever is free. */
+    /** Returns whether {@link #send} is worth calling. */
     boolean isReady() {
         return !stopped
                 && (spent - returned < window || spent == returned)
-                && (!place.cursor.shared || (accepted && untaken() < MEMBER_EVENTS && largeBeforeLast <= takenCount));
+                && (share == null || (accepted && share.room() > 0));
     }
 
     /**
@@ -148,7 +152,7 @@ final class OutChannel {
         long before = from.index();
         LargeEvent body = from.body();
         if (body == null && !isTooLong(from.page(), from.at())) {
-            sendRun(from, place.cursor.shared ? Math.min(most, memberShare()) : most, missed, restarted, redelivered);
+            sendRun(from, Math.min(most, longestRun()), missed, restarted, redelivered);
         } else {
             int cost = large.send(from, body, missed, restarted, redelivered);
             if (cost > 0) {
@@ -163,8 +167,9 @@ final class OutChannel {
             sentCount += from.index() - before;
             moved = true;
             drainedSent = false;
-            largeBeforeLast = body == null ? largeBeforeLast : lastLarge;
-            lastLarge = body == null ? lastLarge : sentCount;
+            if (share != null && body != null) {
+                share.sentLarge();
+            }
         }
         return !stopped;
     }
@@ -180,8 +185,9 @@ final class OutChannel {
         }
     }
 
-    private long memberShare() {
-        return place.cursor.channels.size() == 1 ? MEMBER_EVENTS - untaken() : 1;
+    /** Members get their events one by one, so that each has an equal part of a few. */
+    private long longestRun() {
+        return share == null ? Long.MAX_VALUE : place.cursor.channels.size() == 1 ? share.room() : 1;
     }
 
     private void sendRun(LogPosition<LargeEvent> from, long most, long missed, boolean restarted, boolean redelivered) {
@@ -266,6 +272,12 @@ final class OutChannel {
         }
     }
 
+    void signal(int type) {
+        if (!endSent) {
+            writer.send(type, 0, id);
+        }
+    }
+
     void askWhenHandled(long sequence) {
         writer.sendNumber(FrameType.ASK, id, sequence);
     }
@@ -302,17 +314,35 @@ final class OutChannel {
         long gone = Math.min(fresh, Math.max(0, withdrawn - withdrawnCount));
         finishedCount += fresh;
         withdrawnCount += gone;
-        place.cursor.finished(this, fresh, gone);
+        returnedInHand -= place.cursor.finished(this, fresh, gone);
+    }
+
+    /** Takes a member's answer to a recall. */
+    void takeBack(long count) {
+        if (share == null) {
+            throw new ProtocolException("it returned events of stream " + stream.name + ", but is in no group");
+        }
+        share.returned(count);
+        returnedInHand += count;
+        place.cursor.takeBack(this, count);
     }
 
     // Its state.
 
     /** Returns how many events were sent and are not known to be handled. */
     long inHand() {
-        return sentCount - finishedCount;
+        return sentCount - finishedCount - returnedInHand;
     }
 
-    /** Returns how many of those the subscriber has neither handled nor deferred. */
+    long sentCount() {
+        return sentCount;
+    }
+
+    long takenCount() {
+        return takenCount;
+    }
+
+    /** Returns how many events the subscriber has yet to handle, defer or pass. */
     long untaken() {
         return sentCount - takenCount;
     }

@@ -70,7 +70,12 @@ final class PeerSubscribers implements FrameHandler.Outbound {
             case FrameType.NOTED ->
                 Optional.ofNullable(requests.get(frame.number(0))).ifPresent(StandingRequest::missedWasNoted);
             case FrameType.LIST -> list(frame.number(0));
-            case FrameType.ACCEPT, FrameType.ACK, FrameType.FAILED, FrameType.RECEIVED, FrameType.CLOSE -> {
+            case FrameType.ACCEPT,
+                    FrameType.ACK,
+                    FrameType.FAILED,
+                    FrameType.RECEIVED,
+                    FrameType.RETURNED,
+                    FrameType.CLOSE -> {
                 OutChannel channel = frame.channel() < channels.size() ? channels.get(frame.channel()) : null;
                 if (channel == null) {
                     throw new ProtocolException("it named channel " + frame.channel() + ", which is not open");
@@ -167,6 +172,10 @@ final class PeerSubscribers implements FrameHandler.Outbound {
                 case FrameType.ACK -> {
                     channel.acknowledge(
                             frame.number(0), frame.number(1), frame.number(2), frame.number(3), frame.number(4));
+                    stream.places.pump(channel.place);
+                }
+                case FrameType.RETURNED -> {
+                    channel.takeBack(frame.number(0));
                     stream.places.pump(channel.place);
                 }
                 case FrameType.ACCEPT -> stream.places.accepted(channel);

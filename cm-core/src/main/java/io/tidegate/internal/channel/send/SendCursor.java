@@ -10,6 +10,7 @@ import io.tidegate.internal.wire.FrameType;
 import io.tidegate.internal.wire.Messages;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +32,7 @@ final class SendCursor {
     boolean suspended;
 
     /** Whether it is a group's. */
-    final boolean shared;
+    private final boolean shared;
 
     private final PublishedStream stream;
     private final EventLog<LargeEvent> log;
@@ -130,7 +131,7 @@ final class SendCursor {
         before.skipTo(from);
         LogPosition<LargeEvent> position = before.copy();
         long offset = position.offset();
-        if (position.hasNext() && channel.send(position, unhandled.againRun(), 0, true)) {
+        if (position.hasNext() && channel.send(position, unhandled.againRun(), 0, unhandled.isAgainARepeat())) {
             unhandled.sent(channel.hand, from, position.index() - from);
             again = unhandled.againCount() > 0 ? position : null;
         }
@@ -278,13 +279,26 @@ final class SendCursor {
         }
     }
 
-    /** A channel's subscriber has finished so many more events, of which some were withdrawn before it had them. */
-    void finished(OutChannel channel, long count, long withdrawn) {
-        delivered += count - withdrawn;
-        dropped += withdrawn;
+    /**
+     * A channel's subscriber has finished so many more events, of which some were withdrawn before it had them. Returns
+     * how many of them it had returned.
+     */
+    long finished(OutChannel channel, long count, long withdrawn) {
+        long returned = 0;
         if (unhandledFrom != null) {
-            unhandled.handled(channel.hand, count);
+            returned = unhandled.handled(channel.hand, count);
             unhandledFrom.skipTo(unhandled.first(next.index()));
+        }
+        delivered += count - withdrawn - returned;
+        dropped += withdrawn;
+        return returned;
+    }
+
+    /** Has the last events that a member was sent, which it has not begun, sent again. */
+    void takeBack(OutChannel member, long count) {
+        if (count > 0) {
+            unhandled.takeBack(member.hand, count);
+            again = Objects.requireNonNull(unhandledFrom).copy();
         }
     }
 

@@ -1,0 +1,40 @@
+package io.tidegate.internal.memory;
+
+import io.tidegate.spi.Segment;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** Takes the page faults of new mappings in advance. They cost several times as much as copying the pages. */
+public final class Pages {
+    private static final int PAGE = 4096;
+
+    /** Linux maps this much of a file for each read that faults. */
+    private static final int FAULT_AROUND = 64 * 1024;
+
+    @SuppressWarnings("unused") // storing it keeps the compiler from dropping the loads
+    private static volatile int sum;
+
+    private Pages() {}
+
+    /** For memory whose contents do not matter. */
+    public static void write(List<Segment> segments) {
+        for (Segment segment : segments) {
+            ByteBuffer view = segment.view();
+            for (int at = 0; at < view.limit(); at += PAGE) {
+                view.put(at, (byte) 0);
+            }
+        }
+    }
+
+    /** For a file in memory. */
+    public static void read(List<Segment> segments) {
+        int bits = 0;
+        for (Segment segment : segments) {
+            ByteBuffer view = segment.view();
+            for (int at = 0; at < view.limit(); at += FAULT_AROUND) {
+                bits |= view.get(at);
+            }
+        }
+        sum = bits;
+    }
+}
