@@ -31,6 +31,9 @@ final class EventWriter<T> implements Flusher.Target {
 
     private static final int DRAFTS_KEPT = 16;
 
+    /** Room beyond the last event's, for one that is a little longer, and for what is written in whole words. */
+    private static final int SLACK = 64;
+
     /** How a submit waits for room. */
     interface Patience {
         /** Returns what waits for the stream to change from an epoch, or gives false if one submit must not. */
@@ -93,16 +96,16 @@ final class EventWriter<T> implements Flusher.Target {
             if (!stream.admitsPlainEvent() || repeats || lastRoom > most + Long.BYTES) {
                 return 0;
             }
-            ByteBuffer page = log.claim(lastRoom);
+            ByteBuffer page = log.claim(lastRoom + SLACK);
             int at = log.claimedAt();
             int end = inPlace.encode(
-                    event, page, at + EventRecord.HEADER, Math.min(page.capacity(), at + most), List.of());
+                    event, page, at + EventRecord.HEADER, Math.min(page.capacity() - Long.BYTES, at + most), List.of());
             if (end < 0) {
                 return 0;
             }
             long sequence = log.appendedCount() + 1;
             EventRecord.putSequence(page, at, sequence);
-            lastRoom = EventRecord.finish(page, at, EventRecord.word(end - at, 0, format));
+            lastRoom = EventRecord.finishAtEnd(page, at, EventRecord.word(end - at, 0, format));
             log.commit(1, lastRoom, end - at);
             appended(false);
             return sequence;

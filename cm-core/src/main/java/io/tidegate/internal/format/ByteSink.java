@@ -36,6 +36,10 @@ final class ByteSink {
         return position;
     }
 
+    boolean hasRoom(int bytes) {
+        return position + bytes <= limit;
+    }
+
     /** Claims the next bytes, and returns their index, or -1 if they must not be written. */
     int reserve(long bytes) {
         long at = position;

@@ -10,6 +10,7 @@ import java.util.List;
  */
 final class ByteSource {
     final CodecScratch scratch = new CodecScratch();
+    final ShortTexts shortTexts = new ShortTexts();
     private int position;
     private int end;
     private int depth;
@@ -27,7 +28,11 @@ final class ByteSource {
         }
     }
 
-    void finish() {
+    int position() {
+ return position;
+ }
+
+ void finish() {
         if (position != end) {
             throw new MalformedException((end - position) + " bytes are left after the last field");
         }

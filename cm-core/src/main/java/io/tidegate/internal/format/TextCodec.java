@@ -11,18 +11,63 @@ import org.jspecify.annotations.Nullable;
 enum TextCodec implements ValueWriter, ValueReader {
     CODEC;
 
-    /** Below this, a loop beats the set-up of two bulk copies. */
-    private static final int SHORT = 16;
+    /** A short text is moved as two whole words, where the buffer has room for them. */
+    private static final int WORDS = 2 * Long.BYTES;
+
+    private static final long HIGH_BITS = 0x8080808080808080L;
 
     private static final int PIECE = 2048;
 
     @Override
     public void write(ByteSink sink, ByteBuffer out, @Nullable Object value) {
-        if (value == null) {
-            sink.putInt(out, Layout.NULL);
-            return;
-        }
         String text = (String) value;
+        if (text == null) {
+            sink.putInt(out, Layout.NULL);
+        } else if (text.length() > ShortTexts.LONGEST || !writeShort(sink, out, text)) {
+            writeAny(sink, out, text);
+        }
+    }
+
+    /** Returns false, having written nothing, unless the text is ASCII and there is room for its words. */
+    private static boolean writeShort(ByteSink sink, ByteBuffer out, String text) {
+        int length = text.length();
+        long low = pack(text, 0, Math.min(length, Long.BYTES));
+        long high = length > Long.BYTES ? pack(text, Long.BYTES, length) : 0;
+        if ((low | high) < 0 || !sink.hasRoom(Integer.BYTES + WORDS)) {
+            return false;
+        }
+        int at = sink.reserve(Integer.BYTES + length);
+        out.putInt(at, length).putLong(at + Integer.BYTES, low).putLong(at + Integer.BYTES + Long.BYTES, high);
+        return true;
+    }
+
+    /**
+     * Returns up to eight characters as a little-endian word, or a negative one unless they are ASCII. It reads from both ends, with
+     * an overlap, because the end of a loop over lengths that vary is mispredicted, at the cost of several characters.
+     */
+    private static long pack(String text, int from, int to) {
+        int count = to - from;
+        if (count >= Integer.BYTES) {
+            long last = packFour(text, to - Integer.BYTES);
+            return packFour(text, from) | last << Byte.SIZE * (count - Integer.BYTES);
+        }
+        long word = 0;
+        for (int i = 0; i < count; i++) {
+            char c = text.charAt(from + i);
+            word |= c < 0x80 ? (long) c << Byte.SIZE * i : -1;
+        }
+        return word;
+    }
+
+    private static long packFour(String text, int at) {
+        char a = text.charAt(at);
+        char b = text.charAt(at + 1);
+        char c = text.charAt(at + 2);
+        char d = text.charAt(at + 3);
+        return (a | b | c | d) < 0x80 ? a | b << 8 | c << 16 | d << 24 : -1;
+    }
+
+    private static void writeAny(ByteSink sink, ByteBuffer out, String text) {
         long length = isAscii(text) ? text.length() : encodedLength(text);
         int at = sink.reserve(Integer.BYTES + length);
         if (at < 0) {
@@ -63,12 +108,7 @@ enum TextCodec implements ValueWriter, ValueReader {
     @SuppressWarnings("deprecation")
     private static void putAscii(String text, ByteBuffer out, int at, CodecScratch scratch) {
         int length = text.length();
-        if (length < SHORT) {
-            for (int i = 0; i < length; i++) {
-                out.put(at + i, (byte) text.charAt(i));
-            }
-            return;
-        }
+        
         byte[] piece = scratch.bytes(Math.min(length, PIECE));
         int done = 0;
         while (done < length) {
@@ -96,7 +136,24 @@ enum TextCodec implements ValueWriter, ValueReader {
     @Override
     public @Nullable String read(ByteSource source, ByteBuffer in) {
         int length = source.getCount(in, 1);
-        return length == Layout.NULL ? null : decode(copy(source, in, length), length, source.scratch);
+        if (length == Layout.NULL) {
+            return null;
+        }
+        int at = source.position();
+        if (length <= ShortTexts.LONGEST && at <= in.limit() - WORDS) {
+            long low = in.getLong(at) & firstBytes(Math.min(length, Long.BYTES));
+            long high = length > Long.BYTES ? in.getLong(at + Long.BYTES) & firstBytes(length - Long.BYTES) : 0;
+            if (((low | high) & HIGH_BITS) == 0) {
+                source.take(length);
+                return source.shortTexts.of(low, high, length);
+            }
+        }
+        return decode(copy(source, in, length), length, source.scratch);
+    }
+
+    /** Returns the mask of up to eight bytes. A shift by 64 would be none, so it shifts twice. */
+    private static long firstBytes(int count) {
+        return ~(-1L << 4 * count << 4 * count);
     }
 
     /** Takes a string's bytes into scratch space, where no peer can change them between a check and its use. */

@@ -90,6 +90,12 @@ public final class EventRecord {
         return room(word);
     }
 
+    /** As {@link #finish}, but faster, where the eight bytes after the record may be overwritten. */
+    public static int finishAtEnd(ByteBuffer bytes, int at, long word) {
+        bytes.putLong(at, word).putLong(at + length(word), 0);
+        return room(word);
+    }
+
     /** Returns how far from its start an extended record's value lies. */
     public static int valueOffset(int attributeBytes, int parts) {
         return ATTRIBUTES + attributeBytes + Long.BYTES * parts;

@@ -92,26 +92,31 @@ final class InChannel {
     /** Takes an EVENTS frame. */
     void events(ByteBuffer frames, int at, long header) {
         int from = begin(frames, at, header);
-        int to = at + Frames.length(header);
+        int bytes = at + Frames.length(header) - from;
+        checkCredit(bytes);
+        // The copy is what is checked: it is in this core's cache, and the peer cannot change it.
+        ByteBuffer page = log.claim(bytes);
+        page.put(log.claimedAt(), frames, from, bytes);
+        log.commit(countRecords(page, log.claimedAt(), log.claimedAt() + bytes), bytes, 0);
+        owesWake = true;
+    }
+
+    private static int countRecords(ByteBuffer page, int from, int to) {
         int records = 0;
         int next = from;
         do {
-            long word = to - next >= EventRecord.HEADER ? frames.getLong(next) : 0;
+            long word = to - next >= EventRecord.HEADER ? page.getLong(next) : 0;
             int room = EventRecord.room(word);
             if (EventRecord.length(word) < EventRecord.HEADER || room > to - next) {
                 throw new ProtocolException("an event claims " + EventRecord.length(word) + " bytes of " + (to - next));
             }
-            // Events are mostly alike, and then neither their checks nor their places wait for their first words.
+            // Events mostly take the same room, and then their places need not wait for their first words.
             do {
                 records++;
                 next += room;
-            } while (room <= to - next && frames.getLong(next) == word);
+            } while (room > EventRecord.HEADER && room <= to - next && EventRecord.room(page.getLong(next)) == room);
         } while (next < to);
-        ByteBuffer page = log.claim(to - from);
-        page.put(log.claimedAt(), frames, from, to - from);
-        checkCredit(to - from);
-        log.commit(records, to - from, 0);
-        owesWake = true;
+        return records;
     }
 
     void announce(ByteBuffer head, long header, IncomingBody body) {
