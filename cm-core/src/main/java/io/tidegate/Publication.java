@@ -62,6 +62,14 @@ public interface Publication<T> extends AutoCloseable {
     /** As {@link #submit(Object)}, but waits up to {@code timeout}. The exception names the subscriber that is full. */
     long submit(T event, Duration timeout);
 
+    /**
+     * Sends events in order, as {@link #submit(Object)} would one by one, and returns the last one's sequence number, or 0
+     * if there are none. Records of plain values cost less this way. Other threads' events may come between them.
+     *
+     * @throws BatchException if one of them could not be sent, with the cause and the count of those before it
+     */
+    long submitAll(List<? extends T> events);
+
     /** Sends an event if that needs no wait, and returns its sequence number; or else sends nothing, and returns 0. */
     default long trySubmit(T event) {
         return trySubmit(event, AttrList.empty());

@@ -15,7 +15,11 @@ import org.jspecify.annotations.Nullable;
  * Guarded by the connection's write lock, but for {@link #expectReply}.
  */
 final class FrameWriter {
-    static final int BATCH = 64 << 10;
+    /** With one more run of events, just under four of loopback's segments.  */
+    static final int BATCH = 240 << 10;
+
+    /** Room for the frames that follow a batch which the socket has not taken. */
+    private static final int BEYOND_BATCH = 16 << 10;
 
     /** A few times the cost of a write: a sender that pauses this long gains nothing from batching. */
     static final long QUIET_NANOS = 20_000;
@@ -62,7 +66,7 @@ final class FrameWriter {
         this.host = host;
         this.grants = grants;
         this.nanoClock = nanoClock;
-        mostCapacity = 2 * BATCH + longestFrame;
+        mostCapacity = BATCH + BEYOND_BATCH + longestFrame;
     }
 
     /** Something has arrived, so the next frame may be a reply that the peer waits for. Needs no lock. */

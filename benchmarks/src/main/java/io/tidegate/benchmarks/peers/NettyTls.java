@@ -36,13 +36,13 @@ import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.TrustManagerFactory;
 
 /**
- * Large payloads through Netty on epoll, with the JDK's TLS 1.3 and its cheaper AES cipher. Payloads follow one another
+ * Large payloads through Netty on epoll, with the JDK's TLS 1.3 and its first cipher, as Tidegate has. Payloads follow one another
  * with no framing, and the far end answers each with a byte once it has checked it.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // a write with a void promise reports its failure to the pipeline
 public final class NettyTls extends Peer {
     private static final String PASSWORD = "throw-away";
-    private static final List<String> CIPHERS = List.of("TLS_AES_128_GCM_SHA256");
+
     private static final int READ_BYTES = 256 << 10;
 
     /** The handler encrypts all that is flushed before it sends any, so larger pieces would fall out of the cache. */
@@ -124,10 +124,9 @@ public final class NettyTls extends Peer {
 
     private static ChannelInitializer<Channel> setUp(SslContextBuilder tls, SimpleChannelInboundHandler<ByteBuf> end)
             throws IOException {
-        SslContext context = tls.sslProvider(SslProvider.JDK)
-                .protocols("TLSv1.3")
-                .ciphers(CIPHERS)
-                .build();
+        SslContext context =
+                tls.sslProvider(SslProvider.JDK).protocols("TLSv1.3").build();
+
         return new ChannelInitializer<>() {
             @Override
             protected void initChannel(Channel channel) {

@@ -21,14 +21,16 @@ import java.util.stream.Stream;
  * of the next until all are handled. The mode is a route of {@link Setup}.
  */
 public final class FirstBlocks implements Contender {
-    /** The rate in the first window, as a multiple of the median of the later ones. */
+    /** The rate in the first window, as a multiple of the median of later ones. */
     public static final String FIRST = "first";
 
     private static final String CONTACT = "contact";
     private static final int BLOCKS = 10;
-    private static final int WINDOWS = 4;
-    private static final long PERIOD_MILLIS = 1000;
-    private static final long OPENS_MILLIS = 600;
+    private static final int WARM_WINDOWS = 3;
+    private static final long PERIOD_MILLIS = 700;
+    private static final long OPENS_MILLIS = 350;
+
+    private long sent;
 
     @Override
     public void serve(Trial trial) throws Exception {
@@ -48,23 +50,35 @@ public final class FirstBlocks implements Contender {
             List<Block> blocks = Stream.generate(() -> Blocks.write(cm, trial, 0))
                     .limit(BLOCKS)
                     .toList();
-            double[] nanos = new double[WINDOWS];
-            long sent = 0;
-            for (int window = 0; window < WINDOWS; window++) {
-                long now = System.currentTimeMillis();
-                long shuts = now - now % PERIOD_MILLIS + PERIOD_MILLIS;
-                Thread.sleep(shuts - now + 1);
-                for (Block block : blocks) {
-                    frames.submit(new Frame(++sent, block));
-                }
-                frames.awaitHandled(sent, Trial.PATIENCE);
-                nanos[window] = (double) Duration.between(Instant.ofEpochMilli(shuts + OPENS_MILLIS), Instant.now())
-                        .toNanos();
+            double first = timeWindow(frames, blocks);
+            // The compiler needs more blocks than the timed windows hold.
+            for (long end = System.nanoTime() + trial.warmUp().toNanos(); System.nanoTime() < end; ) {
+                send(frames, blocks);
+            }
+            double[] warm = new double[WARM_WINDOWS];
+            for (int window = 0; window < WARM_WINDOWS; window++) {
+                warm[window] = timeWindow(frames, blocks);
             }
             blocks.forEach(Block::close);
             frames.end();
-            Arrays.sort(nanos, 1, WINDOWS);
-            return Map.of(FIRST, nanos[WINDOWS / 2] / nanos[0]);
+            Arrays.sort(warm);
+            return Map.of(FIRST, warm[WARM_WINDOWS / 2] / first);
         }
+    }
+
+    private double timeWindow(Publication<Frame> frames, List<Block> blocks) throws InterruptedException {
+        long now = System.currentTimeMillis();
+        long shuts = now - now % PERIOD_MILLIS + PERIOD_MILLIS;
+        Thread.sleep(shuts - now + 1);
+        send(frames, blocks);
+        return (double) Duration.between(Instant.ofEpochMilli(shuts + OPENS_MILLIS), Instant.now())
+                .toNanos();
+    }
+
+    private void send(Publication<Frame> frames, List<Block> blocks) {
+        for (Block block : blocks) {
+            frames.submit(new Frame(++sent, block));
+        }
+        frames.awaitHandled(sent, Trial.PATIENCE);
     }
 }

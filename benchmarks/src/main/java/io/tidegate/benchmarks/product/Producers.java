@@ -64,7 +64,13 @@ final class Producers {
     private Map<String, Double> measure(Trial trial, Layout layout) throws Exception {
         ProcessHandle far = ProcessHandle.of(Long.parseLong(Rendezvous.await(trial, Layout.PID)))
                 .orElseThrow(() -> new IllegalStateException("the far process has gone"));
-        Turns.warmUp(trial, this::sendFor);
+        // One at a time at first, or the compiler would get only its equal share of a core, and need minutes.
+        Turns.warmUp(trial, time -> {
+            for (Producer producer : all) {
+                producer.sendUntil(System.nanoTime() + time.toNanos() * 3 / 4 / all.size());
+            }
+            sendFor(time.dividedBy(4));
+        });
         sent = 0;
         long before = cpu(far) + cpu(ProcessHandle.current());
         long took = Turns.measure(trial, this::sendFor);

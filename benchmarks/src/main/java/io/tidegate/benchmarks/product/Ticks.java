@@ -10,20 +10,26 @@ import io.tidegate.benchmarks.trial.Meter;
 import io.tidegate.benchmarks.trial.Rendezvous;
 import io.tidegate.benchmarks.trial.Tick;
 import io.tidegate.benchmarks.trial.Trial;
+import java.util.Arrays;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Ticks one way: their rate, and in the style {@code garbage} then what each leaves on the heap at either end. */
+/** Ticks one way: their rate, and in the style {@code garbage} then what each leaves on the heap at either end. The style
+ * {@code spin} submits them in batches.
+ */
 final class Ticks implements Meter.Flow {
     private static final String STREAM = "ticks";
     private static final String[] MARKS = {"before", "after"};
     private static final String FAR = ".far";
     private static final int COUNTED = 1_000_000;
+    private static final int BATCH = 128;
 
     private final Publication<Tick> ticks;
+    private final boolean batched;
     private long sent;
 
-    private Ticks(Publication<Tick> ticks) {
+    private Ticks(Publication<Tick> ticks, boolean batched) {
+        this.batched = batched;
         this.ticks = ticks;
     }
 
@@ -53,7 +59,7 @@ final class Ticks implements Meter.Flow {
     }
 
     static Map<String, Double> drive(ConnectionManager cm, Contact far, Trial trial, Setup setup) throws Exception {
-        var flow = new Ticks(cm.publish(STREAM, Tick.class));
+        var flow = new Ticks(cm.publish(STREAM, Tick.class), setup.spins());
         flow.ticks.connect(far);
         Map<String, Double> figures = Meter.throughput(trial, flow);
         if (setup.countsGarbage()) {
@@ -65,10 +71,24 @@ final class Ticks implements Meter.Flow {
 
     @Override
     public void send(long first, long last) {
-        for (long number = first; number <= last; number++) {
-            ticks.submit(Tick.of(number));
+        if (batched) {
+            sendBatches(first, last);
+        } else {
+            for (long number = first; number <= last; number++) {
+                ticks.submit(Tick.of(number));
+            }
         }
         sent = last;
+    }
+
+    private void sendBatches(long first, long last) {
+        for (long from = first; from <= last; from += BATCH) {
+            var batch = new Tick[(int) Math.min(BATCH, last + 1 - from)];
+            for (int i = 0; i < batch.length; i++) {
+                batch[i] = Tick.of(from + i);
+            }
+            ticks.submitAll(Arrays.asList(batch));
+        }
     }
 
     @Override

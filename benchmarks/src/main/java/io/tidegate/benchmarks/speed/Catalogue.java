@@ -102,17 +102,25 @@ final class Catalogue {
 
         Entrant ticks = stream(TIDEGATE, "local/spin").pin();
         Entrant aeronTicks = brisk(stream(AERON, "spin").pin());
-        rows.add(new Row("local-stream", "64 B stream, local", SPIN, RATE, ticks, aeronTicks, atLeast(1)));
+        rows.add(new Row(
+                "local-stream", "64 B stream, local", SPIN + ", submitAll", RATE, ticks, aeronTicks, atLeast(1)));
     }
 
     /** The longer burst lasts until its events are sent in batches. */
     private void bursts() {
-        Entrant lone = roundTrip(BURSTS, "1").stock();
+        Entrant lone = burst(1);
         for (int length : List.of(100, 5000)) {
-            Entrant burst = roundTrip(BURSTS, Integer.toString(length)).stock();
+            Entrant burst = burst(length);
             String work = "Last event of a burst of " + length + ", local, p99";
             rows.add(new Row("local-burst-" + length, work, STOCK, P99, burst, lone, atMost(3)));
         }
+    }
+
+    /** There are under a thousand bursts a second, so both the compiler and a percentile need longer. */
+    private static Entrant burst(int length) {
+        return roundTrip(BURSTS, Integer.toString(length))
+                .stock()
+                .timed(SECOND.multipliedBy(7), SECOND.multipliedBy(3));
     }
 
     private void localBlocks() {
@@ -124,8 +132,9 @@ final class Catalogue {
         String work = "64 MiB to 4 subscribers, local, p50, beside 1 MiB";
         rows.add(new Row("local-in-place", work, "read-in-place", P50, large, small, atMost(1.25)));
 
-        Entrant cold =
-                bulk(FIRST_BLOCKS, "local/defaults", 32 << 20, Payload.REUSED).stock();
+        Entrant cold = bulk(FIRST_BLOCKS, "local/defaults", 32 << 20, Payload.REUSED)
+                .stock()
+                .warmedFor(4);
         var figure = new Figure("first", "of the warm rate");
         String first = "A new process's first ten 32 MiB blocks, local, in a window";
         rows.add(new Row("local-first-blocks", first, STOCK, figure, cold, null, atLeast(0.5)));
@@ -142,7 +151,7 @@ final class Catalogue {
                 brisk(roundTrip(SOCKET, "spin").pin()),
                 atMost(1.15));
 
-        Entrant defaults = roundTrip(TIDEGATE, "tcp/defaults");
+        Entrant defaults = roundTrip(TIDEGATE, "tcp/defaults").warmedFor(10);
         latency("tcp-trip-defaults", "TCP", DEFAULTS, P50, defaults, roundTrip(NETTY, DEFAULTS), atMost(1));
         latency("tcp-trip-defaults", "TCP", DEFAULTS, P99, defaults, roundTrip(NETTY, DEFAULTS), atMost(1));
 
@@ -205,7 +214,7 @@ final class Catalogue {
     private void blocks(String route, String name, int mebibytes, String peer, String peerMode, Target target) {
         // The path of a block is long and runs seldom, so its compiling goes on for seconds, and takes one of the two
         // cores.
-        int warmUp = mebibytes == 1 ? 6 : 3;
+        int warmUp = mebibytes == 1 ? 11 : peer.equals(NETTY_TLS) ? 6 : 3;
         int peersWarmUp = peer.equals(NETTY_TLS) ? 3 : 1;
         for (Payload payload : Payload.values()) {
             String form = Entrant.lower(payload);
@@ -231,7 +240,9 @@ final class Catalogue {
 
     /** The cost includes the compilers' CPU, and they need longer when many threads share the cores with them. */
     private static Entrant scaled(String mode) {
-        return stream(SCALE, mode).warmedFor(mode.equals("fan-in/32") ? 12 : 4);
+        return stream(SCALE, mode)
+                .warmedFor(
+                        mode.equals("fan-in/32") ? 10 : mode.equals("streams/100") || mode.equals("fan-out/8") ? 6 : 4);
     }
 
     /** For a peer whose path is so short that its figures have settled after a second. */

@@ -22,7 +22,7 @@ final class Heat {
     private final Map<Entrant, Pair> running = new LinkedHashMap<>();
     private final Map<Entrant, Map<String, Double>> figures = new HashMap<>();
     private final Map<Entrant, String> failures = new HashMap<>();
-    private final DoubleSummaryStatistics bounces = new DoubleSummaryStatistics();
+    private final List<Double> bounces = new ArrayList<>();
 
     private Heat() {}
 
@@ -33,7 +33,7 @@ final class Heat {
             Machine.Ticks before = Machine.ticks();
             heat.warmUp(entrants);
             heat.takeTurns();
-            var conditions = new Conditions(Machine.ticks().stealSince(before), heat.bounces.getAverage());
+            var conditions = new Conditions(Machine.ticks().stealSince(before), Spread.of(heat.bounces).median());
             return new Outcome(heat.figures, heat.failures, conditions);
         } finally {
             heat.running.values().forEach(Pair::close);
@@ -52,7 +52,7 @@ final class Heat {
 
     private void takeTurns() throws InterruptedException {
         do {
-            bounces.accept(CacheBounce.measure());
+            bounces.add(CacheBounce.measure());
             for (Entrant entrant : List.copyOf(running.keySet())) {
                 giveTurn(entrant);
             }

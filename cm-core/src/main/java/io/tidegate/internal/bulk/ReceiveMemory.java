@@ -21,6 +21,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +45,7 @@ public final class ReceiveMemory {
     private static final long PIPELINE_BYTES = 4L << 20;
 
     private static final long AHEAD_BYTES = 16L << 20;
+    private static final int SPARES = 2;
 
     private final LoopScheduler loop;
     private final Executor mapper;
@@ -92,8 +94,20 @@ public final class ReceiveMemory {
             serve();
         }
         if (pulls.waitsForWindow(wanted.queue().connection)) {
-            PullSource source = wanted.pull().source;
-            mapper.execute(() -> source.map().ifPresent(body -> Pages.read(body.segments())));
+            int place = wanted.queue().unreserved.size();
+            mapper.execute(() -> prepare(wanted, place));
+        }
+    }
+
+    /**
+     * Takes the page faults of a pull while its window is shut. The first few events that have no memory yet get spare
+     * blocks, as they start while the consumer still has those before them.
+     */
+    private void prepare(IncomingPull.Wanted wanted, int placeInLine) {
+        wanted.pull().source.map().ifPresent(body -> Pages.read(body.segments()));
+        long longest = LongStream.of(wanted.partLengths()).max().orElse(0);
+        if (placeInLine > 0 && placeInLine <= SPARES && longest <= Integer.MAX_VALUE / 2) {
+            pool.keepSpares((int) longest, placeInLine);
         }
     }
 

@@ -27,12 +27,15 @@ import org.jspecify.annotations.Nullable;
  * converters and locks, so it is filtered and encoded in a {@link Draft} first, under none.
  *
  */
-final class EventWriter<T> implements Flusher.Target {
+final class EventWriter<T> implements Flusher.BusyTarget {
 
     private static final int DRAFTS_KEPT = 16;
 
     /** Room beyond the last event's, for one that is a little longer, and for what is written in whole words. */
     private static final int SLACK = 64;
+
+    /** A batch is flushed, and lets go of the lock, after about this much. */
+    private static final int RUN_BYTES = 15 * 1024;
 
     /** How a submit waits for room. */
     interface Patience {
@@ -48,7 +51,7 @@ final class EventWriter<T> implements Flusher.Target {
     private final Class<T> type;
     private final FlushPolicy.PauseTimer pauses;
     private final FlushPolicy policy;
-    private final Runnable requestFlush;
+
     private final SpinLock lock = new SpinLock();
     private final List<Draft<T>> drafts = new CopyOnWriteArrayList<>();
 
@@ -64,13 +67,13 @@ final class EventWriter<T> implements Flusher.Target {
     /** The loop's: how many events there were at its last flush. */
     private long seenCount;
 
-    /** {@code flusher} returns what asks the loop to call {@link #flush} soon. */
+    /** {@code flusher} returns what asks the loop to call {@link #flushBatch} at intervals. */
     EventWriter(
             PublishedStream stream,
             Class<T> type,
             LoopScheduler loop,
             FlushPolicy.PauseTimer pauses,
-            Function<Flusher.Target, Runnable> flusher) {
+            Function<Flusher.BusyTarget, Runnable> flusher) {
         this.stream = stream;
         this.type = type;
         this.pauses = pauses;
@@ -79,8 +82,7 @@ final class EventWriter<T> implements Flusher.Target {
         WireFormat fixed = stream.fixedFormat;
         encoder = fixed != null && PlainTypes.isPlain(type) ? any : null;
         format = fixed == null ? 0 : fixed.id;
-        requestFlush = flusher.apply(this);
-        policy = new FlushPolicy(loop, pauses, requestFlush);
+        policy = new FlushPolicy(loop, pauses, flusher.apply(this));
     }
 
     /** Appends an event if that takes nothing but encoding it in place, and returns its sequence; or else 0. */
@@ -93,25 +95,81 @@ final class EventWriter<T> implements Flusher.Target {
         lock.lock();
         try {
             int most = EventRecord.HEADER + stream.inlineLimit();
-            if (!stream.admitsPlainEvent() || repeats || lastRoom > most + Long.BYTES) {
+            if (!admitsInPlace(most)) {
                 return 0;
             }
             ByteBuffer page = log.claim(lastRoom + SLACK);
-            int at = log.claimedAt();
-            int end = inPlace.encode(
-                    event, page, at + EventRecord.HEADER, Math.min(page.capacity() - Long.BYTES, at + most), List.of());
-            if (end < 0) {
+            long sequence = log.appendedCount() + 1;
+            int length = encode(inPlace, event, page, log.claimedAt(), most, sequence);
+            if (length < 0) {
                 return 0;
             }
-            long sequence = log.appendedCount() + 1;
-            EventRecord.putSequence(page, at, sequence);
-            lastRoom = EventRecord.finishAtEnd(page, at, EventRecord.word(end - at, 0, format));
-            log.commit(1, lastRoom, end - at);
+            log.commit(1, lastRoom, length);
             appended(false);
             return sequence;
         } finally {
             lock.unlock();
         }
+    }
+
+    /** Does the same for the next few events of a batch, flushes them, and returns whether there were any. */
+    boolean tryRunInPlace(EventBatch<T> batch) {
+        pauses.stop();
+        Encoder<T> inPlace = encoder;
+        if (inPlace == null) {
+            return false;
+        }
+        lock.lock();
+        try {
+            int most = EventRecord.HEADER + stream.inlineLimit();
+            return admitsInPlace(most) && appendRun(batch, inPlace, most);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private boolean appendRun(EventBatch<T> batch, Encoder<T> inPlace, int most) {
+        ByteBuffer page = log.claim(lastRoom + SLACK);
+        int start = log.claimedAt();
+        long lastStart = start + Math.min(RUN_BYTES, stream.plainRoom());
+        int at = start;
+        int longest = 0;
+        int count = 0;
+        try {
+            while (count < batch.remaining() && at < lastStart) {
+                int length = encode(inPlace, batch.ahead(count), page, at, most, log.appendedCount() + count + 1);
+                if (length < 0) {
+                    break;
+                }
+                longest = Math.max(longest, length);
+                at += lastRoom;
+                count++;
+            }
+        } finally {
+            // Also if an accessor has thrown, so that the batch stops at that very event.
+            if (count > 0) {
+                log.commit(count, at - start, longest);
+                batch.advance(count, log.appendedCount());
+                appended(true);
+            }
+        }
+        return count > 0;
+    }
+
+    private boolean admitsInPlace(int most) {
+        return stream.admitsPlainEvent() && !repeats && lastRoom <= most + Long.BYTES;
+    }
+
+    /** Writes a record into the claimed page, notes its room, and returns its length; or -1 if it does not fit. */
+    private int encode(Encoder<T> inPlace, T event, ByteBuffer page, int at, int most, long sequence) {
+        int limit = Math.min(page.capacity() - Long.BYTES, at + most);
+        int end = inPlace.encode(event, page, at + EventRecord.HEADER, limit, List.of());
+        if (end < 0) {
+            return -1;
+        }
+        EventRecord.putSequence(page, at, sequence);
+        lastRoom = EventRecord.finishAtEnd(page, at, EventRecord.word(end - at, 0, format));
+        return end - at;
     }
 
     /** Appends an event for every subscriber that wants it, or for none. Returns 0 if it may not wait for room. */
@@ -175,23 +233,18 @@ final class EventWriter<T> implements Flusher.Target {
         }
     }
 
+    /** For the loop. It ends the batching if the stream has paused. */
     @Override
-    public int commits() {
-        return (int) log.endIndex();
-    }
-
-    /** For the loop. It ends the batching if the stream has paused, and else looks again soon. */
-    @Override
-    public void flush() {
+    public boolean flushBatch() {
         long count = log.endIndex();
-        if (count - seenCount < FlushPolicy.EVENTS_PER_LOOK && lock.tryLock()) {
+        boolean paused = count - seenCount < FlushPolicy.EVENTS_PER_LOOK && lock.tryLock();
+        if (paused) {
             policy.endBatching();
             lock.unlock();
-        } else {
-            requestFlush.run();
         }
         seenCount = count;
         stream.flush();
+        return !paused;
     }
 
     /** What has been appended may take less of the credit, once it is sent, than it was reckoned at. */

@@ -1,5 +1,6 @@
 package io.tidegate.internal.client;
 
+import io.tidegate.BatchException;
 import io.tidegate.ClosedException;
 import io.tidegate.Connection;
 import io.tidegate.Contact;
@@ -50,7 +51,7 @@ final class Publisher<T> implements Publication<T> {
         this.stream = stream;
         this.type = type;
         loop = owner.loop;
-        writer = new EventWriter<>(stream, type, loop, owner.pauses, owner.flusher::patientRequester);
+        writer = new EventWriter<>(stream, type, loop, owner.pauses, owner.flusher::busyRequester);
         patient = new Waiting(RoomWait.Limit.of(stream.settings));
     }
 
@@ -63,6 +64,21 @@ final class Publisher<T> implements Publication<T> {
     public long submit(T event) {
         long sequence = writer.tryInPlace(Objects.requireNonNull(event, "event"));
         return sequence != 0 ? sequence : writer.write(event, AttrList.empty(), patient);
+    }
+
+    @Override
+    public long submitAll(List<? extends T> events) {
+        var batch = new EventBatch<T>(events);
+        try {
+            while (batch.remaining() > 0) {
+                if (!writer.tryRunInPlace(batch)) {
+                    batch.advance(1, submit(batch.ahead(0)));
+                }
+            }
+        } catch (RuntimeException e) {
+            throw new BatchException(batch.sent(), batch.sent() + batch.remaining(), e);
+        }
+        return batch.lastSequence();
     }
 
     @Override

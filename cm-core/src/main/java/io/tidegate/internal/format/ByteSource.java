@@ -29,10 +29,10 @@ final class ByteSource {
     }
 
     int position() {
- return position;
- }
+        return position;
+    }
 
- void finish() {
+    void finish() {
         if (position != end) {
             throw new MalformedException((end - position) + " bytes are left after the last field");
         }

@@ -108,7 +108,7 @@ enum TextCodec implements ValueWriter, ValueReader {
     @SuppressWarnings("deprecation")
     private static void putAscii(String text, ByteBuffer out, int at, CodecScratch scratch) {
         int length = text.length();
-        
+
         byte[] piece = scratch.bytes(Math.min(length, PIECE));
         int done = 0;
         while (done < length) {

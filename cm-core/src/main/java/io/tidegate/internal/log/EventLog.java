@@ -24,6 +24,9 @@ public final class EventLog<B> {
     /** A log that has carried this much gets pages of twice that size, so that its segments make next to no garbage. */
     private static final long SUSTAINED_BYTES = 16L << 20;
 
+    /** What the current pages of a manager's busy logs should add up to, so that they stay in one core's cache. */
+    private static final long CACHED_BYTES = 512 * 1024;
+
     static final ByteBuffer NO_PAGE = Buffers.allocate(0);
 
     private final PagePool pool;
@@ -36,6 +39,7 @@ public final class EventLog<B> {
     private int end;
     private long appendedCount;
     private long appendedOffset;
+    private long takenAtPage;
     private Gaps gaps;
 
     /** The segment that the next record may join, if there is one. */
@@ -55,10 +59,8 @@ public final class EventLog<B> {
     /** Returns a page with at least so much room from {@link #claimedAt}. */
     public ByteBuffer claim(int bytes) {
         if (page.capacity() - end < bytes) {
-            // Pages double while the log is in use, so a trickle keeps small ones for a long time.
-            ByteBuffer next = pool.take(Math.max(
-                    bytes,
-                    Math.min(2 * page.capacity(), appendedOffset < SUSTAINED_BYTES ? BUSY_PAGE : 2 * BUSY_PAGE)));
+            ByteBuffer next = pool.take(Math.max(bytes, nextPageSize()));
+            takenAtPage = pool.takenBytes() - next.capacity();
             if (page != tail.page) {
                 pool.give(page);
             }
@@ -170,6 +172,13 @@ public final class EventLog<B> {
             }
             head = next;
         }
+    }
+
+    /** Pages double while the log is in use, up to its share of the traffic. So a trickle keeps small ones. */
+    private int nextPageSize() {
+        long share = CACHED_BYTES * page.capacity() / Math.max(1, pool.takenBytes() - takenAtPage);
+        long largest = Math.min(2L * page.capacity(), appendedOffset < SUSTAINED_BYTES ? BUSY_PAGE : 2 * BUSY_PAGE);
+        return (int) Math.min(largest, Long.highestOneBit(share));
     }
 
     private LogSegment<B> link(LogSegment<B> segment, int records, int bytes, int longest) {

@@ -90,6 +90,18 @@ public final class EventRecord {
         return room(word);
     }
 
+    /** Returns the end of the records that fit below a limit, or else of the first. They must go on past that limit. */
+    public static int cutRun(ByteBuffer bytes, int from, int limit) {
+        int at = from + room(bytes.getLong(from));
+        for (int room = room(bytes.getLong(at)); at + room <= limit; room = room(bytes.getLong(at))) {
+            // Records mostly take the same room, and then their places need not wait for their first words.
+            do {
+                at += room;
+            } while (at + room <= limit && room(bytes.getLong(at)) == room);
+        }
+        return at;
+    }
+
     /** As {@link #finish}, but faster, where the eight bytes after the record may be overwritten. */
     public static int finishAtEnd(ByteBuffer bytes, int at, long word) {
         bytes.putLong(at, word).putLong(at + length(word), 0);

@@ -21,11 +21,20 @@ public final class PagePool {
 
     private long spareBytes;
 
+    /** All that has been taken. It is read without the lock, as it only steers sizes. */
+    private volatile long takenBytes;
+
+    long takenBytes() {
+        return takenBytes;
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // the lock guards the writing
     ByteBuffer take(int bytes) {
         int size = sizeClass(Math.max(bytes, SMALLEST));
         lock.lock();
         ByteBuffer page = spare.get(size).pollLast();
         spareBytes -= page == null ? 0 : page.capacity();
+        takenBytes += 1L << size;
         lock.unlock();
         return page != null ? page : Buffers.allocate(1 << size);
     }

@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Flushes the links on which a burst has left frames behind. It belongs to the loop.
+ * Flushes the links and the publications on which a burst has left something behind. It belongs to the loop.
  *
  * <p>Flushing a link while its burst goes on would cut the batches short and keep the writer off the lock. So a link
  * is flushed once its commits pause, or once its oldest frame has waited for a look or two; and between looks at a
@@ -15,16 +15,31 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class Flusher implements PollSource {
     private static final long FIRST_LOOK_NANOS = 2_000;
     private static final long LATER_LOOK_NANOS = 100_000;
-    private static final long PATIENT_NANOS = 200_000;
+    /** A target that is known to be busy is flushed at intervals, which grow with the time that it has been so. */
+    private static final long SHORTEST_INTERVAL_NANOS = 40_000;
+
+    private static final long LONGEST_INTERVAL_NANOS = 200_000;
+
+    /** An interval is at least this for each such target, so that flushing them stays a small part of the work. */
+    private static final long NANOS_PER_TARGET = 10_000;
 
     private final Loop loop;
     private final List<Entry> waiting = new ArrayList<>();
+    private final List<BusyEntry> busy = new ArrayList<>();
+    private long busySince;
+    private long busyDue;
 
     public Flusher(Loop loop) {
         this.loop = loop;
     }
 
-    /** What has something to flush: a link, or a publication's log. */
+    /** A publication whose submitters leave the end of each batch behind. */
+    public interface BusyTarget {
+        /** Flushes, and returns whether that will be needed again. */
+        boolean flushBatch();
+    }
+
+    /** A link that has something to flush. */
     public interface Target {
         /** Returns a number that changes with each thing that is written. */
         int commits();
@@ -34,18 +49,41 @@ public final class Flusher implements PollSource {
 
     /** Returns what asks for one flush of a target, once its commits pause. That and this are for any thread. */
     public Runnable requester(Target target) {
-        return new Entry(target, FIRST_LOOK_NANOS)::request;
+        return new Entry(target)::request;
     }
 
-    /** The same for a target that is known to be busy, and is flushed after a fixed time. */
-    public Runnable patientRequester(Target target) {
-        return new Entry(target, PATIENT_NANOS)::request;
+    /** Returns what has a target flushed at intervals, until it says that it has paused. That and this are for any thread. */
+    public Runnable busyRequester(BusyTarget target) {
+        Job enlist = new Job(new BusyEntry(target)::enlist);
+        return () -> loop.schedule(enlist);
+    }
+
+    /** It belongs to the loop. */
+    private final class BusyEntry {
+        private final BusyTarget target;
+        private boolean listed;
+
+        BusyEntry(BusyTarget target) {
+            this.target = target;
+        }
+
+        void enlist() {
+            if (busy.isEmpty()) {
+                busySince = System.nanoTime();
+                busyDue = busySince + SHORTEST_INTERVAL_NANOS;
+            }
+            if (!listed) {
+                listed = true;
+                busy.add(this);
+            }
+            loop.needDriver(true);
+        }
     }
 
     /** One target's wish to be flushed. */
     private final class Entry {
         private final Target target;
-        private final long firstLook;
+
         private final Job enlist = new Job(this::enlist);
         private final AtomicInteger requests = new AtomicInteger();
         private final AtomicBoolean listed = new AtomicBoolean();
@@ -56,8 +94,7 @@ public final class Flusher implements PollSource {
 
         private long due;
 
-        Entry(Target target, long firstLook) {
-            this.firstLook = firstLook;
+        Entry(Target target) {
             this.target = target;
         }
 
@@ -79,44 +116,36 @@ public final class Flusher implements PollSource {
         private void lookAgain(long now) {
             seenCommits = target.commits();
             seenRequests = requests.get();
-            due = now + (looks > 0 ? LATER_LOOK_NANOS : firstLook);
-            if (firstLook == PATIENT_NANOS) {
-                // All patient targets are due together, so that the loop wakes once for them.
-                due = Math.floorDiv(due + PATIENT_NANOS / 2, PATIENT_NANOS) * PATIENT_NANOS;
-            }
+            due = now + (looks > 0 ? LATER_LOOK_NANOS : FIRST_LOOK_NANOS);
         }
 
         /** A link asks once for each batch. So a new request shows that the older frames are out, and the flush can wait. */
         private boolean isRipe() {
-            return firstLook == PATIENT_NANOS
-                    || target.commits() == seenCommits
-                    || looks > 1
-                    || (looks == 1 && requests.get() == seenRequests);
+            return target.commits() == seenCommits || looks > 1 || (looks == 1 && requests.get() == seenRequests);
         }
     }
 
     @Override
     public boolean poll() {
-        return !waiting.isEmpty() && look();
+        return !(waiting.isEmpty() && busy.isEmpty()) && look();
     }
 
     @Override
     public long prepareToSleep() {
-        long nanos = Long.MAX_VALUE;
+        long nanos = busy.isEmpty() ? Long.MAX_VALUE : Math.max(0, busyDue - System.nanoTime());
         for (int i = 0; i < waiting.size(); i++) {
             Entry entry = waiting.get(i);
-            nanos = Math.min(
-                    nanos,
-                    entry.looks > 0 || entry.firstLook == PATIENT_NANOS
-                            ? Math.max(0, entry.due - System.nanoTime())
-                            : 0);
+            nanos = Math.min(nanos, entry.looks > 0 ? Math.max(0, entry.due - System.nanoTime()) : 0);
         }
         return nanos;
     }
 
     private boolean look() {
         long now = System.nanoTime();
-        boolean flushed = false;
+        boolean flushed = !busy.isEmpty() && now - busyDue >= 0;
+        if (flushed) {
+            flushBusy(now);
+        }
         for (int i = waiting.size() - 1; i >= 0; i--) {
             Entry entry = waiting.get(i);
             if (now - entry.due < 0) {
@@ -132,7 +161,23 @@ public final class Flusher implements PollSource {
                 entry.lookAgain(now);
             }
         }
-        loop.needDriver(!waiting.isEmpty());
+        loop.needDriver(!(waiting.isEmpty() && busy.isEmpty()));
         return flushed;
+    }
+
+    private void flushBusy(long now) {
+        int kept = 0;
+        for (int i = 0; i < busy.size(); i++) {
+            BusyEntry entry = busy.get(i);
+            entry.listed = entry.target.flushBatch();
+            if (entry.listed) {
+                busy.set(kept++, entry);
+            }
+        }
+        while (busy.size() > kept) {
+            busy.remove(busy.size() - 1);
+        }
+        long interval = Math.max(SHORTEST_INTERVAL_NANOS, Math.min((now - busySince) / 8, LONGEST_INTERVAL_NANOS));
+        busyDue = System.nanoTime() + Math.max(interval, kept * NANOS_PER_TARGET);
     }
 }

@@ -56,6 +56,10 @@ public final class Loop implements LoopScheduler {
     private volatile Rest rest = Rest.AWAKE;
     private volatile boolean guestWaiting;
     private volatile boolean nudged;
+
+    /** Whether a guest has given up on the network thread, which probably shares its core. */
+    private volatile boolean guestGaveUp;
+
     private volatile boolean stopping;
     private volatile boolean stopped;
 
@@ -247,6 +251,9 @@ public final class Loop implements LoopScheduler {
         boolean returning = false;
         try {
             returning = !stopping && spin(signal, seen, nanos);
+            if (returning && turns.hasJobs()) {
+                turns.take(); // which costs less than waking the network thread for them
+            }
         } finally {
             boolean takeOver = !returning || needsDriver;
             VISITS.setOpaque(this, visits + 1);
@@ -270,6 +277,7 @@ public final class Loop implements LoopScheduler {
             }
             if (++tries > ENTRY_SPINS + ENTRY_YIELDS) {
                 guestWaiting = false;
+                guestGaveUp = true;
                 return false;
             }
             guestWaiting = true;
@@ -354,7 +362,15 @@ public final class Loop implements LoopScheduler {
                 driver = null;
                 return true;
             }
-            if (expectMore) {
+            if (expectMore && guestGaveUp && mayLeave()) {
+                // Spinning would keep that guest, which has now been woken, off the core.
+                guestGaveUp = false;
+                driver = null;
+                if (turns.hasJobs()) {
+                    nudge();
+                }
+                return true;
+            } else if (expectMore) {
                 expectMore = false;
                 workedAt = turns.now();
             } else if (!worked) {
@@ -368,6 +384,10 @@ public final class Loop implements LoopScheduler {
             }
         }
         return false;
+    }
+
+    private boolean mayLeave() {
+        return !needsDriver && inlineHandlers.get() == 0;
     }
 
     private void rest() {

@@ -10,10 +10,12 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -174,6 +176,18 @@ public final class BlockPool {
             free.giveBack(List.of(slot), true);
         } catch (IOException e) {
             LoggerFactory.getLogger(BlockPool.class).debug("No spare memory for {}", setting, e);
+        }
+    }
+
+    /** As {@link #mapSpare}, unless so many are free already, or the cap has no room for them. */
+    public void keepSpares(int length, int count) {
+        List<Slot> found = Stream.generate(() -> Optional.ofNullable(free.take(length)))
+                .limit(count)
+                .flatMap(Optional::stream)
+                .toList();
+        free.giveBack(found, true);
+        if (found.size() < count && shortage((long) count * length) == 0) {
+            mapSpare(length);
         }
     }
 

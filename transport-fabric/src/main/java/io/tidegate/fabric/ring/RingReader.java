@@ -12,6 +12,9 @@ public final class RingReader {
 
     private static final int CACHE_LINE = 64;
 
+    /** A long frame holds a batch of events, and counts as one frame for each of these. */
+    private static final int FRAME_WEIGHT = 1024;
+
     private final Ring ring;
     private final int capacity;
     private final ByteBuffer frames;
@@ -60,7 +63,7 @@ public final class RingReader {
         return true;
     }
 
-    /** Returns the number of frames in the last run if none followed it, and otherwise 0. */
+    /** Returns the weight in frames of the last run if none followed it, and otherwise 0. */
     public int framesAtEnd() {
         return framesAtEnd;
     }
@@ -111,7 +114,7 @@ public final class RingReader {
                 header = headerAt(at);
             } while (header == like && at < end && at + room <= capacity - Frames.HEADER);
         } while (header != 0 && at < end);
-        framesAtEnd = header == 0 ? count : 0;
+        framesAtEnd = header == 0 ? Math.max(count, (at - from) / FRAME_WEIGHT) : 0;
         return at;
     }
 

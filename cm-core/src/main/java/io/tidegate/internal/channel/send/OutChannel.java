@@ -193,16 +193,14 @@ final class OutChannel {
     private void sendRun(LogPosition<LargeEvent> from, long most, long missed, boolean restarted, boolean redelivered) {
         ByteBuffer page = from.page();
         int start = from.at();
-        int bytes = from.runBytes();
+        int credit = (int) Math.min(window - (spent - returned), RUN_BYTES);
+        boolean uniform = stream.fixedFormat != null
+                && place.cursor.filter == null
+                && from.longestInRun() - EventRecord.HEADER <= inlineLimit;
         int records = from.runRecords();
-        long credit = Math.min(window - (spent - returned), RUN_BYTES);
+        int end = start + from.runBytes();
         long last = from.index() + records;
-        if (bytes > credit
-                || records > most
-                || from.longestInRun() - EventRecord.HEADER > inlineLimit
-                || stream.fixedFormat == null
-                || place.cursor.filter != null) {
-            int end = start + bytes;
+        if (!uniform || records > most) {
             int at = start;
             int lastAt;
             records = 0;
@@ -216,9 +214,14 @@ final class OutChannel {
                     && at - start < credit
                     && at - start + EventRecord.room(page.getLong(at)) <= RUN_BYTES
                     && !isTooLong(page, at));
-            bytes = at - start;
+            end = at;
             last = EventRecord.sequence(page, lastAt);
+        } else if (end - start > credit && records > 1) {
+            end = EventRecord.cutRun(page, start, start + credit);
+            last = EventRecord.sequence(page, end) - 1;
+            records = (int) (last - from.index());
         }
+        int bytes = end - start;
         long header = RunFrame.header(id, bytes, missed, restarted);
         ByteBuffer out = claim(header);
         if (out == null) {

@@ -131,6 +131,11 @@ public final class PublishedStream {
         return log.appendedOffset() < plainRoomUntil;
     }
 
+    /** Returns within how many bytes further such events may start. Needs the submit lock. */
+    public long plainRoom() {
+        return Math.max(plainRoomUntil, 0) - log.appendedOffset();
+    }
+
     /** Returns whether the subscribers that follow the stream's log have room. */
     public boolean hasRoom() {
         return log.endOffset() < roomUntil;
