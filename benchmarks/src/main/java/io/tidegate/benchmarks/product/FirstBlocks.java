@@ -27,8 +27,8 @@ public final class FirstBlocks implements Contender {
     private static final String CONTACT = "contact";
     private static final int BLOCKS = 10;
     private static final int WARM_WINDOWS = 3;
-    private static final long PERIOD_MILLIS = 700;
-    private static final long OPENS_MILLIS = 350;
+    private static final long PERIOD_MILLIS = 1000;
+    private static final long OPENS_MILLIS = 650;
 
     private long sent;
 

@@ -8,8 +8,7 @@ import java.util.List;
 public final class Pages {
     private static final int PAGE = 4096;
 
-    /** Linux maps this much of a file for each read that faults. */
-    private static final int FAULT_AROUND = 64 * 1024;
+    
 
     @SuppressWarnings("unused") // storing it keeps the compiler from dropping the loads
     private static volatile int sum;
@@ -26,12 +25,12 @@ public final class Pages {
         }
     }
 
-    /** For a file in memory. */
+    /** A fault maps its neighbours too, but in a guest the first use of each of those is nearly as slow. */
     public static void read(List<Segment> segments) {
         int bits = 0;
         for (Segment segment : segments) {
             ByteBuffer view = segment.view();
-            for (int at = 0; at < view.limit(); at += FAULT_AROUND) {
+            for (int at = 0; at < view.limit(); at += PAGE) {
                 bits |= view.get(at);
             }
         }
