@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,7 +32,8 @@ final class Heat {
             Machine.Ticks before = Machine.ticks();
             heat.warmUp(entrants);
             heat.takeTurns();
-            var conditions = new Conditions(Machine.ticks().stealSince(before), Spread.of(heat.bounces).median());
+            var conditions = new Conditions(
+                    Machine.ticks().stealSince(before), Spread.of(heat.bounces).median());
             return new Outcome(heat.figures, heat.failures, conditions);
         } finally {
             heat.running.values().forEach(Pair::close);

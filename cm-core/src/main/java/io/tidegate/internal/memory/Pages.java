@@ -8,8 +8,6 @@ import java.util.List;
 public final class Pages {
     private static final int PAGE = 4096;
 
-    
-
     @SuppressWarnings("unused") // storing it keeps the compiler from dropping the loads
     private static volatile int sum;
 

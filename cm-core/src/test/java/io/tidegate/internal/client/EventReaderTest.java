@@ -55,7 +55,7 @@ class EventReaderTest {
             assertThat(taken).last().isEqualTo(number);
             assertThat(near.transfers.pullOne()).isTrue();
         }
-        writer.flush();
+        writer.flushBatch();
         deliverFrames();
         takeAll(reader, taken);
 

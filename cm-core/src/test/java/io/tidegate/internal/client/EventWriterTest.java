@@ -57,12 +57,10 @@ class EventWriterTest {
         assertThat(framesFor(10_000, 0)).isBetween(25, 35);
 
         int before = link.waiting();
-        writer.flush();
+        assertThat(writer.flushBatch()).as("it looks once more").isTrue();
         assertThat(link.waiting()).isEqualTo(before + 1);
-        assertThat(flushesAsked).as("it looks once more").isEqualTo(2);
-
-        writer.flush();
-        assertThat(flushesAsked).isEqualTo(2);
+        assertThat(writer.flushBatch()).isFalse();
+        assertThat(flushesAsked).isOne();
         assertThat(framesFor(1, 0)).isOne();
     }
 

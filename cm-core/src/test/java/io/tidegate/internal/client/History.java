@@ -45,6 +45,9 @@ final class History {
     final int deferring;
 
     final int throwing;
+    /** Whether it is about many small events and mostly groups, whose members then run ahead and are recalled. */
+    final boolean isWorkQueue;
+
     SimulatedManager publisher;
     boolean partitioned;
 
@@ -61,6 +64,7 @@ final class History {
         this.random = new SplittableRandom(seed);
         this.fault = fault;
         this.notes = notes;
+        isWorkQueue = chance(8);
         deferring = pick(0, 30, 90);
         throwing = pick(0, 0, 10);
         settings = AttrList.empty()
@@ -84,13 +88,16 @@ final class History {
 
     void run() {
         publisher = newPublisher();
-        roles.forEach(this::start);
+        // A member runs ahead only while it is alone.
+        roles.stream().limit(isWorkQueue ? 1 : roles.size()).forEach(this::start);
         publish();
         int mishaps = pick(0, 2, 6);
         for (int i = 0, steps = pick(60, 200, 400); i < steps; i++) {
             int choice = random.nextInt(100);
             if (choice < mishaps) {
                 mishap();
+            } else if (isWorkQueue && i == steps / 2) {
+                roles.stream().filter(role -> !isRunning(role)).forEach(this::start);
             } else if (choice < 35) {
                 act();
             } else {
@@ -156,14 +163,23 @@ final class History {
     // The programs.
 
     private SimulatedSubscriber.Role role(int index, Set<Long> groupFinished) {
-        String kind = pick(
-                "block", "at-least-once", "at-least-once", "group", "group", "drop-oldest", "latest", "disconnect");
+        String kind = isWorkQueue && chance(80)
+                ? "group"
+                : pick(
+                        "block",
+                        "at-least-once",
+                        "at-least-once",
+                        "group",
+                        "group",
+                        "drop-oldest",
+                        "latest",
+                        "disconnect");
         boolean group = kind.equals("group");
         boolean asks = group || kind.equals("at-least-once");
         boolean lossless = asks || kind.equals("block");
         boolean named = chance(40);
         AttrList own = AttrList.empty()
-                .with("queue", pick(100, 2000, 1 << 20))
+                .with("queue", isWorkQueue ? pick(2000, 1 << 20) : pick(100, 2000, 1 << 20))
                 .with("overflow", lossless ? "block" : kind)
                 .with("delivery", asks ? "at-least-once" : "at-most-once")
                 .with("subscriber", named ? "role" + index : "")
@@ -259,7 +275,7 @@ final class History {
         } else if (choice < 37) {
             publication.reportGap();
         } else {
-            for (int i = pick(1, 1, 5); i > 0; i--) {
+            for (int i = isWorkQueue ? pick(1, 5, 30) : pick(1, 1, 5); i > 0; i--) {
                 publication.submit();
             }
         }
@@ -375,7 +391,10 @@ final class History {
             links.get(links.size() - 1 - random.nextInt(Math.min(8, links.size())))
                     .step();
         } else {
-            subscribers.get(random.nextInt(subscribers.size())).step(false);
+            SimulatedSubscriber subscriber = subscribers.get(random.nextInt(subscribers.size()));
+            for (int i = isWorkQueue ? pick(1, 8) : 1; i > 0; i--) {
+                subscriber.step(false);
+            }
         }
     }
 

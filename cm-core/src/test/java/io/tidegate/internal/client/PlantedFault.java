@@ -16,6 +16,7 @@ enum PlantedFault {
     A_GAP_AT_THE_END_IS_HIDDEN,
     A_REPEAT_IS_NOT_FLAGGED,
     A_STREAM_THAT_CAME_AND_WENT_IS_NOT_TOLD,
+    A_MEMBER_PASSES_MORE_THAN_IT_RETURNS,
     AN_END_IS_NEVER_CONFIRMED;
 
     /** Changes a frame, and returns whether it is sent. */
@@ -37,6 +38,8 @@ enum PlantedFault {
             frame.put(flags, (byte) (frame.get(flags) & ~EventRecord.REDELIVERED));
         } else if (this == A_STREAM_THAT_CAME_AND_WENT_IS_NOT_TOLD && type == FrameType.SUBSCRIBED) {
             replace(frame, "lost", "losz");
+        } else if (this == A_MEMBER_PASSES_MORE_THAN_IT_RETURNS && type == FrameType.RETURNED) {
+            frame.putLong(Frames.HEADER, Math.max(0, frame.getLong(Frames.HEADER) - 1));
         }
         return this != AN_END_IS_NEVER_CONFIRMED || (type != FrameType.RECEIVED && type != FrameType.CLOSE);
     }

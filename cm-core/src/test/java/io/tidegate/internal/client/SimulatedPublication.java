@@ -6,6 +6,7 @@ import io.tidegate.PeerLostException;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.internal.channel.send.PublishedStream;
+import io.tidegate.internal.loop.Flusher;
 import io.tidegate.internal.memory.PooledBlock;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -60,7 +61,15 @@ final class SimulatedPublication {
                 Reading.class,
                 manager.loop,
                 new FlushPolicy.PauseTimer(),
-                target -> () -> manager.loop.execute(target::flush));
+                target -> () -> flushUntilPaused(target));
+    }
+
+    private void flushUntilPaused(Flusher.BusyTarget target) {
+        manager.loop.execute(() -> {
+            if (target.flushBatch()) {
+                flushUntilPaused(target);
+            }
+        });
     }
 
     boolean takesEvents() {
@@ -70,7 +79,11 @@ final class SimulatedPublication {
     /** Tries to submit an event, and returns false if that would have had to wait. */
     boolean submit() {
         int key = history.random.nextInt(3);
-        var event = new Reading(id, keys.size() + 1, key, "x".repeat(history.pick(0, 0, 20, 200, 1000, 3000)));
+        var event = new Reading(
+                id,
+                keys.size() + 1,
+                key,
+                "x".repeat((history.isWorkQueue ? 0 : history.pick(0, 0, 20, 200, 1000, 3000))));
         var sequence = new AtomicLong();
         try {
             manager.loop.outside(() -> {
@@ -123,7 +136,9 @@ final class SimulatedPublication {
             try {
                 stream.status.behind(keys.size(), new HashSet<>());
             } catch (TidegateException e) {
-                told |= e instanceof HandlerException; // such an event was delivered, so closing does not throw for it
+                // Such an event was delivered, so closing does not throw for it. It may be counted behind another
+                // failure.
+                told |= e instanceof HandlerException || e.getMessage().contains(" more");
             }
             checkHandled(keys.size(), true);
         }

@@ -39,7 +39,7 @@ final class SimulatedSubscriber implements SubscribedStream.Taker {
         }
 
         boolean hasFinished(SimulatedPublication publication, long sequence) {
-            return finished.contains(publication.id * 1000L + sequence);
+            return finished.contains(publication.id * 100_000L + sequence);
         }
 
         @Override
@@ -268,7 +268,7 @@ final class SimulatedSubscriber implements SubscribedStream.Taker {
                     told || reader.missed() >= skipped + (repeat ? 0 : upstream),
                     () -> what + " with missed() " + reader.missed() + ", after " + skipped + " were skipped and "
                             + upstream + " lost upstream");
-            boolean exact = history.isUndisturbed && role.rejectedKey < 0 && seen.contains(source.id * 1000L + last);
+            boolean exact = history.isUndisturbed && role.rejectedKey < 0 && seen.contains(source.id * 100_000L + last);
             long all = sequence
                     - last
                     - 1
@@ -279,7 +279,7 @@ final class SimulatedSubscriber implements SubscribedStream.Taker {
                     && !role.isAtLeastOnce
                     && history.publications.size() == 1
                     && source.gaps.stream().allMatch(gap -> gap == 0)
-                    && seen.contains(source.id * 1000L + last);
+                    && seen.contains(source.id * 100_000L + last);
             History.check(
                     !bounded || reader.missed() <= all,
                     () -> what + " with missed() " + reader.missed() + ", which counts events that it has had");
@@ -291,6 +291,6 @@ final class SimulatedSubscriber implements SubscribedStream.Taker {
     }
 
     private static long idOf(SimulatedPublication.Reading event) {
-        return event.publication() * 1000L + event.sequence();
+        return event.publication() * 100_000L + event.sequence();
     }
 }

@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -37,6 +39,38 @@ class EventLogTest {
         assertThat(read).isGreaterThan(4000);
         assertThat(position.hasNext()).isFalse();
         assertThat(position.offset()).isEqualTo(log.endOffset()).isEqualTo(log.appendedOffset());
+    }
+
+    @Test
+    void busyLogsThatShareAPoolShareACachesWorthOfPages() {
+        assertThat(pageSizesOf(1)).containsOnly(64 << 10);
+        assertThat(pageSizesOf(100)).containsOnly(4 << 10);
+    }
+
+    private List<Integer> pageSizesOf(int count) {
+        List<EventLog<String>> logs = Stream.generate(() -> new EventLog<String>(pages, Gaps.NONE, trimmed::add))
+                .limit(count)
+                .toList();
+        for (int round = 0; round < 1000; round++) {
+            for (EventLog<String> busy : logs) {
+                busy.claim(512);
+                busy.commit(1, 512, 512);
+                busy.trimTo(round);
+            }
+        }
+        return logs.stream().map(busy -> busy.claim(0).capacity()).toList();
+    }
+
+    @Test
+    void aRunIsCutAfterTheLastRecordThatFitsOrElseAfterTheFirst() {
+        ByteBuffer page = ByteBuffer.allocate(400).order(ByteOrder.LITTLE_ENDIAN);
+        int at = 0;
+        for (int length : new int[] {20, 24, 17, 40, 16, 16, 100, 16}) {
+            at += EventRecord.finish(page, at, EventRecord.word(length, 0, 1));
+        }
+
+        assertThat(IntStream.of(0, 47, 48, 111, 112, 143, 247, 248).map(limit -> EventRecord.cutRun(page, 0, limit)))
+                .containsExactly(24, 24, 48, 72, 112, 128, 144, 248);
     }
 
     @Test

@@ -15,6 +15,7 @@ import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
 import io.tidegate.tests.support.Inbox;
 import io.tidegate.tests.support.Parcel;
+import io.tidegate.tests.support.Relay;
 import io.tidegate.tests.support.Rig;
 import io.tidegate.tests.support.Route;
 import io.tidegate.tests.support.Shape;
@@ -25,6 +26,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.security.cert.X509Certificate;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -86,6 +88,30 @@ class EncryptionTest {
         assertThatThrownBy(() -> ConnectionManager.open(AttrList.parse(settings)))
                 .isInstanceOf(AttrException.class)
                 .hasMessageContainingAll("encrypt", "cannot be used with");
+    }
+
+    @Test
+    void twoDialsOfOneContactThatOverlapKeepOneConnection() {
+        ConnectionManager receiver = rig.manager("encrypt=always");
+        receiver.subscribe("notes*", Note.class).onEvent(note -> notes.add(note));
+        Contact listener = rig.listen(receiver);
+        Relay line = rig.relay();
+        ConnectionManager sender = rig.manager("encrypt=always");
+        // The second has the earlier deadline, so it cannot join the first.
+        List<CompletableFuture<Connection>> dials = new ArrayList<>();
+        for (String timeout : List.of("connect-timeout=100s", "connect-timeout=50s")) {
+            var publication = sender.publish("notes" + dials.size(), Note.class, AttrList.parse(timeout));
+            var dial = new CompletableFuture<Connection>();
+            var thread = new Thread(() -> dial.complete(publication.connect(line.contact())));
+            thread.start();
+            patiently().until(() -> thread.getState() == Thread.State.TIMED_WAITING);
+            dials.add(dial);
+        }
+
+        line.resume(listener);
+
+        patiently().until(() -> dials.stream().allMatch(CompletableFuture::isDone));
+        assertThat(dials.get(0).join()).isSameAs(dials.get(1).join());
     }
 
     @Test

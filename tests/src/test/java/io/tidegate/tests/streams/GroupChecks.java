@@ -7,11 +7,13 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.tidegate.ConnectionManager;
 import io.tidegate.Contact;
+import io.tidegate.Publication;
 import io.tidegate.SubscriberStatistics;
 import io.tidegate.Subscription;
 import io.tidegate.tests.support.Rig;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -70,6 +72,45 @@ interface GroupChecks {
 
         assertThat(busy.numbers()).hasSizeBetween(1, 2);
         assertThat(late.numbers()).isEqualTo(Source.numbers(busy.count() + 1, 20));
+    }
+
+    @Test
+    default void whatASoleMemberHasNotBegunGoesToANewcomerThoughItsHandlerIsStuck(Rig rig) {
+        var pair = rig.pair();
+        Subscription<String> first =
+                pair.receiver().subscribe("jobs", String.class).group("workers").open();
+        Publication<String> jobs = pair.publish("jobs", String.class);
+        List<String> all = IntStream.range(0, 2000).mapToObj(Integer::toString).toList();
+        jobs.submitAll(all);
+        List<String> seen = new ArrayList<>();
+        while (seen.size() < 100) {
+            seen.add(first.next(PATIENCE));
+        }
+        Rig.patiently()
+                .until(() -> pair.receiver().statistics().subscriptions().get(0).received() == all.size());
+
+        ConnectionManager other = rig.manager("");
+        Subscription<String> second =
+                other.subscribe("jobs", String.class).group("workers").open();
+        jobs.connect(rig.listen(other));
+        List<String> recalled = new ArrayList<>();
+        while (!recalled.contains("1999")) {
+            recalled.add(second.next(PATIENCE));
+            assertThat(second.info().redelivered()).isFalse();
+        }
+        second.acknowledge();
+        while (seen.size() + recalled.size() < all.size()) {
+            seen.add(first.next(PATIENCE));
+        }
+        first.acknowledge();
+        jobs.end();
+
+        assertThat(first.next(PATIENCE)).isNull();
+        assertThat(second.next(PATIENCE)).isNull();
+        assertThat(seen).hasSizeLessThan(100 + 16).isEqualTo(all.subList(0, seen.size()));
+        assertThat(recalled).isEqualTo(all.subList(seen.size(), all.size()));
+        assertThat(pair.receiver().statistics().subscriptions().get(0).handled())
+                .isEqualTo(seen.size());
     }
 
     @ParameterizedTest

@@ -10,6 +10,7 @@ abstract class Streams
                 OverflowChecks,
                 RoomChecks,
                 SubmitterChecks,
+                BatchChecks,
                 RetainChecks,
                 RedialChecks,
                 GroupChecks,

@@ -76,6 +76,7 @@ final class OutChannel {
 
     private int describedFormat;
     private boolean drainedSent;
+    private boolean endWasTrue;
 
     /** Whether it has its ticket in the link's line; and in this spell, whether it has sent, or met a full link. */
     private boolean inLine;
@@ -297,8 +298,16 @@ final class OutChannel {
     void sendEnd(int flags, long missed) {
         if (!endSent) {
             endSent = true;
-            request.satisfied |= (flags & FrameType.LEFT) == 0;
+            endWasTrue = (flags & FrameType.LEFT) == 0;
+            noteSatisfied();
             writer.sendNumber(FrameType.END, flags, id, missed);
+        }
+    }
+
+    /** A subscriber that may never have heard of the channel still needs its request, to learn what it missed. */
+    void noteSatisfied() {
+        if (endWasTrue && accepted) {
+            request.satisfied = true;
         }
     }
 

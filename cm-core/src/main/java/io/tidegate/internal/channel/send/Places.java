@@ -107,6 +107,7 @@ final class Places {
         }
         Place place = channel.place;
         channel.accepted = true;
+        channel.noteSatisfied();
         place.everAccepted = true;
         place.vacancy = null;
         place.cursor.suspended = false;

@@ -26,7 +26,7 @@ final class StandingRequest {
     /** Whether its subscriber closed without giving up its places. */
     boolean kept;
 
-    /** Whether a stream's true end has been sent for it. The cursor lock guards the writing. */
+    /** Whether a stream's true end has been sent for it, on a channel that it accepted. The cursor lock guards the writing. */
     volatile boolean satisfied;
 
     /** How many streams have ended without its subscriber's ever having had a channel of them. */
