@@ -38,13 +38,15 @@ final class Ticks implements Meter.Flow {
         boolean counting = setup.countsGarbage();
         var checker = new Handler<Tick>() {
             private long expected;
+
+            @SuppressWarnings("unused") // storing it makes sure that it is allocated, whatever the compiler can see
             private @Nullable Tick last;
 
             @Override
             public void handle(Tick tick) {
                 tick.check(++expected);
                 if (counting) {
-                    last = tick; // so that it is allocated, whatever the compiler can see
+                    last = tick;
                 }
             }
         };
