@@ -240,9 +240,8 @@ final class Catalogue {
 
     /** The cost includes the compilers' CPU, and they need longer when many threads share the cores with them. */
     private static Entrant scaled(String mode) {
-        return stream(SCALE, mode)
-                .warmedFor(
-                        mode.equals("fan-in/32") ? 10 : mode.equals("streams/100") || mode.equals("fan-out/8") ? 6 : 4);
+        int count = mode.startsWith("stalled") ? 1 : Integer.parseInt(mode.substring(mode.indexOf('/') + 1));
+        return stream(SCALE, mode).warmedFor(count > 10 ? 10 : count > 1 ? 6 : 4);
     }
 
     /** For a peer whose path is so short that its figures have settled after a second. */

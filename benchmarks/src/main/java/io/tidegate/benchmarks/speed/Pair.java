@@ -16,9 +16,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
@@ -54,7 +56,7 @@ final class Pair implements AutoCloseable {
     /** The sides that have exited, and the near end's requests for turns. */
     private final BlockingQueue<String> news = new LinkedBlockingQueue<>();
 
-    private final StringBuffer nearOutput = new StringBuffer();
+    private final Queue<String> nearLines = new ConcurrentLinkedQueue<>();
     private int exits;
     private boolean ended;
 
@@ -120,7 +122,7 @@ final class Pair implements AutoCloseable {
                 if (line.equals(Turns.REQUEST)) {
                     news.add(line);
                 } else {
-                    nearOutput.append(line).append('\n');
+                    nearLines.add(line);
                 }
             });
         } catch (UncheckedIOException killed) {
@@ -202,7 +204,7 @@ final class Pair implements AutoCloseable {
     private String causes() throws IOException {
         var causes = new StringBuilder();
         for (String side : SIDES) {
-            List<String> lines = ((side.equals("near") ? nearOutput : "") + read(side + ".err"))
+            List<String> lines = ((side.equals("near") ? nearOutput() : "") + read(side + ".err"))
                     .lines()
                     .filter(line -> !line.isBlank() && !FIGURE.matcher(line).matches())
                     .toList();
@@ -222,7 +224,7 @@ final class Pair implements AutoCloseable {
     /** Returns what the near end measured, once both have exited. */
     Map<String, Double> figures() throws TrialFailure {
         Map<String, Double> figures = new TreeMap<>();
-        for (Matcher line = FIGURE.matcher(nearOutput); line.find(); ) {
+        for (Matcher line = FIGURE.matcher(nearOutput()); line.find(); ) {
             try {
                 figures.put(line.group(1), Double.valueOf(line.group(2)));
             } catch (NumberFormatException e) {
@@ -230,6 +232,10 @@ final class Pair implements AutoCloseable {
             }
         }
         return figures;
+    }
+
+    private String nearOutput() {
+        return String.join("\n", nearLines) + "\n";
     }
 
     private String read(String file) throws IOException {
