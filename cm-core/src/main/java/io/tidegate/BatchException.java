@@ -15,7 +15,7 @@ public final class BatchException extends TidegateException {
      * @param cause what submitting the next one threw
      */
     public BatchException(int sent, int size, RuntimeException cause) {
-        super("only the first " + sent + " of " + size + " events were sent: " + cause, cause);
+        super((sent == 0 ? "none" : "only the first " + sent) + " of " + size + " events were sent: " + cause, cause);
         this.sent = sent;
     }
 

@@ -67,6 +67,7 @@ public interface Publication<T> extends AutoCloseable {
      * if there are none. Records of plain values cost less this way. Other threads' events may come between them.
      *
      * @throws BatchException if one of them could not be sent, with the cause and the count of those before it
+     * @throws NullPointerException if one is null; none was sent
      */
     long submitAll(List<? extends T> events);
 

@@ -23,7 +23,7 @@ public interface PullSource {
      * Maps the body where it lies, if this process can read it there. Unlike the other methods, it is called outside the
      * loop, and may take long. The memory must stay readable for as long as it is reachable, even after the link closes.
      *
-     * @return the sender's segments, in slabs of their own that may be read-only; or nothing
+     * @return the sender's segments, whose slabs may be read-only; or nothing
      */
     default Optional<Body> map() {
         return Optional.empty();

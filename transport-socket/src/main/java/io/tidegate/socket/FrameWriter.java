@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Guarded by the connection's write lock, but for {@link #expectReply}.
  */
 final class FrameWriter {
-    /** With one more run of events, just under four of loopback's segments.  */
+    /** Each write has a fixed cost, so a fast stream is written this much at a time. */
     static final int BATCH = 240 << 10;
 
     /** Room for the frames that follow a batch which the socket has not taken. */

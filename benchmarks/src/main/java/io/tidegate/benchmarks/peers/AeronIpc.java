@@ -8,9 +8,11 @@ import io.aeron.driver.ThreadingMode;
 import io.tidegate.benchmarks.trial.Rendezvous;
 import io.tidegate.benchmarks.trial.Trial;
 import io.tidegate.benchmarks.trial.Work;
+import java.io.File;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import org.agrona.IoUtil;
 import org.agrona.concurrent.AgentInvoker;
 import org.jspecify.annotations.Nullable;
 
@@ -69,6 +71,9 @@ public final class AeronIpc extends Peer {
                     .ipcMtuLength(MTU_BYTES)
                     .termBufferSparseFile(false);
         }
+        // A trial that is stopped never closes its driver.
+        Runtime.getRuntime()
+                .addShutdownHook(new Thread(() -> IoUtil.delete(new File(settings.aeronDirectoryName()), true)));
         return MediaDriver.launch(settings);
     }
 

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Aeron IPC doing a typed stream's work: it writes each field of a new record, and every subscriber makes the record
  * again. It is tuned as {@link AeronIpc}'s mode {@code spin}. The mode is the number of subscribers, each a thread of the
- * far process; they spin if there is one, and else yield.
+ * far process; they spin if there is one, and else yield. The mode {@code varied} is one with many different texts.
  */
 public final class AeronQuotes extends Peer {
     /** What both processes must be started with. */
@@ -45,7 +45,7 @@ public final class AeronQuotes extends Peer {
     private static final int POLLS_PER_DRIVER_TURN = 64;
 
     public AeronQuotes() {
-        super(Map.of("1", Set.of(Work.STREAM), "4", Set.of(Work.STREAM)));
+        super(Map.of("1", Set.of(Work.STREAM), "4", Set.of(Work.STREAM), "varied", Set.of(Work.STREAM)));
     }
 
     @Override
@@ -53,7 +53,7 @@ public final class AeronQuotes extends Peer {
         try (MediaDriver driver = AeronIpc.launch(true);
                 Aeron aeron = AeronIpc.connect(true, driver.aeronDirectoryName(), driver.sharedAgentInvoker())) {
             AgentInvoker invoker = driver.sharedAgentInvoker();
-            List<Subscription> subscriptions = IntStream.range(0, subscribers(trial))
+            List<Subscription> subscriptions = IntStream.range(0, Quote.subscribers(trial))
                     .mapToObj(i -> aeron.addSubscription(CommonContext.IPC_CHANNEL, QUOTES))
                     .toList();
             Rendezvous.tell(trial, ADDRESS, driver.aeronDirectoryName());
@@ -64,7 +64,7 @@ public final class AeronQuotes extends Peer {
                     invoker.invoke();
                     nap();
                 }
-                readers.add(new QuoteReader(subscription.imageAtIndex(0), answers, idle(trial)));
+                readers.add(new QuoteReader(subscription.imageAtIndex(0), answers, trial));
             }
             List<FutureTask<Boolean>> others = new ArrayList<>();
             for (QuoteReader reader : readers.subList(1, readers.size())) {
@@ -86,22 +86,18 @@ public final class AeronQuotes extends Peer {
         try (Aeron aeron = AeronIpc.connect(true, Rendezvous.await(trial, ADDRESS), null)) {
             Subscription answers = aeron.addSubscription(CommonContext.IPC_CHANNEL, ANSWERS);
             ExclusivePublication quotes = aeron.addExclusivePublication(CommonContext.IPC_CHANNEL, QUOTES);
-            while (answers.imageCount() < subscribers(trial) || quotes.availableWindow() <= 0) {
+            while (answers.imageCount() < Quote.subscribers(trial) || quotes.availableWindow() <= 0) {
                 nap();
             }
-            var writer = new QuoteWriter(quotes, answers, idle(trial));
+            var writer = new QuoteWriter(quotes, answers, trial);
             Map<String, Double> figures = Meter.throughput(trial, writer);
             writer.marks.send(Messages.END);
             return figures;
         }
     }
 
-    private static int subscribers(Trial trial) {
-        return Integer.parseInt(trial.mode());
-    }
-
     private static IdleStrategy idle(Trial trial) {
-        return subscribers(trial) == 1 ? BusySpinIdleStrategy.INSTANCE : YieldingIdleStrategy.INSTANCE;
+        return Quote.subscribers(trial) == 1 ? BusySpinIdleStrategy.INSTANCE : YieldingIdleStrategy.INSTANCE;
     }
 
     private static void nap() {
@@ -129,16 +125,18 @@ public final class AeronQuotes extends Peer {
     private static final class QuoteWriter implements Meter.Flow {
         private final Claims marks;
         private final Subscription answers;
+        private final int symbols;
 
-        QuoteWriter(ExclusivePublication quotes, Subscription answers, IdleStrategy idle) {
-            marks = new Claims(quotes, idle, new BufferClaim());
+        QuoteWriter(ExclusivePublication quotes, Subscription answers, Trial trial) {
+            symbols = Quote.symbols(trial);
+            marks = new Claims(quotes, idle(trial), new BufferClaim());
             this.answers = answers;
         }
 
         @Override
         public void send(long first, long last) {
             for (long number = first; number <= last; number++) {
-                write(Quote.of(number));
+                write(Quote.of(number, symbols));
             }
         }
 
@@ -170,12 +168,14 @@ public final class AeronQuotes extends Peer {
     private static final class QuoteReader implements FragmentHandler {
         private final Image image;
         private final Claims answers;
+        private final int symbols;
         private long checked;
         private boolean ended;
 
-        QuoteReader(Image image, ExclusivePublication answers, IdleStrategy idle) {
+        QuoteReader(Image image, ExclusivePublication answers, Trial trial) {
+            symbols = Quote.symbols(trial);
             this.image = image;
-            this.answers = new Claims(answers, idle, new BufferClaim());
+            this.answers = new Claims(answers, idle(trial), new BufferClaim());
         }
 
         void run(@Nullable AgentInvoker driver) {
@@ -195,7 +195,7 @@ public final class AeronQuotes extends Peer {
         @Override
         public void onFragment(DirectBuffer from, int at, int length, Header header) {
             if (length != Messages.MARK_BYTES) {
-                read(from, at).check(++checked);
+                read(from, at).check(++checked, symbols);
             } else if (from.getLong(at) == Messages.END) {
                 ended = true;
             } else {

@@ -19,21 +19,22 @@ import java.util.StringJoiner;
 
 /**
  * A stream as a user writes it: default settings, {@code onEvent}, and a record with text in it. The mode is a number of
- * subscribers, each a manager of its own; or {@code at-least-once} or {@code group}, for one. The rate is each one's.
+ * subscribers, each a manager of its own; or for one, {@code at-least-once}, {@code group}, or {@code varied}, which has many
+ * different texts. The rate is each one's.
  */
 public final class Quotes implements Contender {
     private static final String STREAM = "quotes";
 
     @Override
     public void serve(Trial trial) throws Exception {
-        int count = Character.isDigit(trial.mode().charAt(0)) ? Integer.parseInt(trial.mode()) : 1;
+        int count = Quote.subscribers(trial);
         try (var managers = new Managers()) {
             var contacts = new StringJoiner("\n");
             List<Subscription<Quote>> subscriptions = new ArrayList<>();
             for (int i = 0; i < count; i++) {
                 ConnectionManager cm = managers.open();
                 contacts.add(cm.listen().toString());
-                subscriptions.add(describe(cm, trial.mode()).onEvent(new QuoteChecker()));
+                subscriptions.add(describe(cm, trial.mode()).onEvent(new QuoteChecker(Quote.symbols(trial))));
             }
             Rendezvous.tell(trial, Layout.CONTACTS, contacts.toString());
             subscriptions.forEach(subscription -> subscription.awaitEnd(trial.longest()));
@@ -45,11 +46,12 @@ public final class Quotes implements Contender {
         try (ConnectionManager cm = ConnectionManager.open()) {
             Publication<Quote> quotes = cm.publish(STREAM, Quote.class);
             Rendezvous.await(trial, Layout.CONTACTS).lines().map(Contact::parse).forEach(quotes::connect);
+            int symbols = Quote.symbols(trial);
             Map<String, Double> figures = Meter.throughput(trial, new Meter.Flow() {
                 @Override
                 public void send(long first, long last) {
                     for (long number = first; number <= last; number++) {
-                        quotes.submit(Quote.of(number));
+                        quotes.submit(Quote.of(number, symbols));
                     }
                 }
 
@@ -73,11 +75,16 @@ public final class Quotes implements Contender {
 
     /** It belongs to its subscription's handler. */
     private static final class QuoteChecker implements Handler<Quote> {
+        private final int symbols;
         private long expected;
+
+        QuoteChecker(int symbols) {
+            this.symbols = symbols;
+        }
 
         @Override
         public void handle(Quote quote) {
-            quote.check(++expected);
+            quote.check(++expected, symbols);
         }
     }
 }

@@ -77,6 +77,10 @@ final class Catalogue {
         Entrant one = stream(QUOTES, "1").stock();
         Entrant aeronOne = brisk(stream(AERON_QUOTES, "1").stock().pin());
         rows.add(new Row("typed-1", "Typed stream, local, 1 subscriber", STOCK, RATE, one, aeronOne, atLeast(1)));
+        Entrant varied = stream(QUOTES, "varied").stock();
+        Entrant aeronVaried = brisk(stream(AERON_QUOTES, "varied").stock().pin());
+        String texts = "Typed stream, local, 1 subscriber, 4,096 texts";
+        rows.add(new Row("typed-varied", texts, STOCK, RATE, varied, aeronVaried, atLeast(1)));
         Entrant four = stream(QUOTES, "4").stock().warmedFor(6);
         Entrant aeronFour = stream(AERON_QUOTES, "4").stock();
         rows.add(new Row("typed-4", "Typed stream, local, 4 subscribers", STOCK, RATE, four, aeronFour, atLeast(1)));

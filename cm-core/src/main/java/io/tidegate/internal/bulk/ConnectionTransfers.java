@@ -132,7 +132,7 @@ public final class ConnectionTransfers implements Transfers {
         }
     }
 
-    private void requested(RequestFrame request, boolean lendable) {
+    private void requested(RequestFrame request, boolean borrowable) {
         if (request.id() != ++lastIncomingId) {
             throw new ProtocolException("its offer " + request.id() + " is out of turn");
         }
@@ -147,7 +147,7 @@ public final class ConnectionTransfers implements Transfers {
         } catch (IOException e) {
             throw new ProtocolException(String.valueOf(e.getMessage()));
         }
-        var pull = new IncomingPull(this, request.id(), request.length(), source, charge, lendable);
+        var pull = new IncomingPull(this, request.id(), request.length(), source, charge, borrowable);
         incoming.put(pull.id, pull);
         host.announce(request.head(), pull);
     }

@@ -30,7 +30,7 @@ final class IncomingPull implements IncomingBody {
 
     private final BulkTransfers shared;
     private final long length;
-    private final boolean lendable;
+    private final boolean borrowable;
     private final AtomicReference<@Nullable List<PooledBlock>> blocks = new AtomicReference<>();
     private @Nullable Wanted wanted;
     private PullCoordinator.@Nullable Started started;
@@ -49,8 +49,8 @@ final class IncomingPull implements IncomingBody {
             IncomingPull pull, ChannelPulls queue, long[] partLengths, PullTrace.Subject subject, Runnable onEnded) {}
 
     IncomingPull(
-            ConnectionTransfers connection, long id, long length, PullSource source, int charge, boolean lendable) {
-        this.lendable = lendable;
+            ConnectionTransfers connection, long id, long length, PullSource source, int charge, boolean borrowable) {
+        this.borrowable = borrowable;
         this.connection = connection;
         this.shared = connection.shared;
         this.id = id;
@@ -107,7 +107,7 @@ final class IncomingPull implements IncomingBody {
         shared.pulls().announced(connection, length);
         if (asked.queue.inPlace) {
             // Those that will be pulled after all go the same way, which keeps them in order.
-            boolean mayBorrow = lendable && !shared.pulls().isRestricted(connection);
+            boolean mayBorrow = borrowable && !shared.pulls().isRestricted(connection);
             shared.memory().map(mayBorrow ? source : null, mapped -> borrowOrPull(asked, mapped));
         } else if (failure == null) {
             shared.memory().request(asked);
@@ -119,13 +119,13 @@ final class IncomingPull implements IncomingBody {
             return;
         }
         Consumer<Boolean> giveBack = reusable -> shared.loop().execute(() -> connection.respond(this, reusable));
-        List<PooledBlock> lent = mapped.map(body -> shared.memory().borrow(body, asked.partLengths, giveBack))
+        List<PooledBlock> parts = mapped.map(body -> shared.memory().borrow(body, asked.partLengths, giveBack))
                 .orElse(List.of());
-        if (lent.isEmpty()) {
+        if (parts.isEmpty()) {
             shared.memory().request(asked);
         } else {
             borrowed = true;
-            blocks.set(lent);
+            blocks.set(parts);
             end();
         }
     }
@@ -174,7 +174,7 @@ final class IncomingPull implements IncomingBody {
     /** A read may yet land in the memory of an unfinished pull, so that is never reused. */
     void linkClosed() {
         List<PooledBlock> memory = blocks.get();
-        if (memory != null) {
+        if (memory != null && !borrowed) {
             memory.forEach(PooledBlock::quarantine);
         }
         finish("the connection ended");

@@ -48,7 +48,7 @@ final class OpenOffers {
             ExportedBody exported = link.export(offer.id, body);
             offer.exported = exported;
             var request = new RequestFrame(offer.id, body.length(), head, exported.locator());
-            host.writer().send(FrameType.REQUEST, offer.lendable ? 0 : FrameType.PROVISIONAL, 0, request.encode());
+            host.writer().send(FrameType.REQUEST, offer.borrowable ? 0 : FrameType.PROVISIONAL, 0, request.encode());
         } catch (IOException | RuntimeException e) {
             host.linkFailed(e);
         }
@@ -61,10 +61,10 @@ final class OpenOffers {
 
     void borrowed(long id) {
         Offer offer = find(id);
-        if (!offer.lendable) {
+        if (!offer.borrowable) {
             throw new ProtocolException("it borrowed offer " + id + ", which is provisional or borrowed already");
         }
-        offer.lendable = false;
+        offer.borrowable = false;
         offer.owner.borrowed();
     }
 
@@ -109,13 +109,13 @@ final class OpenOffers {
         @Nullable
         ExportedBody exported;
 
-        private boolean lendable;
+        private boolean borrowable;
         private boolean cancelled;
 
         Offer(long id, Owner owner) {
             this.id = id;
             this.owner = owner;
-            lendable = owner.mayLend();
+            borrowable = owner.mayBeBorrowed();
         }
 
         @Override

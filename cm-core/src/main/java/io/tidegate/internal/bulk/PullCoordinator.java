@@ -172,7 +172,7 @@ public final class PullCoordinator {
         return holds.isHeld(connection) ? Long.MAX_VALUE : policies.nanosToWait(connection.host.peer(), stream, bytes);
     }
 
-    /** Returns whether the peer's events wait for nothing but their window, so that there is time to prepare. */
+    /** Returns whether the peer's events wait for nothing but their window, so that there is time to prepare. From any thread. */
     synchronized boolean waitsForWindow(ConnectionTransfers connection) {
         return waiting.isShut() && !holds.isHeld(connection);
     }

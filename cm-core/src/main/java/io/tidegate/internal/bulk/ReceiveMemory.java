@@ -12,6 +12,7 @@ import io.tidegate.internal.settings.Keys;
 import io.tidegate.spi.Body;
 import io.tidegate.spi.MemorySupplier;
 import io.tidegate.spi.PullSource;
+import io.tidegate.spi.Segment;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -19,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
@@ -47,11 +49,14 @@ public final class ReceiveMemory {
     private static final long AHEAD_BYTES = 16L << 20;
     private static final int SPARES = 2;
 
+    /** After so much, touching the sender's pages gives way to a hold, or to the window's opening. */
+    private static final int TOUCH_BYTES = 1 << 20;
+
     private final LoopScheduler loop;
     private final Executor mapper;
     private final BlockPool pool;
 
-    /** It has no memory of its own. */
+    /** Makes the blocks that are read in place, and reports those that are never closed. It maps nothing. */
     private final BlockPool borrowed = new BlockPool("its publisher's memory.send", 0, false, List.of(), () -> {});
 
     private final Job serve = new Job(this::serve);
@@ -104,9 +109,15 @@ public final class ReceiveMemory {
      * blocks, as they start while the consumer still has those before them.
      */
     private void prepare(IncomingPull.Wanted wanted, int placeInLine) {
-        wanted.pull().source.map().ifPresent(body -> Pages.read(body.segments()));
+        BooleanSupplier early = () -> pulls.waitsForWindow(wanted.queue().connection);
+        Body body = early.getAsBoolean() ? wanted.pull().source.map().orElse(null) : null;
+        for (long at = 0; body != null && at < body.length() && early.getAsBoolean(); ) {
+            Segment piece = body.run(at, TOUCH_BYTES);
+            Pages.read(piece);
+            at += piece.length();
+        }
         long longest = LongStream.of(wanted.partLengths()).max().orElse(0);
-        if (placeInLine > 0 && placeInLine <= SPARES && longest <= Integer.MAX_VALUE / 2) {
+        if (placeInLine > 0 && placeInLine <= SPARES && longest <= Integer.MAX_VALUE / 2 && early.getAsBoolean()) {
             pool.keepSpares((int) longest, placeInLine);
         }
     }

@@ -33,7 +33,7 @@ final class WaitingPulls {
     private Schedule schedule;
 
     /** When the window opens, while events are waiting for that; otherwise 0. */
-    private long opens;
+    private volatile long opens;
 
     private @Nullable String shortfall;
     private long warnedAt;
@@ -76,7 +76,7 @@ final class WaitingPulls {
         tell(connection);
     }
 
-    /** Returns whether events are waiting for a window to open. */
+    /** Returns whether events are waiting for a window to open. From any thread. */
     boolean isShut() {
         return opens != 0;
     }

@@ -148,7 +148,7 @@ final class Draft<T> {
             // The blocks were not known before, so the value moves to make room for their lengths.
             byte[] value = new byte[end - at];
             record.get(at, value);
-            large = new LargeEvent(null, 0, blocks);
+            large = largeEvent(null, 0, patience);
             at = EventRecord.valueOffset(attributes.length, blocks.size());
             reserve(at + value.length).put(at, value);
             finish(at + value.length, EventRecord.EXTENDED, large.partLengths(), format);
@@ -247,7 +247,33 @@ final class Draft<T> {
         if (valueBytes < 0) {
             throw new FormatException("an event grew while it was being submitted");
         }
-        return new LargeEvent(spill, valueBytes, blocks);
+        return largeEvent(spill, valueBytes, patience);
+    }
+
+    /** Borrowed blocks are copied. This stream's lossy subscribers and {@code retain} must not pin an upstream publisher's memory. */
+    private LargeEvent largeEvent(@Nullable PooledBlock spill, int valueBytes, EventWriter.Patience patience) {
+        List<Block> copies = new ArrayList<>(0);
+        try {
+            for (int i = 0; i < blocks.size(); i++) {
+                if (PooledBlock.of(blocks.get(i)).isBorrowed()) {
+                    PooledBlock copy = patience.allocate(blocks.get(i).length());
+                    copies.add(copy);
+                    ByteBuffer[] from = blocks.set(i, copy).buffers();
+                    ByteBuffer[] to = copy.unclearedBuffers();
+                    for (int segment = 0; segment < to.length; segment++) {
+                        to[segment].put(from[segment]);
+                    }
+                }
+            }
+            return new LargeEvent(spill, valueBytes, blocks);
+        } catch (RuntimeException e) {
+            if (spill != null) {
+                spill.close();
+            }
+            throw e;
+        } finally {
+            copies.forEach(Block::close);
+        }
     }
 
     private void finish(int length, int flags, long[] partLengths, WireFormat its) {

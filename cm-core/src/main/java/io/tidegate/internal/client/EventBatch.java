@@ -1,7 +1,6 @@
 package io.tidegate.internal.client;
 
 import java.util.List;
-import java.util.Objects;
 
 /** The events of one {@code submitAll}, and how many of them have been sent. It belongs to the submitting thread. */
 final class EventBatch<T> {
@@ -13,8 +12,10 @@ final class EventBatch<T> {
 
     EventBatch(List<? extends T> events) {
         this.events = events.toArray();
-        for (Object event : this.events) {
-            Objects.requireNonNull(event, "event");
+        for (int i = 0; i < this.events.length; i++) {
+            if (this.events[i] == null) {
+                throw new NullPointerException("the event at index " + i + " is null, so none was sent");
+            }
         }
     }
 

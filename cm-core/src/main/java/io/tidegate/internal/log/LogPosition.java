@@ -118,6 +118,11 @@ public final class LogPosition<B> {
         told = segment.gaps;
     }
 
+    /** Notes that its reader needs no telling of gaps up to these totals. */
+    public void tellGaps(Gaps totals) {
+        told = totals;
+    }
+
     /** Moves past records of the run. */
     public void advance(int records, int bytes) {
         index += records;

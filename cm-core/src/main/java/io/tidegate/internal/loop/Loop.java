@@ -251,7 +251,7 @@ public final class Loop implements LoopScheduler {
         boolean returning = false;
         try {
             returning = !stopping && spin(signal, seen, nanos);
-            if (returning && turns.hasJobs()) {
+            if (returning && turns.hasJobs() && inlineHandlers.get() == 0) {
                 turns.take(); // which costs less than waking the network thread for them
             }
         } finally {
@@ -286,8 +286,9 @@ public final class Loop implements LoopScheduler {
             }
             Thread.onSpinWait();
         }
-        if (guestWaiting) {
+        if (guestWaiting || guestGaveUp) {
             guestWaiting = false;
+            guestGaveUp = false;
         }
         return true;
     }
@@ -391,6 +392,7 @@ public final class Loop implements LoopScheduler {
     }
 
     private void rest() {
+        guestGaveUp = false;
         try {
             boolean selected = false;
             try {

@@ -212,7 +212,7 @@ public final class BlockPool {
         Memory.Owner owner = reusable -> {
             viewed.compareAndSet(false, !reusable);
             if (open.decrementAndGet() == 0) {
-                body.segments().forEach(segment -> segment.slab().retire());
+
                 onClosed.accept(!viewed.get());
             }
         };
@@ -221,7 +221,7 @@ public final class BlockPool {
         for (long length : lengths) {
             int to = from + (int) ((length + SEGMENT - 1) / SEGMENT);
             var memory = new Memory(this, body.segments().subList(from, to), length, part -> false, owner);
-            memory.seal();
+            memory.markBorrowed();
             blocks.add(new PooledBlock(memory));
             from = to;
         }

@@ -24,6 +24,7 @@ final class Memory {
     private final Cleaner.Cleanable cleanable;
     private volatile boolean sealed;
     private volatile boolean quarantined;
+    private volatile boolean borrowed;
 
     /** Copies between a view and {@code count} elements of an array, from element {@code index}. */
     interface Copier {
@@ -83,6 +84,15 @@ final class Memory {
 
     boolean isSealed() {
         return sealed;
+    }
+
+    void markBorrowed() {
+        borrowed = true;
+        seal();
+    }
+
+    boolean isBorrowed() {
+        return borrowed;
     }
 
     void quarantine() {

@@ -24,13 +24,11 @@ public final class Pages {
     }
 
     /** A fault maps its neighbours too, but in a guest the first use of each of those is nearly as slow. */
-    public static void read(List<Segment> segments) {
+    public static void read(Segment segment) {
         int bits = 0;
-        for (Segment segment : segments) {
-            ByteBuffer view = segment.view();
-            for (int at = 0; at < view.limit(); at += PAGE) {
-                bits |= view.get(at);
-            }
+        ByteBuffer view = segment.view();
+        for (int at = 0; at < view.limit(); at += PAGE) {
+            bits |= view.get(at);
         }
         sum = bits;
     }

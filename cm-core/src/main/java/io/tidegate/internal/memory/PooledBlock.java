@@ -64,6 +64,11 @@ public final class PooledBlock implements Block {
         return memory().pool();
     }
 
+    /** {@return whether it lies in another manager's memory} */
+    public boolean isBorrowed() {
+        return memory().isBorrowed();
+    }
+
     /** Keeps this memory from ever being handed out again. The last close still returns its reservation. */
     public void quarantine() {
         memory().quarantine();

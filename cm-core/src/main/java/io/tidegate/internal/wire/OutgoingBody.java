@@ -12,7 +12,7 @@ public interface OutgoingBody {
         void finished(boolean reusable);
 
         /** Returns whether the memory is promised for as long as the peer wants it, so that it may be borrowed. */
-        default boolean mayLend() {
+        default boolean mayBeBorrowed() {
             return false;
         }
 

@@ -11,8 +11,11 @@ import io.tidegate.Publication;
 import io.tidegate.SubscriberStatistics;
 import io.tidegate.Subscription;
 import io.tidegate.tests.support.Rig;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -111,6 +114,41 @@ interface GroupChecks {
         assertThat(recalled).isEqualTo(all.subList(seen.size(), all.size()));
         assertThat(pair.receiver().statistics().subscriptions().get(0).handled())
                 .isEqualTo(seen.size());
+    }
+
+    @Test
+    default void aStuckMemberThatRanAheadNeitherFillsTheGroupsQueueNorRepeatsAGap(Rig rig) {
+        var pair = rig.pair("submit-timeout=" + PATIENCE.toSeconds() + "s", "queue=16KiB");
+        Subscription<String> stuck =
+                pair.receiver().subscribe("jobs", String.class).group("workers").open();
+        Publication<String> jobs = pair.publish("jobs", String.class);
+        jobs.submitAll(Collections.nCopies(300, "job"));
+        IntStream.range(0, 100).forEach(i -> stuck.next(PATIENCE));
+        jobs.reportGap(7, false);
+        long last = 0;
+        for (long sequence = jobs.trySubmit("job"); sequence != 0; sequence = jobs.trySubmit("job")) {
+            last = sequence;
+        }
+        var missed = new AtomicLong();
+        ConnectionManager other = rig.manager("queue=16KiB");
+        Subscription<String> relief = other.subscribe("jobs", String.class)
+                .group("workers")
+                .onEvent((job, info) -> missed.addAndGet(info.missed()));
+        jobs.connect(rig.listen(other));
+
+        assertThat(jobs.submitAll(Collections.nCopies(3000, "job"))).isEqualTo(last + 3000);
+
+        for (int i = 0; i < 100_000 && jobs.statistics().get(0).queued() > 0; i++) {
+            if (stuck.poll(Duration.ofMillis(1)) != null) {
+                missed.addAndGet(stuck.info().missed());
+            }
+        }
+        relief.unsubscribe();
+        jobs.submit("last");
+        jobs.end();
+        assertThat(stuck.next(PATIENCE)).isEqualTo("last");
+        assertThat(missed.get() + stuck.info().missed()).isEqualTo(7);
+        assertThat(stuck.next(PATIENCE)).isNull();
     }
 
     @ParameterizedTest

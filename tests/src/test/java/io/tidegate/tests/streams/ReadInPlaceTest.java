@@ -128,6 +128,21 @@ class ReadInPlaceTest {
         assertThat(copies.next(PATIENCE).pixels().getLong(BYTES - 8)).isEqualTo(7);
     }
 
+    @Test
+    void aStalledViewerBehindARelayNeverHoldsUpTheFirstPublisher() {
+        open("memory.send=2MiB", "close-timeout=20ms", "read-in-place=true");
+        ConnectionManager viewer = rig.manager("overflow=drop-oldest, pull.rate=10KB");
+        viewer.subscribe("copies", Image.class).open();
+        Publication<Image> onward = pair.receiver().publish("copies", Image.class, AttrList.parse("retain=5"));
+        onward.connect(rig.listen(viewer));
+
+        for (int number = 1; number <= 20; number++) {
+            submit(number);
+            assertThat(onward.submit(images.next(PATIENCE))).isEqualTo(number);
+            images.acknowledge();
+        }
+    }
+
     private void open(String sender, String receiver, String subscription) {
         pair = rig.pair(sender, receiver);
         images = pair.receiver()

@@ -160,8 +160,12 @@ final class InChannel {
         } else if (ahead) {
             claim.runAhead();
         } else {
-            returned += claim.recall(untaken.isEmpty() ? 0 : untaken.getLast().index + 1, received());
+            giveBack(claim);
         }
+    }
+
+    private void giveBack(MemberClaim claim) {
+        returned += claim.recall(untaken.isEmpty() ? 0 : untaken.getLast().index + 1, log);
     }
 
     void ask(long sequence) {
@@ -192,6 +196,9 @@ final class InChannel {
 
     void lost(String reason) {
         lossReason = reason;
+        if (cursor.claim != null && cursor.claim.isAhead() && !endSeen) {
+            giveBack(cursor.claim); // the publisher sends all of it again, perhaps to another member
+        }
         position.ending(this);
         watch();
     }

@@ -1,5 +1,8 @@
 package io.tidegate.internal.channel.receive;
 
+import io.tidegate.internal.log.EventLog;
+import io.tidegate.internal.log.Gaps;
+import io.tidegate.internal.log.LogPosition;
 import io.tidegate.internal.loop.LoopScheduler;
 import io.tidegate.internal.wire.RunFrame;
 
@@ -21,6 +24,9 @@ final class MemberClaim {
     private long returnedFrom = Long.MAX_VALUE;
     private long returnedTo;
 
+    /** The totals up to the last returned event. Whoever gets the events is told of their gaps. */
+    private Gaps returnedGaps = Gaps.NONE;
+
     private long claimedAt;
     private boolean ahead;
     private boolean prompt = true;
@@ -41,21 +47,27 @@ final class MemberClaim {
         return end;
     }
 
-    /** Returns the index after the returned events, which the caller passes. */
-    synchronized long leaveReturned() {
+    /** Moves a position past the returned events. */
+    synchronized void skipReturned(LogPosition<?> position) {
         returnedFrom = Long.MAX_VALUE;
         end = returnedTo;
-        return end;
+        position.skipTo(end);
+        position.tellGaps(returnedGaps);
     }
 
     // For the loop.
+
+    synchronized boolean isAhead() {
+        return ahead;
+    }
 
     synchronized void runAhead() {
         ahead = true;
     }
 
     /** Gives back the events that are not claimed, but none before the index {@code kept}, and returns their count. */
-    synchronized long recall(long kept, long received) {
+    synchronized long recall(long kept, EventLog<?> log) {
+        long received = log.appendedCount();
         ahead = false;
         setPrompt(true);
         long from = Math.max(end, kept);
@@ -63,6 +75,7 @@ final class MemberClaim {
         if (count > 0) {
             returnedFrom = from;
             returnedTo = received;
+            returnedGaps = log.gaps();
         }
         acks.returned(count);
         return count;

@@ -150,8 +150,8 @@ public final class ReceiveCursor {
         if (index < claimedTo) {
             return true;
         }
-        claimedTo = claim.leaveReturned();
-        next.skipTo(claimedTo);
+        claim.skipReturned(next);
+        claimedTo = next.index();
         acks.taken(next.offset());
         acks.passedReturned(claimedTo - index);
         return false;

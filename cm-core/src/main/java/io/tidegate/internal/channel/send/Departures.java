@@ -50,8 +50,10 @@ final class Departures {
     }
 
     void lost(OutChannel channel, String reason) {
-        String message =
-                "lost " + channel.who() + " of stream " + stream.name + leftOver(channel.place) + ": " + reason;
+        String left = channel.place.cursor.channels.size() > 1
+                ? ", whose group takes over its " + events(channel.inHand())
+                : leftOver(channel.place);
+        String message = "lost " + channel.who() + " of stream " + stream.name + left + ": " + reason;
         part(channel, Parting.LOST, new PeerLostException(message));
     }
 

@@ -27,15 +27,19 @@ final class MemberShare {
     /** It runs ahead only once it has taken so many events: some at first, and later all that it has returned. */
     private long aheadAfter = RunFrame.MEMBER_EVENTS;
 
+    /** The credit spent as of the last recall. A stuck member returns none of it, which must not hold up its group. */
+    private long waivedCredit;
+
     MemberShare(OutChannel channel) {
         this.channel = channel;
     }
 
-    /** {@code mayRunAhead} holds for a sole member of a stream with no large events, which cannot be recalled. */
+    /** {@code mayRunAhead} holds for a sole member while no large event is unhandled, as those cannot be recalled. */
     void review(boolean mayRunAhead) {
         if (state == State.AHEAD && !mayRunAhead) {
             state = State.RECALLING;
             aheadAfter = channel.sentCount();
+            waivedCredit = channel.spent();
             channel.signal(FrameType.RECALL);
         } else if (state == State.SHARING
                 && mayRunAhead
@@ -54,6 +58,14 @@ final class MemberShare {
             case SHARING ->
                 largeBeforeLast <= channel.takenCount() ? Math.max(0, RunFrame.MEMBER_EVENTS - channel.untaken()) : 0;
         };
+    }
+
+    boolean isAhead() {
+        return state == State.AHEAD;
+    }
+
+    long waivedCredit() {
+        return waivedCredit;
     }
 
     void sentLarge() {

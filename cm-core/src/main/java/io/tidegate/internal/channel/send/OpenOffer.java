@@ -32,7 +32,7 @@ final class OpenOffer implements OutgoingBody.Owner {
     }
 
     @Override
-    public boolean mayLend() {
+    public boolean mayBeBorrowed() {
         return hold == LargeEvent.Hold.FIRM;
     }
 

@@ -65,7 +65,7 @@ final class OutChannel {
     /** Totals since it opened: bytes of credit, and events. */
     private long spent;
 
-    private long returned;
+    private long creditReturned;
     private long sentCount;
     private long takenCount;
     private long finishedCount;
@@ -129,14 +129,14 @@ final class OutChannel {
         starved = false;
         stopped = false;
         if (share != null) {
-            share.review(place.cursor.channels.size() == 1 && stream.log.endBodyBytes() == 0);
+            share.review(place.cursor.channels.size() == 1 && place.cursor.keptBodyBytes() == 0);
         }
     }
 
     /** Returns whether {@link #send} is worth calling. */
     boolean isReady() {
         return !stopped
-                && (spent - returned < window || spent == returned)
+                && (spent - creditReturned < window || spent == creditReturned)
                 && (share == null || (accepted && share.room() > 0));
     }
 
@@ -152,7 +152,9 @@ final class OutChannel {
         boolean restarted = gaps.restarts() != from.told().restarts();
         long before = from.index();
         LargeEvent body = from.body();
-        if (body == null && !isTooLong(from.page(), from.at())) {
+        if (body != null && share != null && share.isAhead()) {
+            share.review(false);
+        } else if (body == null && !isTooLong(from.page(), from.at())) {
             sendRun(from, Math.min(most, longestRun()), missed, restarted, redelivered);
         } else {
             int cost = large.send(from, body, missed, restarted, redelivered);
@@ -194,7 +196,7 @@ final class OutChannel {
     private void sendRun(LogPosition<LargeEvent> from, long most, long missed, boolean restarted, boolean redelivered) {
         ByteBuffer page = from.page();
         int start = from.at();
-        int credit = (int) Math.min(window - (spent - returned), RUN_BYTES);
+        int credit = (int) Math.min(window - (spent - creditReturned), RUN_BYTES);
         boolean uniform = stream.fixedFormat != null
                 && place.cursor.filter == null
                 && from.longestInRun() - EventRecord.HEADER <= inlineLimit;
@@ -319,7 +321,7 @@ final class OutChannel {
         if (credit > spent || sequence > stream.log.endIndex() || taken > sentCount || finished > taken) {
             throw new ProtocolException("it acknowledged more than was sent on stream " + stream.name);
         }
-        returned = Math.max(returned, credit);
+        creditReturned = Math.max(creditReturned, credit);
         lastHandled = Math.max(lastHandled, sequence);
         takenCount = Math.max(takenCount, taken);
         long fresh = Math.max(0, finished - finishedCount);
@@ -359,9 +361,13 @@ final class OutChannel {
         return sentCount - takenCount;
     }
 
-    /** Returns the credit that is out: for events on their way, or in the subscriber's queue. */
+    /** Returns the credit that is out: for events on their way, or in the subscriber's queue, and not recalled. */
     long outstanding() {
-        return spent - returned;
+        return spent - Math.max(creditReturned, share == null ? 0 : share.waivedCredit());
+    }
+
+    long spent() {
+        return spent;
     }
 
     void detach() {
