@@ -87,7 +87,8 @@ public final class BlockAllocator {
         BlockPool pool = memory.pool();
         String by = holders.isEmpty() ? "" : " by " + holders.get(0).who() + (holders.size() > 1 ? " and others" : "");
         return Units.formatSize(pool.reserved()) + " of memory.send=" + Units.formatSize(pool.cap())
-                + " is in blocks that are open, unhandled or not yet pulled" + by + ", and there was no room for "
+                + " is in blocks that are open, unhandled, read in place or not yet pulled" + by
+                + ", and there was no room for "
                 + Units.formatSize(length);
     }
 }

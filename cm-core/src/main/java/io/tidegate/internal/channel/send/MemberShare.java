@@ -44,7 +44,7 @@ final class MemberShare {
         } else if (state == State.SHARING
                 && mayRunAhead
                 && channel.takenCount() >= aheadAfter
-                && channel.untaken() >= RunFrame.MEMBER_EVENTS) {
+                && channel.untaken() + channel.place.cursor.pending() > RunFrame.MEMBER_EVENTS) {
             state = State.AHEAD;
             channel.signal(FrameType.AHEAD);
         }

@@ -360,9 +360,14 @@ final class SendCursor {
         return again == null && !next.hasNext() && (filter == null || filter.unscanned() == 0);
     }
 
+    /** Returns how many events wait to be sent, or sent again. */
+    long pending() {
+        return log.endIndex() - next.index() + unhandled.againCount();
+    }
+
     /** Returns the events that are pending, on their way, or not yet handled. */
     long queued() {
-        long count = log.endIndex() - next.index() + unhandled.againCount() + (filter == null ? 0 : filter.unscanned());
+        long count = pending() + (filter == null ? 0 : filter.unscanned());
         for (OutChannel channel : channels) {
             count += channel.inHand();
         }
