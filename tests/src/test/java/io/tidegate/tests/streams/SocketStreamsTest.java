@@ -50,7 +50,7 @@ class SocketStreamsTest extends Streams {
         IntStream.range(0, 100).forEach(i -> member.next(Rig.PATIENCE));
         Rig.patiently().until(() -> worker.statistics().subscriptions().get(0).received() == 2000);
 
-        line.unplug();
+        line.cut();
         Rig.patiently()
                 .until(() -> worker.connections().isEmpty()
                         && publisher.connections().isEmpty());
