@@ -27,8 +27,8 @@ final class ShortTexts {
 
     /** The bytes after the text are zero. */
     String of(long low, long high, int length) {
-        long second = high | (length + 1L) << 56;
-        int slot = (int) ((low ^ second * 31) * 0x9E3779B97F4A7C15L >>> (Long.SIZE - SLOT_BITS));
+        long second = high | ((length + 1L) << 56);
+        int slot = (int) (((low ^ (second * 31)) * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - SLOT_BITS));
         long[] known = keys;
         if (2 * slot + 1 < known.length && known[2 * slot] == low && known[2 * slot + 1] == second) {
             return strings[slot];

@@ -49,12 +49,12 @@ enum TextCodec implements ValueWriter, ValueReader {
         int count = to - from;
         if (count >= Integer.BYTES) {
             long last = packFour(text, to - Integer.BYTES);
-            return packFour(text, from) | last << Byte.SIZE * (count - Integer.BYTES);
+            return packFour(text, from) | (last << (Byte.SIZE * (count - Integer.BYTES)));
         }
         long word = 0;
         for (int i = 0; i < count; i++) {
             char c = text.charAt(from + i);
-            word |= c < 0x80 ? (long) c << Byte.SIZE * i : -1;
+            word |= c < 0x80 ? (long) c << (Byte.SIZE * i) : -1;
         }
         return word;
     }
@@ -64,7 +64,7 @@ enum TextCodec implements ValueWriter, ValueReader {
         char b = text.charAt(at + 1);
         char c = text.charAt(at + 2);
         char d = text.charAt(at + 3);
-        return (a | b | c | d) < 0x80 ? a | b << 8 | c << 16 | d << 24 : -1;
+        return (a | b | c | d) < 0x80 ? a | (b << 8) | (c << 16) | (d << 24) : -1;
     }
 
     private static void writeAny(ByteSink sink, ByteBuffer out, String text) {
@@ -153,7 +153,7 @@ enum TextCodec implements ValueWriter, ValueReader {
 
     /** Returns the mask of up to eight bytes. A shift by 64 would be none, so it shifts twice. */
     private static long firstBytes(int count) {
-        return ~(-1L << 4 * count << 4 * count);
+        return ~((-1L << (4 * count)) << (4 * count));
     }
 
     /** Takes a string's bytes into scratch space, where no peer can change them between a check and its use. */
