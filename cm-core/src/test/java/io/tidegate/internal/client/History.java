@@ -87,6 +87,14 @@ final class History {
     }
 
     void run() {
+        try {
+            unfold();
+        } finally {
+            managers.forEach(SimulatedManager::discard);
+        }
+    }
+
+    private void unfold() {
         publisher = newPublisher();
         // A member runs ahead only while it is alone.
         roles.stream().limit(isWorkQueue ? 1 : roles.size()).forEach(this::start);

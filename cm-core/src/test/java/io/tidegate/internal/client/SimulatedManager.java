@@ -31,8 +31,25 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /** One run of one process in a {@link History}: the real channels, on a loop and a network that the history turns. */
-final class SimulatedManager implements ChannelHost, Peer, MemorySupplier {
+final class SimulatedManager implements ChannelHost, Peer {
     private static final PagePool PAGES = new PagePool();
+
+    private static final List<MemorySupplier> HEAP = List.of(new MemorySupplier() {
+        @Override
+        public String name() {
+            return "heap";
+        }
+
+        @Override
+        public int priority() {
+            return 0;
+        }
+
+        @Override
+        public Slab allocate(int bytes, boolean outgoing) {
+            return new Slab(ByteBuffer.allocate(bytes));
+        }
+    });
 
     final ManualLoop loop = new ManualLoop();
     final Contact contact;
@@ -63,8 +80,8 @@ final class SimulatedManager implements ChannelHost, Peer, MemorySupplier {
         this.history = history;
         this.name = name;
         this.contact = contact;
-        memory = new SendMemory(loop, mappings::add, settings.get(Keys.MEMORY_SEND), List.of(this));
-        incoming = new BlockPool("memory.receive", Long.MAX_VALUE, false, List.of(this), () -> {});
+        memory = new SendMemory(loop, mappings::add, settings.get(Keys.MEMORY_SEND), HEAP);
+        incoming = new BlockPool("memory.receive", Long.MAX_VALUE, false, HEAP, () -> {});
         published = new PublishedStreams(
                 this, memory, settings, settings.find(HandshakeKeys.NAME).orElse(""));
         history.managers.add(this);
@@ -104,6 +121,14 @@ final class SimulatedManager implements ChannelHost, Peer, MemorySupplier {
     void kill() {
         alive = false;
         List.copyOf(links).forEach(SimulatedLink::cut);
+    }
+
+    /** A block that is still open keeps its pool reachable, which must not lead back to the whole history. */
+    void discard() {
+        memory.close();
+        incoming.close();
+        loop.forgetWork();
+        mappings.clear();
     }
 
     /** Says goodbye. The process is gone once its connections are. */
@@ -173,16 +198,6 @@ final class SimulatedManager implements ChannelHost, Peer, MemorySupplier {
     @Override
     public boolean isClosing() {
         return closing;
-    }
-
-    @Override
-    public Slab allocate(int bytes, boolean outgoing) {
-        return new Slab(ByteBuffer.allocate(bytes));
-    }
-
-    @Override
-    public int priority() {
-        return 0;
     }
 
     @Override

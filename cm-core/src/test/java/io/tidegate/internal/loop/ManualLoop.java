@@ -7,7 +7,7 @@ import java.util.Queue;
 public final class ManualLoop implements LoopScheduler {
     private static final int MOST_JOBS = 1_000_000;
 
-    private final Timers timers = new Timers(this::now);
+    private Timers timers = new Timers(this::now);
     private final Queue<Job> jobs = new ArrayDeque<>();
     private boolean inLoop = true;
     private long now;
@@ -22,6 +22,12 @@ public final class ManualLoop implements LoopScheduler {
             job.run();
         }
         return count > 0;
+    }
+
+    /** Drops every job and timer. */
+    public void forgetWork() {
+        jobs.clear();
+        timers = new Timers(this::now);
     }
 
     /** Runs one job, or else one timer that is due, and returns whether there was any. */
