@@ -3,6 +3,7 @@ package io.tidegate.tests.fuzz;
 import io.tidegate.ConnectionManager;
 import io.tidegate.Peer;
 import io.tidegate.PeerLostException;
+import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Units;
 import io.tidegate.internal.connection.Connections;
@@ -117,6 +118,11 @@ final class DrivenManager implements AutoCloseable {
             api.close();
         } catch (PeerLostException expected) {
             // These peers leave events unhandled, and closing says so.
+        } catch (TidegateException undelivered) {
+            // They may also claim that an event never reached them.
+            if (!undelivered.getMessage().contains("failed at subscriber fuzzer")) {
+                throw undelivered;
+            }
         }
     }
 
