@@ -31,7 +31,7 @@ import picocli.CommandLine.Option;
 public final class Bench implements Callable<Integer> {
     private static final int MOST_ROUNDS = 9;
 
-    @Option(names = "--quick", description = "One round: about 9 minutes, not 45.")
+    @Option(names = "--quick", description = "One round: about 10 minutes, not 30 or more.")
     private boolean quick;
 
     @Option(
