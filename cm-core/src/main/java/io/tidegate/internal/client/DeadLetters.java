@@ -7,6 +7,7 @@ import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.internal.base.Text;
 import io.tidegate.internal.channel.receive.HeldEvent;
+import io.tidegate.internal.channel.send.PublishedStream;
 import io.tidegate.internal.log.EventRecord;
 import io.tidegate.internal.loop.Deadline;
 import io.tidegate.internal.loop.Futures;
@@ -78,7 +79,9 @@ final class DeadLetters {
     }
 
     private Publisher<?> publish(String stream) {
-        Publisher<?> made = publications.open(stream, DynamicEvent.class, settings);
+        PublishedStream letters = publications.streams.prepare(stream, DynamicEvent.class, settings);
+        letters.isOwedFromStart = true;
+        Publisher<?> made = publications.open(letters, DynamicEvent.class);
         own.add(made);
         return made;
     }

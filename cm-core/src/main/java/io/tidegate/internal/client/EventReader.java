@@ -253,7 +253,7 @@ final class EventReader implements EventInfo {
         begin(cursor, next.page(), next.at(), next.at() + EventRecord.length(word));
         redelivered = (EventRecord.flags(word) & EventRecord.REDELIVERED) != 0;
         cursor.take(EventRecord.room(word));
-        cursor.discountRepeats(sequence);
+
         Decoder<?> decoder;
         Object event;
         try {

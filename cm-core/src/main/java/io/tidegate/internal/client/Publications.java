@@ -5,6 +5,7 @@ import io.tidegate.Publication;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.internal.channel.ChannelHost;
+import io.tidegate.internal.channel.send.PublishedStream;
 import io.tidegate.internal.channel.send.PublishedStreams;
 import io.tidegate.internal.loop.Deadline;
 import io.tidegate.internal.loop.Flusher;
@@ -40,7 +41,7 @@ public final class Publications {
 
     /** Publishes a stream. Subscribers that were waiting for it have their channels when this returns. */
     public <T> Publication<T> publish(String stream, Class<T> type, AttrList settings) {
-        return open(stream, type, settings);
+        return open(streams.prepare(stream, type, settings), type);
     }
 
     /** Closes them all by one deadline, and returns what went wrong. */
@@ -59,8 +60,8 @@ public final class Publications {
         return failures;
     }
 
-    <T> Publisher<T> open(String stream, Class<T> type, AttrList settings) {
-        var publisher = new Publisher<>(this, streams.prepare(stream, type, settings), type);
+    <T> Publisher<T> open(PublishedStream stream, Class<T> type) {
+        var publisher = new Publisher<>(this, stream, type);
         loop.call(() -> {
             if (closed) {
                 throw new ClosedException("the manager is closed");

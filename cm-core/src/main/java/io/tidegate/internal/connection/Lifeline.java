@@ -10,7 +10,7 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 
 /**
- * A connection's socket, and its proof of life. It belongs to the loop, but for {@link #ring}.
+ * A connection's socket, and its proof of life. It belongs to the loop, but for {@link #ring} and {@link #longPauses}.
  *
  * <p>Unless the link has taken the socket, a zero byte on it is both a heartbeat and a doorbell. Any others
  * are the peer's last words, in UTF-8: why it gives up on a link that may no longer carry a goodbye. Silence is counted in
@@ -29,10 +29,16 @@ final class Lifeline {
     private final long beatNanos;
     private final ByteBuffer in = ByteBuffer.allocateDirect(256);
     private final ByteBuffer bell = ByteBuffer.allocateDirect(1);
+    private final long longPauseNanos;
+    private volatile Beat lastBeat;
     private boolean heard;
     private long silentNanos;
 
-    Lifeline(Wire wire, Duration ownTimeout, Duration peersTimeout) {
+    private record Beat(long at, long pausesBefore) {}
+
+    Lifeline(Wire wire, Duration ownTimeout, Duration peersTimeout, long now) {
+        longPauseNanos = Deadline.nanos(peersTimeout) / 2;
+        lastBeat = new Beat(now, 0);
         this.wire = wire;
         this.timeoutNanos = Deadline.nanos(ownTimeout);
         long shorter = Math.min(timeoutNanos, Deadline.nanos(peersTimeout));
@@ -47,8 +53,15 @@ final class Lifeline {
         heard = true;
     }
 
+    /** Counts the times between two beats, or since the last, that came near the peer's timeout. */
+    long longPauses(long now) {
+        Beat last = lastBeat;
+        return last.pausesBefore + (now - last.at > longPauseNanos ? 1 : 0);
+    }
+
     /** Counts one beat, and returns whether the peer has been silent for too long. */
-    boolean beatFindsSilence() {
+    boolean beatFindsSilence(long now) {
+        lastBeat = new Beat(now, longPauses(now));
         silentNanos = heard ? 0 : silentNanos + beatNanos;
         heard = false;
         return silentNanos >= timeoutNanos;

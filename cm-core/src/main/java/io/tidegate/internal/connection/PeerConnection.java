@@ -96,8 +96,8 @@ public final class PeerConnection implements PeerLink, LinkHost, TransferHost, W
         requestFlush = flusher.requester(writer);
         resume = new Job(writer::resume);
         beat = loop.timer(this::beat);
-        lifeline =
-                new Lifeline(opened.wire(), opened.settings().get(HandshakeKeys.PEER_TIMEOUT), opened.peersTimeout());
+        lifeline = new Lifeline(
+                opened.wire(), opened.settings().get(HandshakeKeys.PEER_TIMEOUT), opened.peersTimeout(), loop.now());
         link = opened.setup().start(this);
         piggybackLimit = link.piggybackLimit();
         device = link.device();
@@ -151,6 +151,11 @@ public final class PeerConnection implements PeerLink, LinkHost, TransferHost, W
     /** Returns why a connection that is not open has ended. */
     public String endReason() {
         return Objects.requireNonNull(endReason.get());
+    }
+
+    @Override
+    public long longPauses(long now) {
+        return lifeline.longPauses(now);
     }
 
     @Override
@@ -392,7 +397,7 @@ public final class PeerConnection implements PeerLink, LinkHost, TransferHost, W
     }
 
     private void beat() {
-        if (lifeline.beatFindsSilence()) {
+        if (lifeline.beatFindsSilence(loop.now())) {
             Duration timeout = opened.settings().get(HandshakeKeys.PEER_TIMEOUT);
             String silence = " was silent for " + Units.formatDuration(timeout) + " (peer-timeout)";
             sayLastWords("this end" + silence);

@@ -51,6 +51,8 @@ public final class FrameType {
     public static final int LIST = 55;
     public static final int NOTED = 56;
     public static final int RETURNED = 57;
+    public static final int RESUME = 58;
+    public static final int PAUSED = 59;
 
     /** In REQUEST: the sender takes the memory back when it needs it, so the body must not be borrowed. */
     public static final int PROVISIONAL = 1;

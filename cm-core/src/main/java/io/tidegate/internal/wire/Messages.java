@@ -71,9 +71,9 @@ public final class Messages {
     }
 
     /** A publication that dialled invites the subscriptions of its stream. WITHDRAW takes that back. */
-    public record Advertise(long id, String stream) implements Message {
+    public record Advertise(long id, String stream, long publisher) implements Message {
         public static Advertise read(AttrList fields) {
-            return new Advertise(fields.get(ID), readStream(fields));
+            return new Advertise(fields.get(ID), readStream(fields), fields.get(PUBLISHER));
         }
 
         @Override
@@ -83,7 +83,7 @@ public final class Messages {
 
         @Override
         public AttrList fields() {
-            return AttrList.empty().with(ID, id).with(STREAM, stream);
+            return AttrList.empty().with(ID, id).with(STREAM, stream).with(PUBLISHER, publisher);
         }
     }
 

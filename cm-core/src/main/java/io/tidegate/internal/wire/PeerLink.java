@@ -18,6 +18,9 @@ public interface PeerLink extends Connection {
     /** Returns whether events for the peer are waiting for its window. */
     boolean isPeerShut();
 
+    /** Returns how often this end has been silent for so long that the peer may have given it up, counting up to now. */
+    long longPauses(long now);
+
     /** Returns whether either end said goodbye, with nothing to complain of. */
     boolean endedInOrder();
 

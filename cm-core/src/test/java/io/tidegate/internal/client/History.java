@@ -269,6 +269,8 @@ final class History {
             publish();
         } else if (choice < 15) {
             subscribers.get(random.nextInt(subscribers.size())).finishReceipt(false);
+        } else if (choice < 17 && isWorkQueue) {
+            subscribers.get(random.nextInt(subscribers.size())).pause();
         } else if (choice < 22) {
             advance(pick(5, 5, 150, 1500) * MILLISECOND);
         } else if (!publication.manager.alive || publication.released) {

@@ -217,6 +217,11 @@ final class SimulatedLink implements PeerLink, Link {
     }
 
     @Override
+    public long longPauses(long now) {
+        return manager.pauses;
+    }
+
+    @Override
     public boolean endedInOrder() {
         return inOrder;
     }

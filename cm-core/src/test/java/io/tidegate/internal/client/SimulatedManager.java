@@ -61,7 +61,8 @@ final class SimulatedManager implements ChannelHost, Peer {
     final Queue<Runnable> mappings = new ArrayDeque<>();
     boolean alive = true;
     boolean closing;
-
+    /** How often its process has been stopped for about its peers' timeout. */
+    int pauses;
     /** Takes each notice's kind, peer and stream. */
     NoticeTaker notices = (kind, peer, stream) -> {};
 

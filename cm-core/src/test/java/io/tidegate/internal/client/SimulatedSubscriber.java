@@ -154,6 +154,12 @@ final class SimulatedSubscriber implements SubscribedStream.Taker {
         return true;
     }
 
+    /** Its process is stopped for a long time, and goes on. */
+    void pause() {
+        history.note(() -> manager + " pauses");
+        manager.pauses++;
+    }
+
     void close(boolean keepsPlace) {
         if (history.fault == PlantedFault.CLOSING_HANDLES_THE_EVENT_IN_HAND) {
             reader.settle();
@@ -275,8 +281,7 @@ final class SimulatedSubscriber implements SubscribedStream.Taker {
                     + source.gaps.subList(last.intValue(), (int) sequence).stream()
                             .mapToLong(Long::longValue)
                             .sum();
-            boolean bounded = role.rejectedKey < 0
-                    && !role.isAtLeastOnce
+            boolean bounded = !role.isAtLeastOnce
                     && history.publications.size() == 1
                     && source.gaps.stream().allMatch(gap -> gap == 0)
                     && seen.contains(source.id * 100_000L + last);

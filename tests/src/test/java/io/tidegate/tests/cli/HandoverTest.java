@@ -7,11 +7,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidegate.ConnectionManager;
+import io.tidegate.Contact;
 import io.tidegate.PeerLostException;
 import io.tidegate.Publication;
 import io.tidegate.attr.AttrList;
 import io.tidegate.tests.support.Child;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -153,6 +158,46 @@ class HandoverTest extends CommandFixture {
 
         assertThat(reader.writeLine("go").awaitSuccess().out().lines().count()).isGreaterThanOrEqualTo(handled.get());
         assertThatThrownBy(() -> counts.awaitHandled(20_000, PATIENCE)).isInstanceOf(PeerLostException.class);
+    }
+
+    @Test
+    void aMemberThatWasStoppedUntilItsBacklogWentBackToTheGroupDoesNotWorkThroughIt() throws IOException {
+        try (var impatient = ConnectionManager.open(AttrList.parse("peer-timeout=2s, redial-timeout=10m"))) {
+            Publication<Count> jobs = impatient.publish("jobs", Count.class, AttrList.parse("retain=50000"));
+            jobs.submitAll(Collections.nCopies(50_000, new Count(1)));
+            impatient.listen(AttrList.empty().with("contact-file", folder.resolve("jobs")));
+            Path out = folder.resolve("out");
+            Child member = shell("exec tidegate sub jobs --from jobs --group g --attrs redial-timeout=0s > out");
+            patiently().pollInterval(Duration.ofMillis(1)).until(() -> Files.exists(out) && Files.size(out) > 1000);
+
+            member.signal("STOP");
+            patiently().until(() -> jobs.subscribers() == 0);
+            int written = Files.readAllLines(out).size();
+            member.signal("CONT").awaitExit();
+
+            assertThat(Files.readAllLines(out)).hasSizeLessThanOrEqualTo(written + 17);
+            jobs.end();
+            tidegate("sub jobs --from jobs --group g").awaitSuccess();
+        }
+    }
+
+    @Test
+    void aListeningSubscriberWithAMistypedNameFailsForTheEventsThatWaitForTheOther() {
+        Child first = tidegate("sub s --contact-file listener --name archive");
+        counts.connect(Contact.of(folder.resolve("listener")));
+        first.kill();
+        awaitSubscribers(0);
+        submit(1, 3);
+
+        Child mistyped = tidegate("sub s --contact-file listener --name archve");
+        awaitSubscribers(1);
+        submit(4, 4);
+        counts.end();
+
+        assertThat(mistyped.awaitExit()).as("%s", mistyped).isEqualTo(1);
+        assertThat(mistyped.out()).isEqualTo("{\"n\":4}\n");
+        assertThat(mistyped.err()).contains("3 events");
+        assertThat(rest("--name archive")).isEqualTo(events(4));
     }
 
     @Test

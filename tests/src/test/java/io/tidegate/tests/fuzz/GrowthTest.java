@@ -89,7 +89,7 @@ class GrowthTest {
                     manager.api.publish("p" + id, Sample.class);
                     script.subscribe(id, "p" + id, "overflow=latest")
                             .numbers(FrameType.ACCEPT, id - 1)
-                            .message(0, new Messages.Advertise(id, "s" + id))
+                            .message(0, new Messages.Advertise(id, "s" + id, 1))
                             .message(id - 1, new Messages.Open(id, "s" + id, 0, 0, 0, id, "", false, 0));
                 }
                 DrivenManager.End peer = manager.connect("peer");

@@ -72,7 +72,7 @@ class LimitsTest {
                 row("needs frame type 99", new Script().frame(99, Frames.CRITICAL, 0)),
                 row("has only 8 bytes", new Script().numbers(FrameType.LIST, 0)),
                 row("a count of 4294967295", new Script().numbers(FrameType.SUBSCRIBE, 0, -1)),
-                row("is not a stream name", new Script().message(0, new Messages.Advertise(1, FORGERY))),
+                row("is not a stream name", new Script().message(0, new Messages.Advertise(1, FORGERY, 1))),
                 row("format 1, of 1048577 bytes", new Script().numbers(FrameType.FORMAT, 0, 1, (1 << 20) + 1)),
                 row("format 65537, of", new Script().numbers(FrameType.FORMAT, 0, MANY, 8)),
                 row("format 9 was never described", new Script().open("in", 9)),
@@ -107,11 +107,11 @@ class LimitsTest {
                 flood(
                         "advert 65537 is a repeat, or one too many",
                         MANY,
-                        (script, id) -> script.message(0, new Messages.Advertise(id, "other"))),
+                        (script, id) -> script.message(0, new Messages.Advertise(id, "other", 1))),
                 flood(
                         "with 65536 subscriptions standing",
                         MANY,
-                        (script, id) -> script.message(0, new Messages.Advertise(id, "in"))
+                        (script, id) -> script.message(0, new Messages.Advertise(id, "in", 1))
                                 .numbers(FrameType.WITHDRAW, 0, id)),
                 flood(
                         "subscription 65537 is a repeat, or one too many",

@@ -194,6 +194,26 @@ interface RetryChecks {
     }
 
     @Test
+    default void aLateReaderIsToldOfTheDeadLettersThatAreNoLongerRetained(Rig rig) {
+        var origin = new Origin(rig, "");
+        ConnectionManager manager = rig.manager("dead-letter=rejects, memory.send=4MiB, memory.receive=4MiB");
+        var taker = new Taker(Mode.HANDLER, origin.subscriber(manager), (job, info) -> {
+            throw new IOException("a bad job");
+        });
+        origin.submit(12, 0, MIB);
+        origin.publication.end();
+        assertThat(taker.awaitEnd()).hasSize(12);
+
+        var letters = new Taker(rig.manager("").subscribe("rejects", Job.class).from(rig.listen(manager)));
+        manager.close();
+
+        assertThat(letters.awaitEnd()).isEmpty();
+        assertThat(letters.seen().get(0).missed())
+                .isPositive()
+                .isEqualTo(12 - letters.seen().size());
+    }
+
+    @Test
     default void deadLettersThatNobodyReadsDoNotStopTheSubscription(Rig rig) {
         var origin = new Origin(rig, "");
         ConnectionManager manager =

@@ -16,8 +16,8 @@ import io.tidegate.internal.wire.RunFrame;
 import io.tidegate.spi.Frames;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
-import java.util.LinkedHashSet;
-import java.util.Set;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,7 +54,8 @@ final class InChannel {
 
     private final PeerPublishers owner;
     private final EventLog<IncomingBody> log;
-    private final Set<IncomingBody> pulling = new LinkedHashSet<>();
+    /** The bodies that are on their way, each with the sequence of the event before. */
+    private final Map<IncomingBody, Long> pulling = new LinkedHashMap<>();
 
     /** The bodies that the consumer may not have taken yet. */
     private final ArrayDeque<Untaken> untaken = new ArrayDeque<>(1);
@@ -70,6 +71,10 @@ final class InChannel {
     private long endMissed;
     private boolean endRestarted;
     private boolean pullLost;
+    /** The sequences of the last event that came, and of the last before the first lost pull. */
+    private long lastSequence;
+
+    private long beforeLostPull = Long.MAX_VALUE;
     private @Nullable String lossReason;
     private boolean drained;
 
@@ -81,6 +86,7 @@ final class InChannel {
         this.request = request;
         this.open = open;
         peer = owner.peer;
+        lastSequence = open.sequence();
         subscription = request.subscription;
         log = new EventLog<>(subscription.host.pages(), Gaps.NONE, unused -> {});
         acks = new AckSender(peer.writer(), id, open, subscription.options.isGroup());
@@ -101,12 +107,13 @@ final class InChannel {
         owesWake = true;
     }
 
-    private static int countRecords(ByteBuffer page, int from, int to) {
+    private int countRecords(ByteBuffer page, int from, int to) {
         int records = 0;
         int next = from;
+        int room;
         do {
             long word = to - next >= EventRecord.HEADER ? page.getLong(next) : 0;
-            int room = EventRecord.room(word);
+            room = EventRecord.room(word);
             if (EventRecord.length(word) < EventRecord.HEADER || room > to - next) {
                 throw new ProtocolException("an event claims " + EventRecord.length(word) + " bytes of " + (to - next));
             }
@@ -116,6 +123,7 @@ final class InChannel {
                 next += room;
             } while (room > EventRecord.HEADER && room <= to - next && EventRecord.room(page.getLong(next)) == room);
         } while (next < to);
+        lastSequence = EventRecord.sequence(page, next - room);
         return records;
     }
 
@@ -135,8 +143,9 @@ final class InChannel {
             untaken.remove();
         }
         untaken.add(new Untaken(log.appendedCount(), body));
-        pulling.add(body);
+        pulling.put(body, lastSequence);
         long sequence = EventRecord.sequence(head, at);
+        lastSequence = sequence;
         pulls = pulls != null
                 ? pulls
                 : peer.transfers().newPullQueue(open.stream(), subscription.held, subscription.readsInPlace);
@@ -188,6 +197,11 @@ final class InChannel {
         endFlags = flags;
         endRestarted = (flags & FrameType.RESTARTED) != 0;
         endMissed = RunFrame.checkMissed(missed);
+        if ((flags & FrameType.DISMISSED) != 0) {
+            dropBacklog();
+        } else if (cursor.claim != null) {
+            cursor.claim.keepAll();
+        }
         request.ending(this);
         position.ending(this);
         confirmEnd();
@@ -196,11 +210,16 @@ final class InChannel {
 
     void lost(String reason) {
         lossReason = reason;
-        if (cursor.claim != null && cursor.claim.isAhead() && !endSeen) {
-            giveBack(cursor.claim); // the publisher sends all of it again, perhaps to another member
-        }
+        dropBacklog();
         position.ending(this);
         watch();
+    }
+
+    /** The publisher sends again, perhaps to another member, all that this one has run ahead by. */
+    private void dropBacklog() {
+        if (cursor.claim != null && cursor.claim.isAhead()) {
+            giveBack(cursor.claim);
+        }
     }
 
     /** Returns whether the stream's true end has come, and nothing before it was cut off. */
@@ -220,6 +239,11 @@ final class InChannel {
 
     long received() {
         return log.appendedCount();
+    }
+
+    /** Returns the sequence of the last event that the consumer is sure to come to. */
+    long lastReceived() {
+        return pulling.values().stream().reduce(Math.min(lastSequence, beforeLostPull), Math::min);
     }
 
     boolean isAcknowledged() {
@@ -246,8 +270,11 @@ final class InChannel {
     }
 
     private void pullEnded(IncomingBody body) {
-        pulling.remove(body);
-        pullLost |= body.outcome() == IncomingBody.Outcome.LOST;
+        Long before = pulling.remove(body);
+        if (before != null && body.outcome() == IncomingBody.Outcome.LOST) {
+            pullLost = true;
+            beforeLostPull = Math.min(beforeLostPull, before);
+        }
         if (!retired) {
             confirmEnd();
             owner.streams.ackTimer.watch(this);

@@ -4,6 +4,8 @@ import io.tidegate.internal.log.EventLog;
 import io.tidegate.internal.log.Gaps;
 import io.tidegate.internal.log.LogPosition;
 import io.tidegate.internal.loop.LoopScheduler;
+import io.tidegate.internal.wire.FrameType;
+import io.tidegate.internal.wire.PeerLink;
 import io.tidegate.internal.wire.RunFrame;
 
 /**
@@ -17,6 +19,9 @@ final class MemberClaim {
 
     private final AckSender acks;
     private final LoopScheduler loop;
+    private final PeerLink peer;
+    private final Runnable pause;
+    private final Runnable resume;
 
     /** Indexes of the channel's log: the end of the claim, and the events that were returned and have to be passed. */
     private long end;
@@ -31,12 +36,36 @@ final class MemberClaim {
     private boolean ahead;
     private boolean prompt = true;
 
-    MemberClaim(AckSender acks, LoopScheduler loop) {
-        this.acks = acks;
-        this.loop = loop;
+    /** The last pause of this process that has been dealt with, and whether the consumer waits because of it. */
+    private long pausesSeen;
+
+    private boolean waiting;
+
+    MemberClaim(InChannel channel, Runnable pause, Runnable resume) {
+        this.pause = pause;
+        this.resume = resume;
+        acks = channel.acks;
+        loop = channel.subscription.host.loop();
+        peer = channel.peer;
+        pausesSeen = peer.longPauses(loop.now());
     }
 
     // For the consumer, when it has come to the end of its claim.
+
+    /**
+     * After a long pause of this process, its publisher may have given the backlog to others. Then this asks for a recall,
+     * and pauses the consumer until that or the loss comes, and returns true.
+     */
+    synchronized boolean awaitsRecall() {
+        long pauses = ahead ? peer.longPauses(loop.now()) : pausesSeen;
+        if (pauses != pausesSeen) {
+            pausesSeen = pauses;
+            waiting = true;
+            pause.run();
+            acks.signal(FrameType.PAUSED);
+        }
+        return waiting;
+    }
 
     /** Claims events from an index on, and returns their end; which is that index if its event has been returned. */
     synchronized long renew(long index) {
@@ -65,11 +94,20 @@ final class MemberClaim {
         ahead = true;
     }
 
+    /** Ends its running ahead, as no recall can come any more. */
+    synchronized void keepAll() {
+        ahead = false;
+        setPrompt(true);
+        if (waiting) {
+            waiting = false;
+            resume.run();
+        }
+    }
+
     /** Gives back the events that are not claimed, but none before the index {@code kept}, and returns their count. */
     synchronized long recall(long kept, EventLog<?> log) {
         long received = log.appendedCount();
-        ahead = false;
-        setPrompt(true);
+        keepAll();
         long from = Math.max(end, kept);
         long count = returnedFrom == Long.MAX_VALUE ? Math.max(0, received - from) : 0;
         if (count > 0) {

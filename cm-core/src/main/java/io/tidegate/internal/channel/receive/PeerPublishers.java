@@ -33,7 +33,7 @@ final class PeerPublishers implements FrameHandler.Inbound {
     final WireFormat.Received formats = new WireFormat.Received();
 
     private final Map<Long, SubscribeRequest> requests = new LinkedHashMap<>();
-    private final Map<Long, String> adverts = new LinkedHashMap<>();
+    private final Map<Long, Messages.Advertise> adverts = new LinkedHashMap<>();
     private final List<@Nullable InChannel> channels = new ArrayList<>();
 
     /** Channels that this end has closed. Their frames are dropped until their END. */
@@ -64,7 +64,7 @@ final class PeerPublishers implements FrameHandler.Inbound {
 
     /** Subscribes a new subscription to whatever this peer has advertised of its stream. */
     void answerAdverts(SubscribedStream subscription) {
-        adverts.forEach((advert, stream) -> answer(subscription, advert, stream));
+        adverts.values().forEach(advert -> answer(subscription, advert));
     }
 
     /** Forgets a channel that is retired, at once or when its END comes. */
@@ -190,19 +190,20 @@ final class PeerPublishers implements FrameHandler.Inbound {
     }
 
     private void advertised(Messages.Advertise advert) {
-        if (adverts.size() >= Messages.CHANNEL_LIMIT || adverts.putIfAbsent(advert.id(), advert.stream()) != null) {
+        if (adverts.size() >= Messages.CHANNEL_LIMIT || adverts.putIfAbsent(advert.id(), advert) != null) {
             throw new ProtocolException("its advert " + advert.id() + " is a repeat, or one too many");
         }
         // A request outlives its advert's withdrawal, until the peer answers it.
         if (requests.size() >= Messages.CHANNEL_LIMIT) {
             throw new ProtocolException("it goes on advertising with " + requests.size() + " subscriptions standing");
         }
-        streams.listening.forEach(subscription -> answer(subscription, advert.id(), advert.stream()));
+        streams.listening.forEach(subscription -> answer(subscription, advert));
     }
 
-    private void answer(SubscribedStream subscription, long advert, String stream) {
-        if (StreamNames.matches(subscription.name, stream)) {
-            new SubscribeRequest(subscription, null).send(this, advert);
+    private void answer(SubscribedStream subscription, Messages.Advertise advert) {
+        if (StreamNames.matches(subscription.name, advert.stream())) {
+            subscription.positions.resume(advert, peer);
+            new SubscribeRequest(subscription, null).send(this, advert.id());
         }
     }
 

@@ -73,9 +73,6 @@ public final class ReceiveCursor {
     /** Events up to this sequence were taken on an earlier channel. */
     private long takenBefore;
 
-    /** The sequence of the last record, while that is such a one. */
-    private long lastRepeat;
-
     /** Set by the loop, after the fields above, once any earlier channel of the same stream is drained. */
     private volatile boolean running;
 
@@ -94,7 +91,7 @@ public final class ReceiveCursor {
         acks = channel.acks;
         next = log.start();
         SubscribedStream subscription = channel.subscription;
-        claim = subscription.options.isGroup() ? new MemberClaim(acks, subscription.host.loop()) : null;
+        claim = subscription.options.isGroup() ? new MemberClaim(channel, this::pause, this::resume) : null;
         claimedTo = claim == null ? Long.MAX_VALUE : 0;
     }
 
@@ -140,11 +137,14 @@ public final class ReceiveCursor {
         return next.runBytes() > 0 && retrying.get() == 0 && next.index() < claimedTo;
     }
 
-    /** Claims the next record, and returns true; or else passes those that were returned. It follows {@link #hasNext}. */
+    /** Claims the next record, and returns true; or else waits for a recall, or passes those that were returned. It follows {@link #hasNext}. */
     public boolean claimNext() {
         long index = next.index();
         if (index < claimedTo || claim == null) {
             return true;
+        }
+        if (claim.awaitsRecall()) {
+            return false;
         }
         claimedTo = claim.renew(index);
         if (index < claimedTo) {
@@ -188,16 +188,6 @@ public final class ReceiveCursor {
     /** Returns whether an event is a retained one that was taken before a redial. */
     public boolean isRepeat(long sequence) {
         return sequence <= takenBefore;
-    }
-
-    /** Takes those that came before a redial out of the gap before the record that was just taken. */
-    public void discountRepeats(long sequence) {
-        if (lastRepeat < takenBefore && !isAtLeastOnce()) {
-            // Nobody knows how many of them passed a filter.
-            long overlap = channel.subscription.options.where().isEmpty() ? takenBefore - lastRepeat : 0;
-            dropped = isRepeat(sequence) ? 0 : Math.max(0, dropped - overlap);
-            lastRepeat = sequence;
-        }
     }
 
     /** Returns whether an event would tell of anything that came before it. */
@@ -351,7 +341,7 @@ public final class ReceiveCursor {
 
     void start(long alreadyTaken) {
         takenBefore = alreadyTaken;
-        lastRepeat = channel.open.sequence();
+
         running = true;
     }
 

@@ -2,7 +2,9 @@ package io.tidegate.internal.channel.receive;
 
 import io.tidegate.PeerLostException;
 import io.tidegate.TidegateException;
+import io.tidegate.internal.wire.FrameType;
 import io.tidegate.internal.wire.Messages;
+import io.tidegate.internal.wire.PeerLink;
 import java.util.ArrayDeque;
 
 /**
@@ -24,6 +26,9 @@ final class ResumePosition {
 
     /** The sequence of the last event that was taken, or known to be missed. */
     private long last;
+
+    /** Whether that channel was at least once, so that what it brought may be wanted again. */
+    private boolean resends;
 
     private long missed;
     private long untold;
@@ -52,6 +57,17 @@ final class ResumePosition {
         channels.add(channel);
         if (former == null) {
             start(channel);
+        }
+    }
+
+    /** Tells the publisher of the last event that has come, so that a new place does not begin before the next. */
+    void resume(PeerLink peer) {
+        InChannel newest = channels.peekLast();
+        if (newest != null ? !newest.open.resends() : !resends) {
+            long[] numbers = newest == null
+                    ? new long[] {publisher, last}
+                    : new long[] {newest.open.publisher(), newest.lastReceived()};
+            peer.writer().sendNumbers(FrameType.RESUME, 0, numbers);
         }
     }
 
@@ -167,6 +183,7 @@ final class ResumePosition {
         cursor.untold = untold + gap;
         cursor.restarted = restarted;
         cursor.start(numbered ? last : 0);
+        resends = open.resends();
         last = Math.max(last, open.sequence());
         channel.wake();
         channel.review();

@@ -1,6 +1,7 @@
 package io.tidegate.internal.channel.receive;
 
 import io.tidegate.internal.wire.Messages;
+import io.tidegate.internal.wire.PeerLink;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -43,6 +44,16 @@ final class ResumePositions {
         return position;
     }
 
+    /** Tells a publisher that has been dialled again how far its stream had come. The request must follow. */
+    void resume(SubscribeRequest request, String stream, PeerLink peer) {
+        resume(new Dialled(request, stream), peer);
+    }
+
+    /** Tells the same to one that has dialled in. */
+    void resume(Messages.Advertise advert, PeerLink peer) {
+        resume(new DialledIn(advert.publisher(), advert.stream()), peer);
+    }
+
     /** Several may be vacant under one name. Then only the first is taken, and the others are reported as lost. */
     void vacated(ResumePosition position, Messages.Open open) {
         var name = new Named(open.name(), open.stream());
@@ -55,6 +66,13 @@ final class ResumePositions {
     void idle(ResumePosition position) {
         if (idle.add(position) && idle.size() > LIMIT) {
             forget(idle.iterator().next());
+        }
+    }
+
+    private void resume(Object key, PeerLink peer) {
+        ResumePosition position = byOrigin.get(key);
+        if (position != null) {
+            position.resume(peer);
         }
     }
 

@@ -130,6 +130,7 @@ public final class SubscribeRequest {
 
     void send(PeerPublishers peer, long advert) {
         if (!cancelled) {
+            unended.forEach(stream -> subscription.positions.resume(this, stream, peer.peer));
             sentTo = peer;
             id = peer.request(this, advert);
         }

@@ -116,7 +116,7 @@ final class OutChannel {
         lastHandled = after;
         int format = stream.fixedFormat == null ? 0 : stream.fixedFormat.id;
         describe(format);
-        long identity = request.dialled != null ? request.dialled.identity : stream.identity;
+        long identity = request.identityOf(stream);
         String name = stream.registry.name;
         send(new Messages.Open(
                 request.id, stream.name, format, window, after, identity, name, terms.atLeastOnce(), missed));
@@ -329,6 +329,14 @@ final class OutChannel {
         finishedCount += fresh;
         withdrawnCount += gone;
         returnedInHand -= place.cursor.finished(this, fresh, gone);
+    }
+
+    /** Recalls what a member has run ahead by. One that is not ahead has been sent a recall already. */
+    void recall() {
+        if (share == null) {
+            throw new ProtocolException("it asked for a recall of stream " + stream.name + ", but is in no group");
+        }
+        share.review(false);
     }
 
     /** Takes a member's answer to a recall. */

@@ -14,6 +14,7 @@ import io.tidegate.internal.wire.ProtocolException;
 import io.tidegate.internal.wire.WireFormat;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,9 @@ final class PeerSubscribers implements FrameHandler.Outbound {
     private final List<@Nullable OutChannel> channels = new ArrayList<>();
     private final BitSet idsInUse = new BitSet();
     private final Map<PublishedStream, Integer> channelCounts = new LinkedHashMap<>();
+    /** For the next request: the last event that it has had of each publication, by that one's identity. */
+    private Map<Long, Long> resumes = new HashMap<>();
+
     private long lastAdvert;
     private long whereCharacters;
 
@@ -44,7 +48,7 @@ final class PeerSubscribers implements FrameHandler.Outbound {
 
     long advertise(DialledSubscriber dialled) {
         adverts.put(++lastAdvert, dialled);
-        peer.writer().send(0, new Messages.Advertise(lastAdvert, dialled.stream.name));
+        peer.writer().send(0, new Messages.Advertise(lastAdvert, dialled.stream.name, dialled.identity));
         return lastAdvert;
     }
 
@@ -70,11 +74,13 @@ final class PeerSubscribers implements FrameHandler.Outbound {
             case FrameType.NOTED ->
                 Optional.ofNullable(requests.get(frame.number(0))).ifPresent(StandingRequest::missedWasNoted);
             case FrameType.LIST -> list(frame.number(0));
+            case FrameType.RESUME -> resume(frame.number(0), frame.number(1));
             case FrameType.ACCEPT,
                     FrameType.ACK,
                     FrameType.FAILED,
                     FrameType.RECEIVED,
                     FrameType.RETURNED,
+                    FrameType.PAUSED,
                     FrameType.CLOSE -> {
                 OutChannel channel = frame.channel() < channels.size() ? channels.get(frame.channel()) : null;
                 if (channel == null) {
@@ -178,6 +184,7 @@ final class PeerSubscribers implements FrameHandler.Outbound {
                     channel.takeBack(frame.number(0));
                     stream.places.pump(channel.place);
                 }
+                case FrameType.PAUSED -> channel.recall();
                 case FrameType.ACCEPT -> stream.places.accepted(channel);
                 case FrameType.FAILED -> failed(stream, channel, Messages.Failed.read(frame.attributes()));
                 default -> channel.endReceived = channel.endSent;
@@ -197,9 +204,18 @@ final class PeerSubscribers implements FrameHandler.Outbound {
         }
     }
 
+    private void resume(long publisher, long sequence) {
+        resumes.put(publisher, sequence);
+        if (resumes.size() > Messages.CHANNEL_LIMIT) {
+            throw new ProtocolException("it resumes more than " + Messages.CHANNEL_LIMIT + " streams at once");
+        }
+    }
+
     private void subscribe(Messages.Subscribe message) {
         DialledSubscriber dialled = adverts.get(message.advert());
         var request = new StandingRequest(message, this, dialled);
+        request.resumes = resumes;
+        resumes = new HashMap<>();
         String hint = "";
         String missed = "";
         if (message.advert() == 0 || dialled != null) {
@@ -213,6 +229,7 @@ final class PeerSubscribers implements FrameHandler.Outbound {
             found.forEach(stream -> open(stream, request));
             hint = found.isEmpty() ? streams.hint() : "";
         }
+        request.resumes = Map.of();
         peer.writer().send(0, new Messages.Subscribed(request.id, hint, missed, request.unseenEnds));
     }
 

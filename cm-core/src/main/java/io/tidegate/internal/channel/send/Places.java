@@ -55,8 +55,8 @@ final class Places {
         place = place != null ? place : index.toTakeOver(key, terms, request.dialled);
         long missed = 0;
         if (place == null) {
-            place = add(key, terms, where);
-            missed = index.takeLoss(key, terms, place.cursor.resumeAfter());
+            place = add(key, terms, where, request.resumesAfter(stream));
+            missed = missedByNewcomer(key, terms, request, place.cursor.resumeAfter());
         }
         place.expiry.cancel();
         index.occupy(place, key);
@@ -80,7 +80,7 @@ final class Places {
             DeliveryTerms terms = DeliveryTerms.agree(options, stream.settings);
             Object key = PlaceIndex.keyOf(options, null);
             if (terms.atLeastOnce() && index.own(key) == null) {
-                Place place = add(key, terms, compile(options.where()));
+                Place place = add(key, terms, compile(options.where()), 0);
                 index.occupy(place, key);
                 place.describe(options, peer.name(), who);
                 place.claim = vacancy;
@@ -162,11 +162,25 @@ final class Places {
         }
     }
 
-    private Place add(Object key, DeliveryTerms terms, @Nullable Filter where) {
+    /** Counts the events up to a sequence that were meant for a subscriber with a new place, and that it will not get. */
+    private long missedByNewcomer(Object key, DeliveryTerms terms, StandingRequest request, long after) {
+        long missed = Math.max(index.takeLoss(key, terms, after), stream.isOwedFromStart ? after : 0);
+        DialledSubscriber dialled = request.dialled;
+        if (dialled != null && dialled.channels == 0 && terms.isLossless()) {
+            // It has come in place of whoever was at that contact, but under another name or with another filter.
+            for (Place former : dialled.places) {
+                boolean waits = former.cursor.channels.isEmpty() && former.cursor.queued() > 0;
+                missed = waits ? Math.max(missed, after + 1 - former.cursor.firstUnhandled()) : missed;
+            }
+        }
+        return missed;
+    }
+
+    private Place add(Object key, DeliveryTerms terms, @Nullable Filter where, long after) {
         if (all.size() >= LIMIT) {
             throw new FormatException("it has " + LIMIT + " subscribers already, counting those that are awaited");
         }
-        var cursor = new SendCursor(stream, terms, where, stream.firstRetained());
+        var cursor = new SendCursor(stream, terms, where, stream.firstRetained(after));
         var place = new Place(key, cursor, stream.host.loop(), due -> stream.change(() -> departures.expireIfDue(due)));
         place.index = all.size();
         place.serial = ++lastSerial;

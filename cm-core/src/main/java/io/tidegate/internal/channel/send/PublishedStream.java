@@ -60,6 +60,9 @@ public final class PublishedStream {
     /** The format of every event, unless each has its own. */
     public final @Nullable WireFormat fixedFormat;
 
+    /** Whether a newcomer has missed all that is no longer retained. It is set before the stream is published. */
+    public boolean isOwedFromStart;
+
     final ChannelHost host;
     final Class<?> type;
     final PublishedStreams registry;
@@ -375,10 +378,12 @@ public final class PublishedStream {
         }
     }
 
-    /** Returns a new position at the first event that a newcomer gets. */
-    LogPosition<LargeEvent> firstRetained() {
+    /** Returns a new position at the first event that a newcomer gets, if it has had those up to a sequence. */
+    LogPosition<LargeEvent> firstRetained(long after) {
         retained.skipTo(log.endIndex() - retain);
-        return retained.copy();
+        LogPosition<LargeEvent> start = retained.copy();
+        start.skipTo(Math.min(after, log.endIndex()));
+        return start.copy();
     }
 
     /** Returns the index of that event. */

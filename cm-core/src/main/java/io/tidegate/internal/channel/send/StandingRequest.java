@@ -4,6 +4,7 @@ import io.tidegate.Peer;
 import io.tidegate.internal.channel.SubscribeOptions;
 import io.tidegate.internal.wire.Messages;
 import io.tidegate.internal.wire.StreamNames;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A subscriber's request for a stream or a pattern, which may outlast its connection. It belongs to the loop. */
@@ -32,6 +33,9 @@ final class StandingRequest {
     /** How many streams have ended without its subscriber's ever having had a channel of them. */
     long unseenEnds;
 
+    /** While it is being answered: the last event that its subscriber has had of each publication. */
+    Map<Long, Long> resumes = Map.of();
+
     private long missedStreams;
     private long missedEvents;
     private String firstMissed = "";
@@ -49,6 +53,16 @@ final class StandingRequest {
         options = SubscribeOptions.read(message.options());
         peer = owner.peer.peer();
         who = owner.peer.who();
+    }
+
+    /** Returns the number by which its subscriber knows a publication. */
+    long identityOf(PublishedStream stream) {
+        return dialled != null ? dialled.identity : stream.identity;
+    }
+
+    /** Returns the sequence of the last event that its subscriber had of a publication before a break, or 0. */
+    long resumesAfter(PublishedStream stream) {
+        return resumes.getOrDefault(identityOf(stream), 0L);
     }
 
     /** A stream has come and gone, and its subscriber has never heard of it. */
