@@ -124,7 +124,7 @@ final class Catalogue {
     private static Entrant burst(int length) {
         return roundTrip(BURSTS, Integer.toString(length))
                 .stock()
-                .timed(SECOND.multipliedBy(7), SECOND.multipliedBy(3));
+                .timed(SECOND.multipliedBy(14), SECOND.multipliedBy(3));
     }
 
     private void localBlocks() {

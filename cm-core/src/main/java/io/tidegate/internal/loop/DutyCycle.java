@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class DutyCycle {
     private static final VarHandle JOBS = Handles.find(MethodHandles.lookup(), "jobs", Job.class);
 
-    /** Reading the clock costs as much as a whole event, so most turns do without. */
+    /** Reading the clock costs as much as a whole event, so most turns do without, unless they call the kernel. */
     private static final int TURNS_PER_CLOCK = 32;
 
     private static final long LIFELINE_NANOS = 1_000_000;
@@ -23,7 +23,7 @@ final class DutyCycle {
     private final Consumer<Throwable> onFault;
     private PollSource[] sources = new PollSource[0];
     private volatile @Nullable Job jobs;
-    private int untilClock;
+    private int untilClock; private boolean clockWasRead; 
     private long now = System.nanoTime();
     private long selectedAt = now;
 
@@ -60,7 +60,7 @@ final class DutyCycle {
     }
 
     boolean clockWasRead() {
-        return untilClock == TURNS_PER_CLOCK;
+        return clockWasRead;
     }
 
     void readClockNext() {
@@ -70,7 +70,8 @@ final class DutyCycle {
     /** Takes one turn, and returns whether it found work. A fault is reported, and the loop lives on. */
     boolean take() {
         try {
-            boolean worked = jobs != null && runJobs();
+            clockWasRead = false;
+ boolean worked = jobs != null && runJobs();
             for (PollSource source : sources) {
                 worked |= source.poll();
             }
@@ -104,8 +105,8 @@ final class DutyCycle {
     }
 
     private boolean keepTime() throws IOException {
-        untilClock = TURNS_PER_CLOCK;
-        now = System.nanoTime();
+        untilClock = sockets.carryEvents() ? 1 : TURNS_PER_CLOCK;
+ clockWasRead = true; now = System.nanoTime();
         boolean all = now - selectedAt >= LIFELINE_NANOS;
         if (all) {
             selectedAt = now;

@@ -70,7 +70,7 @@ public final class Flusher implements PollSource {
         void enlist() {
             if (busy.isEmpty()) {
                 busySince = System.nanoTime();
-                busyDue = busySince + SHORTEST_INTERVAL_NANOS;
+                busyDue = busySince; // the loop may have got the core only because the burst is over
             }
             if (!listed) {
                 listed = true;

@@ -69,6 +69,11 @@ public final class Sockets {
         key.cancel();
     }
 
+    /** Returns whether each turn asks the kernel for events. */
+    boolean carryEvents() {
+        return !carrying.isEmpty();
+    }
+
     /** Serves the sockets that carry events, or all of them. */
     boolean poll(boolean all) throws IOException {
         if (all || carrying.size() > 1 || awaitingRoom > 0) {
