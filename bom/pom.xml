@@ -45,6 +45,11 @@
         <artifactId>evpath-bridge</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>io.tidegate</groupId>
+        <artifactId>micrometer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

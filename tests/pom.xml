@@ -39,6 +39,18 @@
     </dependency>
     <dependency>
       <groupId>io.tidegate</groupId>
+      <artifactId>micrometer</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>${micrometer.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.tidegate</groupId>
       <artifactId>examples</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

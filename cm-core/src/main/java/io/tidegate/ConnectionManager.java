@@ -1,6 +1,7 @@
 package io.tidegate;
 
 import io.tidegate.attr.AttrList;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 
@@ -60,8 +61,15 @@ public interface ConnectionManager extends AutoCloseable {
     /** Starts to describe a subscription, with settings that also apply to the connections that it dials. */
     <T> SubscriptionBuilder<T> subscribe(String stream, Class<T> type, AttrList settings);
 
-    /**
-     * Leases a block, waiting up to {@code submit-timeout} for room under {@code memory.send}. Its bytes are zeros
+    /** Opens a log to read what it holds now, from its earliest event. Its publisher may be running, or not. */
+    default <T> LogReader<T> readLog(Path folder, Class<T> type) {
+        return readLog(folder, type, AttrList.empty());
+    }
+
+    /** Opens a log to read from {@code start}. */
+    <T> LogReader<T> readLog(Path folder, Class<T> type, AttrList settings);
+
+    /** * Leases a block, waiting up to {@code submit-timeout} for room under {@code memory.send}. Its bytes are zeros
      * until they are written.
      */
     Block allocate(long length);
@@ -133,6 +141,15 @@ public interface ConnectionManager extends AutoCloseable {
      * @throws DeadlineException if there is no connection, or then no answer, within {@code connect-timeout}
      */
     Statistics statistics(Contact peer);
+
+    /**
+     * Asks a peer to ask one of its own peers, which need not listen.
+     *
+     * @param id that one's identity, from the {@linkplain Statistics#connections() connections} of the first
+     * @throws PeerLostException if the two have no connection
+     * @throws DeadlineException if there is no answer within {@code connect-timeout}
+     */
+    Statistics statistics(Contact peer, String id);
 
     /** {@return every transport and provider that is installed, best first, and whether it works here} */
     List<TransportStatus> transports();

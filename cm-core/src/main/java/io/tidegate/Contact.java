@@ -37,15 +37,21 @@ public final class Contact {
     private final AttrList attributes;
     private final @Nullable Path file;
 
+    private final boolean folder;
+
     private Contact(AttrList attributes, @Nullable Path file) {
+        this(attributes, file, false);
+    }
+
+    private Contact(AttrList attributes, @Nullable Path file, boolean folder) {
+        this.folder = folder;
         this.attributes = attributes;
         this.file = file;
     }
 
     /**
      * Reads {@code host:port}, {@code [IPv6]:port}, {@code unix:PATH} or the one line that {@link #toString} gives.
-     * Anything else is the path of a contact file, as for {@link #of(Path)}.
-     */
+     * Anything else is the path of a contact file, as for {@link #of(Path)}; or if it ends in a slash, of a {@link #folder}. */
     public static Contact parse(String text) {
         String line = text.strip();
         if (line.isEmpty() || hasControls(line)) {
@@ -58,7 +64,7 @@ public final class Contact {
             return parseLine(line.substring(SCHEME.length()));
         }
         try {
-            return of(Path.of(text));
+            return line.endsWith("/") ? folder(Path.of(text)) : of(Path.of(text));
         } catch (InvalidPathException e) {
             throw new AttrException("the contact '" + line + "' is neither an address nor a path: " + e.getReason());
         }
@@ -72,7 +78,19 @@ public final class Contact {
     }
 
     /**
-     * Returns the contact with these attributes: {@code address} (one, or a list with the best first), and optionally
+     * Returns the contact of every listener whose file is in a folder and is named {@code *.contact}, for a subscription. The
+     * folder need not exist yet.
+     */
+    public static Contact folder(Path folder) {
+        return new Contact(AttrList.empty(), of(folder).file, true);
+    }
+
+    /** {@return the contact by which a subscription reaches its own manager, with no socket} */
+    public static Contact self() {
+        return of(AttrList.empty().with(ADDRESS, List.of("self")));
+    }
+
+    /** * Returns the contact with these attributes: {@code address} (one, or a list with the best first), and optionally
      * {@code run} and {@code host}. Others are ignored.
      */
     public static Contact of(AttrList attributes) {
@@ -93,7 +111,12 @@ public final class Contact {
         return new Contact(known, null);
     }
 
-    /** {@return the absolute path of the contact file, if this contact is one} */
+    /** {@return whether this is a {@link #folder}} */
+    public boolean isFolder() {
+        return folder;
+    }
+
+    /** {@return the absolute path of the contact file or the folder, if this contact is one} */
     public Optional<Path> file() {
         return Optional.ofNullable(file);
     }
@@ -107,7 +130,7 @@ public final class Contact {
     @Override
     public String toString() {
         if (file != null) {
-            return file.toString();
+            return folder ? file + "/" : file.toString();
         }
         List<String> addresses = attributes.get(ADDRESS);
         String first = addresses.get(0);
@@ -127,7 +150,10 @@ public final class Contact {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Contact that && attributes.equals(that.attributes) && Objects.equals(file, that.file);
+        return other instanceof Contact that
+                && attributes.equals(that.attributes)
+                && Objects.equals(file, that.file)
+                && folder == that.folder;
     }
 
     @Override

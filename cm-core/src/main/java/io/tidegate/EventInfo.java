@@ -32,8 +32,10 @@ public interface EventInfo {
      */
     boolean restarted();
 
-    /**
-     * Returns whether no further event of this channel is ready. A consumer that buffers its work should finish it now,
+    /** {@return whether it comes from a log or was retained, having been submitted before this subscriber joined or came back} */
+    boolean replayed();
+
+    /** * Returns whether no further event of this channel is ready. A consumer that buffers its work should finish it now,
      * before the publisher is told that this event is handled. It is always true of a stream's last event; and of every
      * event that comes {@linkplain #atLeastOnce() at least once} and has not been deferred, as that is never sent again.
      */

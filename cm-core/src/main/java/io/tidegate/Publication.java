@@ -111,14 +111,26 @@ public interface Publication<T> extends AutoCloseable {
      */
     void awaitHandled(long sequence, Duration timeout);
 
+    /**
+     * Waits until all events up to {@code sequence} are synced to the log, where they outlast a crash of the host.
+     *
+     * @throws TidegateException if the log cannot be written, as on a full disk
+     * @throws DeadlineException if the time ran out
+     * @throws IllegalStateException if the publication has no {@code log}
+     */
+    void awaitStored(long sequence, Duration timeout);
+
+    /** {@return the sequence number of the last event, or 0} With a {@code log}, that may be one of an earlier publication. */
+    long lastSequence();
+
     /** Ends the stream, after the events submitted so far. It does not wait. Ending twice is harmless. */
     void end();
 
     /**
      * Waits, up to {@code close-timeout}, until the subscribers have received what was submitted. Unless {@link
-     * #end()} came first, they then see a publisher that left. Closing twice is harmless.
+     * #end()} came first, they then see a publisher that left. With a {@code log}, it first waits until all is stored. Closing twice is harmless.
      *
-     * @throws TidegateException if events were not delivered, with their count
+     * @throws TidegateException if events were not stored, or not delivered, with their count
      */
     @Override
     void close();

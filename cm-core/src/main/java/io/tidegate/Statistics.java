@@ -74,11 +74,20 @@ public interface Statistics {
         /** {@return the stream's name} */
         String stream();
 
-        /** {@return the events submitted} */
+        /** {@return the events submitted; with a log, by all its publications} */
         long submitted();
 
         /** {@return whether the stream has been ended} */
         boolean ended();
+
+        /** {@return the folder of its log, or nothing if it has none} */
+        String log();
+
+        /** {@return the sequence of the last event that is synced to that} */
+        long stored();
+
+        /** {@return whether submitters must wait for the disk} */
+        boolean waitingForLog();
 
         /** {@return an account for each subscriber or group, also for one that is away and waited for} */
         List<SubscriberStatistics> subscribers();
@@ -88,6 +97,9 @@ public interface Statistics {
     interface OfSubscription {
         /** {@return the stream's name, or the pattern} */
         String stream();
+
+        /** {@return its {@code subscriber} name, or {@code group NAME}, or nothing} */
+        String subscriber();
 
         /** {@return the events that have arrived, or have been announced for a pull} */
         long received();
@@ -112,6 +124,9 @@ public interface Statistics {
 
         /** {@return the events left out because its {@code where} could not be evaluated on them, told likewise} */
         long unevaluated();
+
+        /** {@return how long its handler, or the caller of {@code next}, has had events in hand since statistics were first taken} */
+        Duration handlerTime();
 
         /** {@return the {@linkplain Peer#name() names} of the publishers that it has a channel from} */
         List<String> publishers();
@@ -148,5 +163,11 @@ public interface Statistics {
 
         /** {@return the pulls that failed or were given up} */
         long failures();
+
+        /** {@return how long windows have been open, which is all the time if there are none} */
+        Duration windowTime();
+
+        /** {@return how long at least one chunk has been in flight} Over {@link #windowTime()}, it is the use of the windows. */
+        Duration pullTime();
     }
 }

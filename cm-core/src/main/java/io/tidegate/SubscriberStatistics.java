@@ -1,5 +1,7 @@
 package io.tidegate;
 
+import java.util.List;
+
 /**
  * A publication's account of one subscriber, or of one group, at one moment. Counts are of events, and always add up:
  * submitted = delivered + filtered + unevaluated + dropped + queued. Immutable.
@@ -52,4 +54,7 @@ public interface SubscriberStatistics {
 
     /** {@return whether events for it are waiting for its pull window} */
     boolean waitingForWindow();
+
+    /** {@return the {@linkplain Peer#id() identities} of its manager, or of its members' managers; none while it is away} */
+    List<String> peers();
 }

@@ -28,8 +28,7 @@ public interface Subscription<T> extends AutoCloseable {
      * Takes the next event of a subscription that has no handler. The call also tells the publisher that the previous
      * event is handled, and closes that event's blocks.
      *
-     * @return the event, or null at the end: once all dialled publishers have ended the stream, or, where publishers
-     *     dial in, once for each that ends it
+     * @return the event, or null at the end: once all dialled publishers have ended the stream, or, where publishers dial in, once for each that ends it. With a folder, a later call waits for new publishers
      * @throws DeadlineException if nothing came in time
      * @throws PeerLostException if a publisher was lost, or left without ending the stream
      * @throws FormatException if an event could not be read
@@ -85,6 +84,23 @@ public interface Subscription<T> extends AutoCloseable {
 
     /** {@return a future that does the same for this many publishers} */
     CompletableFuture<@Nullable Void> whenDelivered(int publishers);
+
+    /**
+     * Takes the stream from one more publisher or folder, as {@link SubscriptionBuilder#from} does, and returns once that has
+     * acknowledged. If it throws, the subscription is as it was.
+     *
+     * @throws DeadlineException if the publisher is not reached within {@code connect-timeout}
+     * @throws FormatException if its events cannot be read as this type
+     */
+    void add(Contact publisher);
+
+    /**
+     * Unsubscribes from one publisher or folder, and gives up the place there. A few events that have arrived may still be
+     * delivered.
+     *
+     * @return whether the contact had been given to {@code from} or {@link #add}
+     */
+    boolean remove(Contact publisher);
 
     /** {@return whether its publishers are there, dialled again or given up} */
     Health health();

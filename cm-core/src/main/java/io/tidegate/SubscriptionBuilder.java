@@ -3,17 +3,19 @@ package io.tidegate;
 /**
  * Describes a subscription. One of {@code onEvent}, {@code inline} and {@code open} then starts it, and returns once
  * every publisher named by {@link #from} has acknowledged: whatever they submit from then on arrives. With no such
- * publisher, it takes the stream from all that {@linkplain Publication#connect connect} to this manager.
+ * publisher, it takes the stream from all that {@linkplain Publication#connect connect} to this manager; and from this manager itself, unless that listens.
  *
- * <p>Starting throws {@link DeadlineException} if a publisher is not reached within {@code connect-timeout}, and
- * {@link FormatException} if its events cannot be read as this type.
+ * <p>Starting throws {@link DeadlineException} if no publisher is reached within {@code connect-timeout}, and {@link FormatException} if the events of one cannot be read as this type. One that is absent beside others is thrown by the subscription's waits.
  *
  * <p><b>Threads.</b> A builder belongs to one thread.
  *
  * @param <T> the event type
  */
 public interface SubscriptionBuilder<T> {
-    /** Adds a publisher to dial. It may start later, and may publish the stream later still. */
+    /**
+     * Adds a publisher to dial. It may start later, and may publish the stream later still. A {@linkplain Contact#folder folder} stands
+     * for all that have a contact file there, now or later.
+     */
     SubscriptionBuilder<T> from(Contact publisher);
 
     /**

@@ -11,6 +11,8 @@ import io.tidegate.cli.perf.PerfCommand;
 import io.tidegate.cli.stage.StageCommand;
 import io.tidegate.cli.stat.StatCommand;
 import io.tidegate.cli.stream.PubCommand;
+import io.tidegate.cli.stream.RecordCommand;
+import io.tidegate.cli.stream.ReplayCommand;
 import io.tidegate.cli.stream.SubCommand;
 import io.tidegate.cli.trace.TimelineCommand;
 import java.io.PrintWriter;
@@ -45,6 +47,8 @@ public final class Main {
             DemoCommand.class,
             PubCommand.class,
             SubCommand.class,
+            RecordCommand.class,
+            ReplayCommand.class,
             StageCommand.class,
             InfoCommand.class,
             StatCommand.class,

@@ -24,6 +24,9 @@ final class Catalogue {
     private static final String BURSTS = "io.tidegate.benchmarks.product.Bursts";
     private static final String IN_PLACE = "io.tidegate.benchmarks.product.InPlace";
     private static final String FIRST_BLOCKS = "io.tidegate.benchmarks.product.FirstBlocks";
+    private static final String STORED = "io.tidegate.benchmarks.product.StoredTicks";
+    private static final String AERON_RECORDING = "io.tidegate.benchmarks.peers.AeronRecording";
+    private static final String PLAIN_FILE = "io.tidegate.benchmarks.peers.PlainFile";
     private static final String AERON_QUOTES = "io.tidegate.benchmarks.peers.AeronQuotes";
     private static final String NETTY_TLS = "io.tidegate.benchmarks.peers.NettyTls";
     private static final String AERON = "io.tidegate.benchmarks.peers.AeronIpc";
@@ -69,6 +72,7 @@ final class Catalogue {
         catalogue.garbage("local", "local");
         catalogue.garbage("tcp", "TCP");
         catalogue.scale();
+        catalogue.logs();
         catalogue.pipe();
         return List.copyOf(catalogue.rows);
     }
@@ -201,6 +205,30 @@ final class Catalogue {
             rows.add(new Row(
                     "scale-stalled-" + policy, work, DEFAULTS, RATE, beside, scaled("stalled/none"), atLeast(0.95)));
         }
+    }
+
+    private void logs() {
+        Entrant appends = stream(STORED, "append").warmedFor(3);
+        rows.add(new Row(
+                "log-append",
+                "64 B appends to a log, synced",
+                DEFAULTS,
+                RATE,
+                appends,
+                brisk(stream(AERON_RECORDING, "append").pin()),
+                atLeast(1)));
+        rows.add(new Row(
+                "log-replay",
+                "64 B replay of a log, local",
+                DEFAULTS,
+                RATE,
+                stream(STORED, "replay"),
+                brisk(stream(AERON_RECORDING, "replay").pin()),
+                atLeast(1)));
+        Entrant blocks = bulk(STORED, "append", 16 << 20, Payload.REUSED).timed(SECOND, SECOND);
+        Entrant plain = bulk(PLAIN_FILE, "write", 16 << 20, Payload.REUSED).timed(SECOND.dividedBy(4), SECOND);
+        rows.add(new Row(
+                "log-blocks", "16 MiB blocks to a log, synced", DEFAULTS, BANDWIDTH, blocks, plain, atLeast(0.8)));
     }
 
     private void pipe() {

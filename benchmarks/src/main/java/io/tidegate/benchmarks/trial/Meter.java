@@ -2,6 +2,7 @@ package io.tidegate.benchmarks.trial;
 
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import org.HdrHistogram.Histogram;
 
 /** The measuring loops. Messages are numbered from 1, through the warm-up and on. */
@@ -18,6 +19,9 @@ public final class Meter {
 
     /** 10^9 bytes a second. */
     public static final String BANDWIDTH = "bandwidth";
+
+    /** How many ticks a recording has. */
+    public static final long RECORDED_TICKS = 2_000_000;
 
     private static final int BATCH_BYTES = 256 * 1024;
 
@@ -65,11 +69,30 @@ public final class Meter {
     public static Map<String, Double> throughput(Trial trial, Flow flow) throws Exception {
         var meter = new Meter();
         int batch = Math.max(1, BATCH_BYTES / trial.bytes());
-        Turns.Step step = time -> meter.sendFor(time, batch, flow);
+        return meter.rates(trial, time -> meter.sendFor(time, batch, flow));
+    }
+
+    /** Measures whole replays of a recording, each of which returns how many ticks it has checked. */
+    public static Map<String, Double> replays(Trial trial, Callable<Long> replay) throws Exception {
+        var meter = new Meter();
+        Turns.Step step = time -> {
+            long end = System.nanoTime() + time.toNanos();
+            do {
+                long ticks = replay.call();
+                if (ticks != RECORDED_TICKS) {
+                    throw new IllegalStateException("a replay had " + ticks + " of " + RECORDED_TICKS + " ticks");
+                }
+                meter.sent += ticks;
+            } while (System.nanoTime() < end);
+        };
+        return meter.rates(trial, step);
+    }
+
+    private Map<String, Double> rates(Trial trial, Turns.Step step) throws Exception {
         Turns.warmUp(trial, step);
-        long before = meter.sent;
+        long before = sent;
         long nanos = Turns.measure(trial, step);
-        double perNano = (double) (meter.sent - before) / nanos;
+        double perNano = (double) (sent - before) / nanos;
         return Map.of(RATE, perNano * 1e3, BANDWIDTH, perNano * trial.bytes());
     }
 

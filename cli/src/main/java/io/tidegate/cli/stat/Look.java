@@ -75,6 +75,13 @@ final class Look {
         return new Change<>(now.pulls(), before == null ? null : before.pulls());
     }
 
+    /** Returns for how much of the interval a subscription's consumer had events in hand. */
+    OptionalLong busyPercent(Change<Statistics.OfSubscription> subscription) {
+        return rate(subscription, row -> row.handlerTime().toNanos()).stream()
+                .map(nanos -> Math.min(100, Math.round((double) nanos / 1e7)))
+                .findAny();
+    }
+
     /** Returns a count's growth in a second. */
     <T> OptionalLong rate(Change<T> row, ToLongFunction<T> count) {
         return row.growth(count).stream()

@@ -37,6 +37,11 @@ final class Report {
         lines.addAll(publications());
         lines.addAll(subscriptions());
         lines.add("");
+        now.publications().stream()
+                .filter(publication -> !publication.log().isEmpty())
+                .forEach(publication -> lines.add("Log       " + publication.stream() + " in " + publication.log()
+                        + ", stored up to event " + number(publication.stored())
+                        + (publication.waitingForLog() ? "; submitters wait for the disk" : "")));
         lines.addAll(pulls());
         lines.add("Memory    send " + share(now.sendMemoryUsed(), now.sendMemoryCap()) + ", receive "
                 + share(now.receiveMemoryUsed(), now.receiveMemoryCap()));
@@ -98,20 +103,33 @@ final class Report {
 
     private List<String> subscriptions() {
         var table = new Table(
-                "SUBSCRIPTION", ">RECEIVED", ">HANDLED", ">PER SECOND", ">FAILED", ">MISSED", ">QUEUED", "PUBLISHERS");
+                "SUBSCRIPTION",
+                ">RECEIVED",
+                ">HANDLED",
+                ">PER SECOND",
+                ">FAILED",
+                ">MISSED",
+                ">QUEUED",
+                ">BUSY",
+                "PUBLISHERS");
         for (Look.Change<Statistics.OfSubscription> change : look.subscriptions()) {
             Statistics.OfSubscription subscription = change.now();
             List<String> publishers = subscription.publishers();
             int more = publishers.size() - PUBLISHERS_SHOWN;
             String names = publishers.stream().limit(PUBLISHERS_SHOWN).collect(Collectors.joining(", "));
             table.add(
-                    subscription.stream(),
+                    subscription.stream()
+                            + (subscription.subscriber().isEmpty() ? "" : " as " + subscription.subscriber()),
                     number(subscription.received()),
                     number(subscription.handled()),
                     rate(change, Statistics.OfSubscription::handled),
                     subscription.failed() == 0 ? "" : number(subscription.failed()),
                     number(subscription.missed()),
                     number(subscription.queued()),
+                    look.busyPercent(change).stream()
+                            .mapToObj(percent -> percent + "%")
+                            .findAny()
+                            .orElse(""),
                     publishers.isEmpty() ? "none" : names + (more > 0 ? " and " + number(more) + " more" : ""));
         }
         return table.lines();

@@ -8,14 +8,18 @@ import io.tidegate.Notice;
 import io.tidegate.PeerLostException;
 import io.tidegate.Statistics;
 import io.tidegate.attr.AttrList;
+import io.tidegate.cli.base.Contacts;
 import io.tidegate.cli.base.Exit;
 import io.tidegate.cli.base.ManagerOptions;
 import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.base.Output;
 import io.tidegate.cli.base.Session;
 import io.tidegate.spi.Transport;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.ServiceLoader;
 import java.util.concurrent.BlockingQueue;
@@ -30,12 +34,15 @@ import picocli.CommandLine.Parameters;
 /** {@code tidegate stat}. It belongs to the main thread. */
 @Command(
         name = "stat",
-        customSynopsis = "tidegate stat CONTACT [--watch] [OPTION]...",
-        description = "Show a live process's streams, backlog, drops and pulls, and which subscriber lags.",
+        customSynopsis = "tidegate stat CONTACT... [--watch] [OPTION]...",
+        description = {
+            "Show a live process's streams, backlog, drops and pulls, and which subscriber lags.",
+            "With a folder, several contacts or --peers, it also shows the processes that dial them, and names the bottleneck."
+        },
         footerHeading = "%nExamples:%n",
         footer = {
             "  tidegate stat run/sim.contact",
-            "  tidegate stat node7:7000 --watch",
+            "  tidegate stat run/ --watch",
             "  tidegate stat run/sim.contact --watch --json >> figures.jsonl"
         })
 public final class StatCommand implements Callable<Integer> {
@@ -48,13 +55,18 @@ public final class StatCommand implements Callable<Integer> {
 
     @Parameters(
             paramLabel = "CONTACT",
-            description = "The process: HOST:PORT, unix:PATH, a contact line or a contact file.")
-    String peer = "";
+            arity = "1..*",
+            description =
+                    "A process: HOST:PORT, unix:PATH, a contact line or a contact file; or a folder of such files.")
+    List<String> given = new ArrayList<>();
+
+    @Option(names = "--peers", description = "Show a single contact's peers too.")
+    boolean peers;
 
     @Option(names = "--watch", description = "Look again every second, with rates, until the process has gone.")
     boolean watch;
 
-    @Option(names = "--json", description = "Print one JSON object for each look.")
+    @Option(names = "--json", description = "Print one JSON object for each look at each process.")
     boolean json;
 
     @Mixin
@@ -65,17 +77,55 @@ public final class StatCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        Contact contact = Contact.parse(peer);
-        try (Session session = Session.open(preferSockets(options.settings()))) {
+        List<Contact> contacts = given.stream().map(Contacts::parse).toList();
+        Contact contact = contacts.get(0);
+        boolean several = peers || contacts.size() > 1 || contact.isFolder();
+        try (Session session = Session.open(settings(options.settings(), several))) {
             ConnectionManager manager = session.manager();
+            if (several) {
+                return survey(manager, contacts);
+            }
             manager.onNotice(notice -> {
                 if (notice.kind() == Notice.Kind.PEER_LEFT || notice.kind() == Notice.Kind.PEER_LOST) {
                     partings.add(notice);
                 }
             });
-            Statistics first = Messages.ifSlow("waiting for " + peer, () -> manager.statistics(contact));
+            Statistics first = Messages.ifSlow("waiting for " + given.get(0), () -> manager.statistics(contact));
             return watch ? watch(manager, contact, first) : once(manager, contact, first);
         }
+    }
+
+    /** Rates and the bottleneck need two looks. Watching goes on until no process is left. */
+    private int survey(ConnectionManager manager, List<Contact> contacts) throws InterruptedException {
+        Survey now = Survey.take(manager, contacts);
+        for (boolean first = true; !now.processes.isEmpty() && (first || watch); first = false) {
+            Survey before = now;
+            if (!json || !first) {
+                Thread.sleep(first ? SECOND_LOOK_MILLIS : WATCH_MILLIS);
+                now = Survey.take(manager, contacts);
+            }
+            Map<String, Look> looks = new LinkedHashMap<>();
+            now.processes.forEach((id, figures) -> looks.put(id, new Look(figures, before.processes.get(id))));
+            String prefix = redraws() ? CLEAR_SCREEN : first || json ? "" : "\n";
+            for (Look look : looks.values()) {
+                show(look, prefix, true);
+                prefix = json ? "" : "\n";
+            }
+            if (!json && !looks.isEmpty()) {
+                out.print(List.of("", new Bottleneck(looks).describe()));
+                out.flush();
+            }
+            now.failures.forEach(Messages::say);
+            if (!watch || looks.isEmpty()) {
+                return watch || now.failures.isEmpty() ? Exit.DONE : Exit.FAILED;
+            }
+        }
+        now.failures.forEach(Messages::say);
+        return Exit.FAILED;
+    }
+
+    private boolean redraws() {
+        return watch && !json && Output.isTerminal() && !"dumb".equals(System.getenv("TERM"));
     }
 
     /** One look cannot tell a short queue that moves from one that is stuck. */
@@ -89,7 +139,7 @@ public final class StatCommand implements Callable<Integer> {
     }
 
     private int watch(ConnectionManager manager, Contact contact, Statistics first) throws InterruptedException {
-        boolean redraw = !json && Output.isTerminal() && !"dumb".equals(System.getenv("TERM"));
+        boolean redraw = redraws();
         show(new Look(first, null), redraw ? CLEAR_SCREEN : "");
         for (Statistics before = first; ; ) {
             Statistics now = lookAgain(manager, contact, WATCH_MILLIS);
@@ -115,20 +165,25 @@ public final class StatCommand implements Callable<Integer> {
     }
 
     private void show(Look look, String prefix) {
+        show(look, prefix, watch);
+    }
+
+    private void show(Look look, String prefix, boolean rates) {
         // The JSON needs no escaping, as the library has made a peer's text printable.
         byte[] bytes = (json ? look.now().toJson() + "\n" : prefix).getBytes(UTF_8);
         out.write(bytes, 0, bytes.length);
-        out.print(json ? List.of() : new Report(look, watch).lines());
+        out.print(json ? List.of() : new Report(look, rates).lines());
     }
 
     /**
      * A socket costs the process no shared memory and no fabric endpoint. It is only put first, among all that are
-     * installed, since the process may require another.
+     * installed, since the process may require another. Among several processes, a dead one is not waited for long.
      */
-    private static AttrList preferSockets(AttrList given) {
+    private static AttrList settings(AttrList given, boolean several) {
         AttrList chosen = AttrList.parse(Objects.requireNonNullElse(System.getenv("TIDEGATE_ATTRS"), ""))
                 .merge(given);
         AttrList settings = chosen.has("jmx") ? given : given.with("jmx", false);
+        settings = several && !chosen.has("connect-timeout") ? settings.with("connect-timeout", "3s") : settings;
         if (chosen.names().stream().anyMatch(name -> name.equals("transport") || name.endsWith(".provider"))) {
             return settings;
         }

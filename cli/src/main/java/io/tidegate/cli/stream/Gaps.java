@@ -25,9 +25,6 @@ final class Gaps implements AutoCloseable {
     private final Tally repeats;
     private volatile boolean incomplete;
 
-    /** The publisher of the last event. It belongs to the main thread. */
-    private String lastSender = "";
-
     // These belong to the thread of the notices.
     private final Set<String> away = new HashSet<>();
     private @Nullable Peer latest;
@@ -43,13 +40,11 @@ final class Gaps implements AutoCloseable {
         if (event.missed() > 0) {
             missed.add(event.missed());
         }
-        // A dialled publisher's own restart is said when it joins, as no event may follow.
-        String publisher = event.publisher().id();
-        if (event.restarted() && (!dials || lastSender.isEmpty() || lastSender.equals(publisher))) {
+        if (event.restarted()) {
             Messages.say("publisher " + event.publisher().name() + " of '" + stream
                     + "' has restarted, or its source has; whatever was not sent is lost");
         }
-        lastSender = publisher;
+
         if (event.redelivered()) {
             repeats.add(1);
         }
@@ -79,10 +74,8 @@ final class Gaps implements AutoCloseable {
 
     private void joined(Peer publisher) {
         if (dials && latest != null && !latest.id().equals(publisher.id())) {
-            incomplete = true;
             away.clear();
-            Messages.say("publisher " + latest.name() + " of '" + stream + "' has restarted as " + publisher.name()
-                    + "; whatever it had not sent is lost");
+            Messages.say("publisher " + latest.name() + " of '" + stream + "' has restarted as " + publisher.name());
         } else if (away.remove(publisher.id())) {
             Messages.forget(); // or losing it again, in the same words, would go unsaid
             Messages.say("publisher " + publisher.name() + " of '" + stream + "' is back");

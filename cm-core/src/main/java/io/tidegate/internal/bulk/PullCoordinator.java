@@ -34,6 +34,7 @@ public final class PullCoordinator {
     private final PullScheduler<Started> scheduler;
     private final PullTrace trace;
     private final Policies policies = new Policies();
+    private final WindowUse use = new WindowUse(PullTrace.now());
     private final PeerHolds holds;
     private final WaitingPulls waiting;
     private volatile Schedule schedule;
@@ -54,7 +55,9 @@ public final class PullCoordinator {
             long holdingPublishers,
             long pulledEvents,
             long pulledBytes,
-            long failures) {}
+            long failures,
+            long windowNanos,
+            long pullNanos) {}
 
     PullCoordinator(LoopScheduler loop, Schedule schedule, PullTrace trace) {
         this.loop = loop;
@@ -124,7 +127,9 @@ public final class PullCoordinator {
         if (pull.firstChunkAt == 0) {
             pull.firstChunkAt = chunk.startedAt();
         }
-        running++;
+        if (running++ == 0) {
+            use.began(chunk.startedAt());
+        }
         trace.window(schedule, chunk.startedAt());
         return new Admitted(chunk, pull);
     }
@@ -137,6 +142,7 @@ public final class PullCoordinator {
     public void replace(Schedule replacement) {
         assert loop.inLoop();
         synchronized (this) {
+            use.openNanos(schedule, PullTrace.now());
             schedule = replacement;
             scheduler.replace(replacement);
         }
@@ -241,7 +247,9 @@ public final class PullCoordinator {
                 holds.count(),
                 pulledEvents,
                 pulledBytes,
-                failures);
+                failures,
+                use.openNanos(schedule, now),
+                use.busyNanos(now, running > 0));
     }
 
     private synchronized boolean hasWork() {
@@ -319,7 +327,9 @@ public final class PullCoordinator {
                     scheduler.remove(pull.transfer);
                 }
                 scheduler.finished(chunk);
-                running--;
+                if (--running == 0) {
+                    use.ended(PullTrace.now());
+                }
                 trace.chunk(pull.subject, chunk.offset(), chunk.length(), chunk.startedAt());
                 answerHold(pull.connection); // last, so that the chunk's recorded end precedes the hold
                 pull.finishing = pull.transfer.inFlight() == 0 && (pull.stopped || pull.transfer.isDone());

@@ -6,6 +6,7 @@ import io.tidegate.attr.Key;
 import io.tidegate.internal.settings.Delivery;
 import io.tidegate.internal.settings.Keys;
 import io.tidegate.internal.settings.Overflow;
+import io.tidegate.internal.settings.Start;
 import io.tidegate.internal.wire.StreamNames;
 import java.time.Duration;
 import java.util.Optional;
@@ -20,6 +21,7 @@ import java.util.UUID;
  * @param where empty for every event
  * @param group empty for none
  * @param redialTimeout nothing unless the subscription sets it
+ * @param awaited whether the subscription was already waiting when this publisher came, and so is owed all its events
  */
 public record SubscribeOptions(
         long identity,
@@ -29,7 +31,10 @@ public record SubscribeOptions(
         boolean atLeastOnce,
         String where,
         String group,
-        Optional<Duration> redialTimeout) {
+        Optional<Duration> redialTimeout,
+        Start start,
+        boolean awaited) {
+    private static final Key<Boolean> AWAITED = Key.bool("awaited").withDefault(false);
     private static final Key<Long> IDENTITY =
             Key.integer("identity", 0, Long.MAX_VALUE).withDefault(0L);
     private static final Key<String> WHERE = Key.text("where").withDefault("");
@@ -68,7 +73,15 @@ public record SubscribeOptions(
     }
 
     public SubscribeOptions withNewIdentity() {
-        return new SubscribeOptions(newIdentity(), name, queue, overflow, atLeastOnce, where, group, redialTimeout);
+        return new SubscribeOptions(
+                newIdentity(), name, queue, overflow, atLeastOnce, where, group, redialTimeout, start, awaited);
+    }
+
+    /** Returns those of a subscription that was waiting. A sequence means nothing to a publisher after the first. */
+    public SubscribeOptions whenAwaited(boolean hadAnother) {
+        Start from = hadAnother && start.kind() == Start.Kind.SEQUENCE ? Start.RETAINED : start;
+        return new SubscribeOptions(
+                identity, name, queue, overflow, atLeastOnce, where, group, redialTimeout, from, true);
     }
 
     public boolean isGroup() {
@@ -87,7 +100,9 @@ public record SubscribeOptions(
                 .with(Keys.QUEUE, queue)
                 .with(Keys.DELIVERY, atLeastOnce ? Delivery.AT_LEAST_ONCE : Delivery.AT_MOST_ONCE)
                 .with(WHERE, where)
-                .with(GROUP, group);
+                .with(GROUP, group)
+                .with(Keys.START.name(), start.toString())
+                .with(AWAITED, awaited);
         options = overflow.isPresent() ? options.with(Keys.OVERFLOW, overflow.get()) : options;
         return redialTimeout.isPresent() ? options.with(Keys.REDIAL_TIMEOUT, redialTimeout.get()) : options;
     }
@@ -101,6 +116,8 @@ public record SubscribeOptions(
                 settings.get(Keys.DELIVERY) == Delivery.AT_LEAST_ONCE,
                 where,
                 group,
-                settings.find(Keys.REDIAL_TIMEOUT));
+                settings.find(Keys.REDIAL_TIMEOUT),
+                settings.get(Keys.START),
+                settings.get(AWAITED));
     }
 }

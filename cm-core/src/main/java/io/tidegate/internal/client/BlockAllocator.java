@@ -12,6 +12,8 @@ import io.tidegate.internal.wire.PeerLink;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** Leases outgoing blocks, and waits for room for them. Thread-safe. */
 public final class BlockAllocator {
@@ -52,24 +54,33 @@ public final class BlockAllocator {
                     + " bytes) can never fit in memory.send=" + Units.formatSize(cap) + "; raise that setting");
         }
         PooledBlock block = memory.tryAllocate(length);
-        if (block != null) {
-            return block;
-        }
+        return block != null ? block : await(length, patience, () -> memory.tryAllocate(length));
+    }
+
+    /** Leases the parts of a stored event, of any size. */
+    List<PooledBlock> allocateParts(long[] lengths) {
+        return await(Math.min(LongStream.of(lengths).sum(), memory.pool().cap()), limit, () -> {
+            memory.checkOpen();
+            return memory.tryAllocateForReplay(lengths);
+        });
+    }
+
+    private <R> R await(long length, RoomWait.Limit patience, Supplier<@Nullable R> attempt) {
         memory.countWaiters(1);
         try {
-            return await(length, new RoomWait(loop, "allocate", patience));
+            return await(length, new RoomWait(loop, "allocate", patience), attempt);
         } finally {
             memory.countWaiters(-1);
         }
     }
 
-    private PooledBlock await(long length, RoomWait wait) {
+    private <R> R await(long length, RoomWait wait, Supplier<@Nullable R> attempt) {
         while (true) {
             long seen = memory.changed.epoch();
-            PooledBlock block = memory.tryAllocate(length);
+            R block = attempt.get();
             if (block == null && streams.mayGiveWay()) {
                 loop.call(() -> streams.giveWay(memory.pool(), length));
-                block = memory.tryAllocate(length);
+                block = attempt.get();
             }
             if (block != null) {
                 return block;

@@ -33,7 +33,7 @@ final class Builder<T> implements SubscriptionBuilder<T> {
 
     @Override
     public SubscriptionBuilder<T> from(Contact publisher) {
-        publishers.add(Objects.requireNonNull(publisher, "publisher"));
+        publishers.add(Subscriptions.resolve(Objects.requireNonNull(publisher, "publisher")));
         return this;
     }
 

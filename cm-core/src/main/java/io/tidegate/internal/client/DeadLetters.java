@@ -26,7 +26,7 @@ import java.util.concurrent.TimeUnit;
 final class DeadLetters {
 
     /** For a stream that the program does not publish itself. Its readers may come long after the failure. */
-    private static final AttrList OWN_STREAM = AttrList.parse("retain=1000");
+    private static final AttrList OWN_STREAM = AttrList.parse("retain=1000, log=\"\", key=\"\"");
 
     private final Publications publications;
     private final AttrList settings;
@@ -49,6 +49,9 @@ final class DeadLetters {
         inOrder.execute(() -> {
             TidegateException failure = null;
             try {
+                if (event.cursor.isOwn() && event.cursor.stream().equals(stream)) {
+                    return; // a letter that a pattern has taken, and failed on, must not come round again
+                }
                 Publisher<?> publisher = publications.find(stream).orElseGet(() -> publish(stream));
                 try {
                     submit(publisher, event, reason);

@@ -8,6 +8,7 @@ import io.tidegate.attr.Units;
 import io.tidegate.internal.channel.send.FilteredLog;
 import io.tidegate.internal.channel.send.LargeEvent;
 import io.tidegate.internal.channel.send.PublishedStream;
+import io.tidegate.internal.channel.send.SubscriberFilter;
 import io.tidegate.internal.format.Buffers;
 import io.tidegate.internal.format.Codecs;
 import io.tidegate.internal.format.Encoder;
@@ -44,8 +45,8 @@ final class Draft<T> {
 
     private int filterVersion;
     private List<FilteredLog> filters = List.of();
-    private List<FilteredLog.Evaluator> evaluators = List.of();
-    private FilteredLog.Verdict[] verdicts = {};
+    private List<SubscriberFilter.Evaluator> evaluators = List.of();
+    private SubscriberFilter.Verdict[] verdicts = {};
 
     // Of the event in hand.
     private byte[] attributes = NO_ATTRIBUTES;
@@ -105,7 +106,8 @@ final class Draft<T> {
     /** Returns whether every filtered subscriber that wants the event has room. */
     boolean hasRoom() {
         for (int i = 0; i < verdicts.length; i++) {
-            if (verdicts[i] == FilteredLog.Verdict.PASSED && !filters.get(i).hasRoom()) {
+            if (verdicts[i] == SubscriberFilter.Verdict.PASSED
+                    && !filters.get(i).hasRoom()) {
                 return false;
             }
         }
@@ -119,7 +121,8 @@ final class Draft<T> {
     /** Returns whether the event has been rejected by every filter, and holds no blocks that submitting must seal. */
     boolean isUnwanted(T event) {
         for (int i = 0; i < verdicts.length; i++) {
-            if (verdicts[i] == FilteredLog.Verdict.PASSED || !filters.get(i).isLive()) {
+            if (verdicts[i] == SubscriberFilter.Verdict.PASSED
+                    || !filters.get(i).isLive()) {
                 return false;
             }
         }
@@ -170,7 +173,7 @@ final class Draft<T> {
         }
         // A filter that goes live must first have seen all that came before this event, and not this one.
         for (int i = 0; i < verdicts.length; i++) {
-            verdicts[i] = filters.get(i).goLive() ? verdicts[i] : FilteredLog.Verdict.UNSEEN;
+            verdicts[i] = filters.get(i).goLive() ? verdicts[i] : SubscriberFilter.Verdict.UNSEEN;
         }
         stream.append(record, Objects.requireNonNull(format), large);
         for (int i = 0; i < verdicts.length; i++) {
@@ -183,22 +186,22 @@ final class Draft<T> {
     private WireFormat formatOf(T event) {
         Format own = encoder.formatOf(event);
         if (format == null || (format.format != own && !format.format.equals(own))) {
-            format = stream.formats.of(own);
+            format = stream.formatOf(own);
         }
         return format;
     }
 
     private void bind() {
-        Map<FilteredLog, FilteredLog.Evaluator> known = new HashMap<>();
+        Map<FilteredLog, SubscriberFilter.Evaluator> known = new HashMap<>();
         for (int i = 0; i < filters.size(); i++) {
             known.put(filters.get(i), evaluators.get(i));
         }
         filterVersion = stream.filterVersion();
         filters = stream.filters();
         evaluators = filters.stream()
-                .map(filter -> known.computeIfAbsent(filter, unused -> filter.new Evaluator(type)))
+                .map(filter -> known.computeIfAbsent(filter, unused -> filter.filter().new Evaluator(type)))
                 .toList();
-        verdicts = new FilteredLog.Verdict[filters.size()];
+        verdicts = new SubscriberFilter.Verdict[filters.size()];
     }
 
     /** Returns whether a value may stay in the record of an event with blocks. With only empty ones it goes inline. */

@@ -479,6 +479,11 @@ final class EventReader implements EventInfo {
     }
 
     @Override
+    public boolean replayed() {
+        return cursor().isReplayed(sequence);
+    }
+
+    @Override
     public boolean lossy() {
         return subscription.asksForDrops();
     }

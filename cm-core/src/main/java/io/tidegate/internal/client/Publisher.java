@@ -25,6 +25,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -144,6 +145,10 @@ final class Publisher<T> implements Publication<T> {
     /** The dial and the loop's timer keep the deadline, as they know the cause. */
     @Override
     public Connection connect(Contact subscriber) {
+        if (subscriber.equals(Contact.self())) {
+            throw new IllegalArgumentException(
+                    "a publication does not dial its own manager; subscribe with from(Contact.self())");
+        }
         loop.checkMayWait("connect");
         DialledSubscriber dialled = stream.connect(subscriber);
         while (true) {
@@ -193,6 +198,21 @@ final class Publisher<T> implements Publication<T> {
     }
 
     @Override
+    public void awaitStored(long sequence, Duration timeout) {
+        Deadline deadline = Deadline.after(timeout);
+        stream.flush();
+        if (!awaitLog("awaitStored", deadline, () -> stream.status.isStored(sequence))) {
+            throw new DeadlineException(
+                    "event " + sequence + " of stream " + stream() + " was not stored after " + deadline);
+        }
+    }
+
+    @Override
+    public long lastSequence() {
+        return stream.log.endIndex();
+    }
+
+    @Override
     public void end() {
         writer.finish(true);
     }
@@ -224,6 +244,7 @@ final class Publisher<T> implements Publication<T> {
         boolean interrupted = Thread.interrupted();
         String why = "within " + deadline + " (close-timeout)";
         try {
+            awaitLog("close", deadline, () -> stream.status.isLogDone(false));
             await("close", deadline, () -> stream.status.unsettled(false));
             // A lossy subscriber holds nobody up, so it gets only a moment to catch up.
             Deadline moment = Deadline.after(Duration.ofNanos(Math.min(deadline.remaining(), LOSSY_GRACE_NANOS)));
@@ -246,7 +267,38 @@ final class Publisher<T> implements Publication<T> {
             owner.forget(this);
             released = true;
         });
+        if (stream.status.hasLog()) {
+            closeLog(deadline, when);
+        }
         stream.status.checkDelivered();
+    }
+
+    /** The places are saved last, which gets a moment more if subscribers have used up the time. */
+    private void closeLog(Deadline deadline, String when) {
+        boolean interrupted = Thread.interrupted();
+        try {
+            Deadline more = Deadline.after(Duration.ofNanos(Math.max(deadline.remaining(), LOSSY_GRACE_NANOS)));
+            awaitLog("close", more, () -> stream.status.isLogDone(true));
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+        if (!stream.status.isStored(lastSequence())) {
+            throw new DeadlineException("the last events of stream " + stream() + " were not stored " + when);
+        }
+    }
+
+    /** A sync takes too long to spin for. Returns whether the condition came to hold in time. */
+    private boolean awaitLog(String what, Deadline deadline, BooleanSupplier done) {
+        for (long seen = stream.changed.epoch(); !done.getAsBoolean(); seen = stream.changed.epoch()) {
+            loop.checkMayWait(what);
+            if (deadline.remaining() == 0) {
+                return false;
+            }
+            loop.sleep(stream.changed, seen, deadline.remaining());
+        }
+        return true;
     }
 
     private long submit(T event, AttrList attributes, EventWriter.Patience patience) {
@@ -301,7 +353,8 @@ final class Publisher<T> implements Publication<T> {
                             seen,
                             full.peers(),
                             full.waitingForWindow(),
-                            () -> full.who() + (full.peers().isEmpty() ? ", which is away," : "")
+                            () -> full.who()
+                                    + (full.peers().isEmpty() && !stream.status.hasLog() ? ", which is away," : "")
                                     + " had no room for an event of stream " + stream());
                 }
                 return true;

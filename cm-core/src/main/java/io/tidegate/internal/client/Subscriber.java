@@ -1,6 +1,7 @@
 package io.tidegate.internal.client;
 
 import io.tidegate.ClosedException;
+import io.tidegate.Contact;
 import io.tidegate.DeadlineException;
 import io.tidegate.EventInfo;
 import io.tidegate.Handler;
@@ -10,6 +11,7 @@ import io.tidegate.Subscription;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Units;
+import io.tidegate.internal.channel.receive.Answer;
 import io.tidegate.internal.channel.receive.HeldEvent;
 import io.tidegate.internal.channel.receive.SubscribedStream;
 import io.tidegate.internal.channel.receive.SubscriptionOutcomes;
@@ -22,7 +24,10 @@ import io.tidegate.internal.task.Helpers;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** A subscription as its user sees it: the three ways of taking events, the waits, and closing. Thread-safe. */
@@ -62,6 +67,8 @@ final class Subscriber<T> implements Subscription<T>, SubscribedStream.Taker {
 
     /** What is left of a close that the handler itself asked for. */
     private @Nullable Runnable afterEvent;
+    /** Since when the caller of {@code next} has had events without waiting, or 0. */
+    private long busySince;
 
     @SuppressWarnings("NullAway") // the stream keeps this, and calls it only once it has been started
     Subscriber(Subscriptions owner, SubscribedStream.Spec spec, Mode mode, Handler.WithInfo<? super T> handler) {
@@ -115,6 +122,7 @@ final class Subscriber<T> implements Subscription<T>, SubscribedStream.Taker {
 
     /** A fault of the engine's own, such as a lack of heap, leaves the reader in no known state. */
     private boolean deliver(int most) {
+        long began = stream.clock.begin();
         try {
             return handleSome(most);
         } catch (RuntimeException | Error fault) {
@@ -122,6 +130,8 @@ final class Subscriber<T> implements Subscription<T>, SubscribedStream.Taker {
                     "the subscription to stream " + stream() + " is closed, as its delivery failed: " + fault, fault));
             Helpers.run(this::close);
             return false;
+        } finally {
+            stream.clock.end(began);
         }
     }
 
@@ -160,6 +170,7 @@ final class Subscriber<T> implements Subscription<T>, SubscribedStream.Taker {
     public void acknowledge() {
         checkNoHandler();
         reader.acknowledge();
+        endSpell();
     }
 
     @SuppressWarnings("unchecked") // the channel's decoder makes events of this type
@@ -171,7 +182,13 @@ final class Subscriber<T> implements Subscription<T>, SubscribedStream.Taker {
         }
         reader.settle();
         Object event = pending ? EventReader.NO_EVENT : reader.take();
-        event = isEvent(event) ? event : await(event, timeout, strict);
+        if (!isEvent(event)) {
+            endSpell();
+            event = await(event, timeout, strict);
+        }
+        if (busySince == 0 && event != null) {
+            busySince = stream.clock.begin();
+        }
         if (reader.handOver() && outcomes.isClosed()) {
             reader.takeBack(); // the close may have looked before the event was read
         }
@@ -210,6 +227,13 @@ final class Subscriber<T> implements Subscription<T>, SubscribedStream.Taker {
         }
     }
 
+    private void endSpell() {
+        if (busySince != 0) {
+            stream.clock.end(busySince);
+            busySince = 0;
+        }
+    }
+
     private static boolean isEvent(@Nullable Object taken) {
         return taken != null && taken != EventReader.NO_EVENT && taken != EventReader.ENDING;
     }
@@ -218,6 +242,22 @@ final class Subscriber<T> implements Subscription<T>, SubscribedStream.Taker {
     public EventInfo info() {
         checkNoHandler();
         return reader;
+    }
+
+    @Override
+    public void add(Contact publisher) {
+        loop.checkMayWait("add");
+        Contact contact = Subscriptions.resolve(publisher);
+        List<Answer> answer = new ArrayList<>();
+        loop.call(() -> answer.add(stream.publishers.add(contact)));
+        owner.awaitAnswer(answer.get(0), outcomes);
+    }
+
+    @Override
+    public boolean remove(Contact publisher) {
+        var known = new AtomicBoolean();
+        loop.call(() -> known.set(stream.publishers.remove(publisher)));
+        return known.get();
     }
 
     @Override

@@ -1,11 +1,13 @@
 package io.tidegate.internal.client;
 
 import io.tidegate.ClosedException;
+import io.tidegate.Contact;
+import io.tidegate.DeadlineException;
 import io.tidegate.Handler;
 import io.tidegate.Subscription;
 import io.tidegate.SubscriptionBuilder;
 import io.tidegate.attr.AttrList;
-import io.tidegate.internal.channel.receive.SubscribeRequest;
+import io.tidegate.internal.channel.receive.Answer;
 import io.tidegate.internal.channel.receive.SubscribedStream;
 import io.tidegate.internal.channel.receive.SubscribedStreams;
 import io.tidegate.internal.channel.receive.SubscriptionOutcomes;
@@ -15,6 +17,7 @@ import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.memory.PooledBlock;
 import io.tidegate.internal.settings.Keys;
 import io.tidegate.internal.wire.StreamNames;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -75,14 +78,14 @@ public final class Subscriptions {
             loop.checkMayWait("subscribing");
         }
         var subscriber = new Subscriber<T>(this, spec, mode, handler);
-        List<SubscribeRequest> requests = new ArrayList<>();
+        List<Answer> requests = new ArrayList<>();
         loop.call(() -> {
             register(subscriber);
             requests.addAll(subscriber.stream.start());
         });
         try {
             if (!loop.inLoop()) {
-                requests.forEach(request -> awaitAnswer(request, subscriber.outcomes));
+                awaitAnswers(requests, subscriber.outcomes);
             }
             return subscriber;
         } catch (RuntimeException e) {
@@ -98,8 +101,28 @@ public final class Subscriptions {
         }
     }
 
+    /** One publisher that is not reached does not fail the others. The subscription's waits tell of it. */
+    private void awaitAnswers(List<Answer> answers, SubscriptionOutcomes outcomes) {
+        List<DeadlineException> absent = new ArrayList<>();
+        for (Answer answer : answers) {
+            try {
+                awaitAnswer(answer, outcomes);
+            } catch (DeadlineException e) {
+                absent.add(e);
+            }
+        }
+        if (!absent.isEmpty() && absent.size() == answers.size()) {
+            throw absent.get(0);
+        }
+    }
+
+    /** Returns a contact as a folder, if that is what it names. It blocks on the disk. */
+    static Contact resolve(Contact contact) {
+        return contact.file().filter(Files::isDirectory).map(Contact::folder).orElse(contact);
+    }
+
     /** The dial keeps the deadline, and after it, the connection's heartbeat. */
-    private void awaitAnswer(SubscribeRequest request, SubscriptionOutcomes outcomes) {
+    void awaitAnswer(Answer request, SubscriptionOutcomes outcomes) {
         for (long seen = outcomes.changed.epoch(); !request.isAnswered(); seen = outcomes.changed.epoch()) {
             outcomes.checkOpen();
             loop.sleep(outcomes.changed, seen, Long.MAX_VALUE);

@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
  * <p>The lock is on a hidden file beside it, as a process loses a lock when it closes any descriptor of the locked file,
  * and its own diallers read the real one.
  */
-final class NameLock {
+public final class NameLock {
     private static final int ATTEMPTS = 16;
 
     /**
@@ -30,17 +30,20 @@ final class NameLock {
     private static final String HELD = "io.tidegate.locked:";
 
     private final Path path;
+    private final String owner;
     private @Nullable FileChannel channel;
     private boolean released;
 
-    private NameLock(Path path) {
+    private NameLock(Path path, String owner) {
         this.path = path;
+        this.owner = owner;
     }
 
-    static NameLock take(Path file) throws IOException {
-        var lock = new NameLock(file.resolveSibling("").toRealPath().resolve("." + file.getFileName() + ".lock"));
+    public static NameLock take(Path file, String owner) throws IOException {
+        var lock =
+                new NameLock(file.resolveSibling("").toRealPath().resolve("." + file.getFileName() + ".lock"), owner);
         if (System.getProperties().putIfAbsent(HELD + lock.path, "") != null) {
-            throw inUse();
+            throw lock.inUse();
         }
         try {
             lock.acquire();
@@ -51,7 +54,7 @@ final class NameLock {
         }
     }
 
-    synchronized void release() {
+    public synchronized void release() {
         if (released) {
             return;
         }
@@ -124,9 +127,10 @@ final class NameLock {
         } catch (IOException e) {
             LoggerFactory.getLogger(NameLock.class)
                     .warn(
-                            "{} cannot be locked ({}), so nothing keeps a second listener off that name",
+                            "{} cannot be locked ({}), so nothing keeps a second {} off that name",
                             path,
-                            e.getMessage());
+                            e.getMessage(),
+                            owner);
             return false;
         }
     }
@@ -140,7 +144,7 @@ final class NameLock {
         }
     }
 
-    private static IOException inUse() {
-        return new IOException("it belongs to a listener that is still running, which must end first");
+    private IOException inUse() {
+        return new IOException("it belongs to a " + owner + " that is still running, which must end first");
     }
 }

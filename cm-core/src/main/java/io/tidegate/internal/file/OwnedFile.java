@@ -38,7 +38,7 @@ public final class OwnedFile implements AutoCloseable {
         if (!Files.isDirectory(folder)) {
             Files.createDirectories(folder);
         }
-        var owned = new OwnedFile(path, text.getBytes(UTF_8), NameLock.take(path));
+        var owned = new OwnedFile(path, text.getBytes(UTF_8), NameLock.take(path, "listener"));
         Path draft = path.resolveSibling(".tidegate-" + UUID.randomUUID() + ".tmp");
         try {
             Files.move(

@@ -11,6 +11,8 @@ import java.util.List;
 final class ByteSource {
     final CodecScratch scratch = new CodecScratch();
     final ShortTexts shortTexts = new ShortTexts();
+    boolean ignoresBlocks;
+
     private int position;
     private int end;
     private int depth;
@@ -79,6 +81,13 @@ final class ByteSource {
                     "a length or count of " + count + " does not fit the " + (end - position) + " bytes that are left");
         }
         return count;
+    }
+
+    /** Passes over a field's block, whose index is checked unless only a key is being read. */
+    void skipBlock(int index) {
+        if (index != Layout.NULL && !ignoresBlocks) {
+            block(index);
+        }
     }
 
     Block block(int index) {

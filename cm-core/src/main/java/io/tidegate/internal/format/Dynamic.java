@@ -54,7 +54,7 @@ final class Dynamic {
         return new EventReader(format, fields);
     }
 
-    private static ValueReader reader(Format.Type type, String name, Recursion.Readers known) {
+    static ValueReader reader(Format.Type type, String name, Recursion.Readers known) {
         ValueReader reader = present(type, name, known);
         return Layout.hasPresenceByte(type) ? new Containers.OptionalReader(reader) : reader;
     }

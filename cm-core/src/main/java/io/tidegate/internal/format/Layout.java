@@ -71,7 +71,7 @@ final class Layout {
     private static void skipContent(Format.Type type, ByteSource source, ByteBuffer in) {
         switch (type.kind()) {
             case STRING -> source.take(Math.max(0, source.getCount(in, 1)));
-            case BLOCK -> BlockIndex.CODEC.read(source, in);
+            case BLOCK -> source.skipBlock(source.getInt(in));
             case LIST -> skipList(type.element(), source, in);
             case MAP -> {
                 for (int i = source.getCount(in, minSize(type.key()) + minSize(type.element())); i > 0; i--) {

@@ -116,7 +116,11 @@ final class ContactFile {
         try {
             BasicFileAttributes kind = Files.readAttributes(path, BasicFileAttributes.class);
             if (!kind.isRegularFile()) {
-                throw notAContact(path, kind.isDirectory() ? "it is a folder" : "it is not a regular file");
+                throw notAContact(
+                        path,
+                        kind.isDirectory()
+                                ? "it is a folder, which only a subscription can follow; end its name with /"
+                                : "it is not a regular file");
             }
             try (InputStream in = Files.newInputStream(path)) {
                 bytes = in.readNBytes(MAX_BYTES + 1);

@@ -49,6 +49,9 @@ final class Dial {
     private final List<Target> targets = new ArrayList<>();
 
     private @Nullable SharedKey key;
+    /** How often a key was refused. With two, only every second time is a refusal. */
+    private int wrongKeys;
+
     private @Nullable Contact resolved;
     private @Nullable Target leader;
     /** The listener's host, if it is another and the contact has only addresses that are good on that host alone. */
@@ -199,7 +202,12 @@ final class Dial {
         leader = null;
     }
 
-    private void missed(Target target, OpenFailure failure) {
+    private void missed(Target target, OpenFailure cause) {
+        OpenFailure failure = cause;
+        if (cause.isWrongKey() && key != null && key.second().isPresent()) {
+            key = key.swapped();
+            failure = ++wrongKeys % 2 == 1 ? new OpenFailure(Kind.PASSING, cause.reason()) : cause;
+        }
         target.lastCause = failure.reason();
         context.noteFailure(contact, failure.reason());
         if (!redial) {

@@ -41,7 +41,7 @@ final class Handshake {
 
     private final Greeting own;
     private final byte[] ownBytes;
-    private final SharedKey key;
+    private SharedKey key;
     private final @Nullable String expectedRun;
 
     private Piece awaited = Piece.GREETING;
@@ -191,13 +191,16 @@ final class Handshake {
 
     private Progress takeProof() throws OpenFailure {
         boolean right = MessageDigest.isEqual(proof(!own.dialler()), piece);
+        if (!right && !own.dialler() && key.second().isPresent()) {
+            key = key.swapped();
+            right = MessageDigest.isEqual(proof(true), piece);
+        }
         if (!own.dialler()) {
             // Zeros tell the dialler that the key is wrong, which a bare close would not.
             write(right ? proof(false) : new byte[Crypto.MAC_BYTES]);
         }
         if (!right) {
-            throw new OpenFailure(
-                    Kind.FINAL,
+            throw OpenFailure.wrongKey(
                     "the " + role(!own.dialler()) + " has a different key; this end's is from " + key.source()
                             + ". Give both ends the same key: copy ~/.tidegate/key, or set key-file or TIDEGATE_KEY"
                             + (binding.length == 0

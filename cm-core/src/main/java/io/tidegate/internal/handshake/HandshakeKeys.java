@@ -33,6 +33,7 @@ public final class HandshakeKeys {
     public static final Key<List<String>> ADVERTISE = Key.text("advertise").list();
     public static final Key<Path> CONTACT_FILE = Key.path("contact-file");
     public static final Key<Path> KEY_FILE = Key.path("key-file");
+    public static final Key<Path> SECOND_KEY_FILE = Key.path("second-key-file");
     public static final Key<Auth> AUTH = Key.choice("auth", Auth.class).withDefault(Auth.KEY);
     public static final Key<Encrypt> ENCRYPT =
             Key.choice("encrypt", Encrypt.class).withDefault(Encrypt.AUTO);
@@ -50,6 +51,7 @@ public final class HandshakeKeys {
             ADVERTISE,
             CONTACT_FILE,
             KEY_FILE,
+            SECOND_KEY_FILE,
             AUTH,
             ENCRYPT,
             TRANSPORT,

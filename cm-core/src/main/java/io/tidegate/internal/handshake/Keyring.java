@@ -24,6 +24,7 @@ import java.util.Optional;
 /** Finds the key that some settings ask for, and reads each file once. Thread-safe; it may block on a disk. */
 final class Keyring {
     private static final String VARIABLE = "TIDEGATE_KEY";
+    private static final String SECOND_VARIABLE = "TIDEGATE_SECOND_KEY";
     private static final String REMEDY = "name a key with key-file=PATH or " + VARIABLE + ", or set auth=none";
     private static final int MAX_BYTES = 64 << 10;
     private static final char UNDECODED = 0xfffd;
@@ -40,21 +41,25 @@ final class Keyring {
         if (settings.get(HandshakeKeys.AUTH) == HandshakeKeys.Auth.NONE) {
             return SharedKey.NONE;
         }
-        Optional<Path> named = settings.find(HandshakeKeys.KEY_FILE);
-        if (named.isPresent()) {
-            return loaded.computeIfAbsent(named.get().toAbsolutePath(), Keyring::read);
+        SharedKey first = given(settings.find(HandshakeKeys.KEY_FILE), VARIABLE)
+                .orElseGet(() ->
+                        loaded.computeIfAbsent(home().resolve(".tidegate").resolve("key"), Keyring::readOrCreate));
+        return given(settings.find(HandshakeKeys.SECOND_KEY_FILE), SECOND_VARIABLE)
+                .map(first::or)
+                .orElse(first);
+    }
+
+    private Optional<SharedKey> given(Optional<Path> file, String variable) {
+        if (file.isPresent()) {
+            return Optional.of(loaded.computeIfAbsent(file.get().toAbsolutePath(), Keyring::read));
         }
-        String text = environment.get(VARIABLE);
-        if (text != null) {
-            // The JVM reads every byte that the locale lacks as this one character, which would leave little secret.
-            if (text.indexOf(UNDECODED) >= 0) {
-                throw new TidegateException(
-                        "the key in the variable " + VARIABLE
-                                + " has bytes that this locale cannot decode; use only ASCII, or name a key with key-file=PATH");
-            }
-            return trim(text.getBytes(UTF_8), "the variable " + VARIABLE);
+        String text = environment.get(variable);
+        // The JVM reads every byte that the locale lacks as this one character, which would leave little secret.
+        if (text != null && text.indexOf(UNDECODED) >= 0) {
+            throw new TidegateException("the key in the variable " + variable
+                    + " has bytes that this locale cannot decode; use only ASCII, or name a key with key-file=PATH");
         }
-        return loaded.computeIfAbsent(home().resolve(".tidegate").resolve("key"), Keyring::readOrCreate);
+        return Optional.ofNullable(text).map(secret -> trim(secret.getBytes(UTF_8), "the variable " + variable));
     }
 
     private Path home() {

@@ -16,10 +16,22 @@ final class OpenFailure extends Exception {
     }
 
     private final Kind kind;
+    private boolean wrongKey;
 
     OpenFailure(Kind kind, String message) {
         super(message, null, false, false);
         this.kind = kind;
+    }
+
+    /** Returns a failure that is final unless the dialler has a second key. */
+    static OpenFailure wrongKey(String message) {
+        var failure = new OpenFailure(Kind.FINAL, message);
+        failure.wrongKey = true;
+        return failure;
+    }
+
+    boolean isWrongKey() {
+        return wrongKey;
     }
 
     Kind kind() {

@@ -47,10 +47,16 @@ public final class EventLog<B> {
 
     /** {@code onTrimmed} takes each body that the log is done with. */
     public EventLog(PagePool pool, Gaps gaps, Consumer<B> onTrimmed) {
+        this(pool, 0, gaps, onTrimmed);
+    }
+
+    /** Makes one that carries on after so many events, none of which it has. */
+    public EventLog(PagePool pool, long earlier, Gaps gaps, Consumer<B> onTrimmed) {
         this.pool = pool;
         this.gaps = gaps;
         this.onTrimmed = onTrimmed;
-        head = new LogSegment<>(null, NO_PAGE, 0, gaps, null, 0, 0);
+        head = new LogSegment<>(earlier, gaps);
+        appendedCount = earlier;
         tail = head;
     }
 

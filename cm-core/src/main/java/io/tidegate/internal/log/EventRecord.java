@@ -77,6 +77,10 @@ public final class EventRecord {
         bytes.putLong(at + SEQUENCE, sequence);
     }
 
+    public static void putFormat(ByteBuffer bytes, int at, int format) {
+        bytes.putInt(at + Integer.BYTES, format);
+    }
+
     public static void markRedelivered(ByteBuffer bytes, int at) {
         bytes.put(at + FLAGS, (byte) (bytes.get(at + FLAGS) | REDELIVERED));
     }

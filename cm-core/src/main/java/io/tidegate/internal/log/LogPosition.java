@@ -160,7 +160,7 @@ public final class LogPosition<B> {
 
     /** Lets go of the log, all of which it would otherwise keep from the garbage collector. */
     public void leave() {
-        enter(new LogSegment<>(null, EventLog.NO_PAGE, 0, told, null, 0, 0));
+        enter(new LogSegment<>(0, told));
     }
 
     private void enter(LogSegment<B> next) {

@@ -46,24 +46,31 @@ final class LogSegment<B> {
     /** The count of records, and below that their end in the page. One word, so that the two are read together. */
     private long mark;
 
+    /** Makes a log's first. */
+    LogSegment(long firstIndex, Gaps gaps) {
+        this.firstIndex = firstIndex;
+        this.gaps = gaps;
+        gapsBefore = gaps;
+        page = EventLog.NO_PAGE;
+        from = 0;
+        firstOffset = 0;
+        bodyBytesBefore = 0;
+        bodyBytes = 0;
+        charge = 0;
+    }
+
     LogSegment(
-            @Nullable LogSegment<B> before,
-            ByteBuffer page,
-            int from,
-            Gaps gaps,
-            @Nullable B body,
-            long bodyBytes,
-            int charge) {
+            LogSegment<B> before, ByteBuffer page, int from, Gaps gaps, @Nullable B body, long bodyBytes, int charge) {
         this.page = page;
         this.from = from;
         this.gaps = gaps;
         this.body = body;
         this.bodyBytes = bodyBytes;
         this.charge = charge;
-        firstIndex = before == null ? 0 : before.indexAt(before.mark);
-        firstOffset = before == null ? 0 : before.offsetAt((int) before.mark);
-        bodyBytesBefore = before == null ? 0 : before.bodyBytesBefore + before.bodyBytes;
-        gapsBefore = before == null ? gaps : before.gaps;
+        firstIndex = before.indexAt(before.mark);
+        firstOffset = before.offsetAt((int) before.mark);
+        bodyBytesBefore = before.bodyBytesBefore + before.bodyBytes;
+        gapsBefore = before.gaps;
         mark = from;
     }
 

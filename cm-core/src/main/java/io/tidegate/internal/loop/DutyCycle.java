@@ -23,7 +23,8 @@ final class DutyCycle {
     private final Consumer<Throwable> onFault;
     private PollSource[] sources = new PollSource[0];
     private volatile @Nullable Job jobs;
-    private int untilClock; private boolean clockWasRead; 
+    private int untilClock;
+    private boolean clockWasRead;
     private long now = System.nanoTime();
     private long selectedAt = now;
 
@@ -71,7 +72,7 @@ final class DutyCycle {
     boolean take() {
         try {
             clockWasRead = false;
- boolean worked = jobs != null && runJobs();
+            boolean worked = jobs != null && runJobs();
             for (PollSource source : sources) {
                 worked |= source.poll();
             }
@@ -106,7 +107,8 @@ final class DutyCycle {
 
     private boolean keepTime() throws IOException {
         untilClock = sockets.carryEvents() ? 1 : TURNS_PER_CLOCK;
- clockWasRead = true; now = System.nanoTime();
+        clockWasRead = true;
+        now = System.nanoTime();
         boolean all = now - selectedAt >= LIFELINE_NANOS;
         if (all) {
             selectedAt = now;

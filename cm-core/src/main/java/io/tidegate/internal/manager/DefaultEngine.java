@@ -10,6 +10,7 @@ import io.tidegate.internal.format.JsonReader;
 import io.tidegate.internal.format.JsonWriter;
 import io.tidegate.internal.format.RecordFormats;
 import io.tidegate.internal.format.ValueChecks;
+import io.tidegate.internal.store.Disks;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class DefaultEngine implements Engine<ConnectionManager, Format, Format.Type, DynamicEvent> {
     @Override
     public ConnectionManager open(AttrList settings) {
-        return Manager.open(settings);
+        return Manager.open(settings, Disks.REAL);
     }
 
     @Override

@@ -6,9 +6,10 @@ import io.tidegate.ClosedException;
 import io.tidegate.Connection;
 import io.tidegate.ConnectionManager;
 import io.tidegate.Contact;
-import io.tidegate.DeadlineException;
 import io.tidegate.Handler;
+import io.tidegate.LogReader;
 import io.tidegate.Notice;
+import io.tidegate.PeerLostException;
 import io.tidegate.Publication;
 import io.tidegate.PullHold;
 import io.tidegate.PullPolicy;
@@ -22,7 +23,7 @@ import io.tidegate.TidegateException;
 import io.tidegate.TransportStatus;
 import io.tidegate.attr.AttrException;
 import io.tidegate.attr.AttrList;
-import io.tidegate.attr.Units;
+import io.tidegate.internal.base.Text;
 import io.tidegate.internal.bulk.BulkTransfers;
 import io.tidegate.internal.bulk.PullCoordinator;
 import io.tidegate.internal.bulk.PullTrace;
@@ -31,10 +32,12 @@ import io.tidegate.internal.channel.send.PublishedStreams;
 import io.tidegate.internal.channel.send.SendMemory;
 import io.tidegate.internal.client.BlockAllocator;
 import io.tidegate.internal.client.Publications;
+import io.tidegate.internal.client.StoredEventReader;
 import io.tidegate.internal.client.Subscriptions;
 import io.tidegate.internal.connection.Connections;
 import io.tidegate.internal.connection.FrameHandlers;
 import io.tidegate.internal.connection.PeerConnection;
+import io.tidegate.internal.connection.SelfConnection;
 import io.tidegate.internal.handshake.HandshakeKeys;
 import io.tidegate.internal.handshake.Opened;
 import io.tidegate.internal.handshake.Opener;
@@ -43,37 +46,38 @@ import io.tidegate.internal.loop.Deadline;
 import io.tidegate.internal.loop.Flusher;
 import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.loop.Signal;
-import io.tidegate.internal.loop.Timer;
 import io.tidegate.internal.rpc.Services;
 import io.tidegate.internal.settings.Keys;
 import io.tidegate.internal.settings.Settings;
+import io.tidegate.internal.settings.Start;
 import io.tidegate.internal.statistics.Jmx;
 import io.tidegate.internal.statistics.StatisticsExchange;
-import io.tidegate.internal.task.FailureLog;
+import io.tidegate.internal.store.Disks;
 import io.tidegate.internal.task.HandlerThread;
 import io.tidegate.internal.task.Notices;
 import io.tidegate.internal.task.Tasks;
 import io.tidegate.internal.wire.FrameHandler;
+import io.tidegate.internal.wire.PeerLink;
 import io.tidegate.schedule.Schedule;
 import io.tidegate.spi.Carrier;
 import io.tidegate.spi.CarrierHost;
 import io.tidegate.spi.PullChunk;
 import io.tidegate.spi.Transport;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -105,12 +109,18 @@ public final class Manager implements ConnectionManager {
     private final StatisticsCollector collector;
     private final Jmx jmx;
     private final Tasks tasks;
+    private final Disks disks;
+    private final PeerQuestions questions;
+    /** The loop's, from its first use. */
+    private @Nullable SelfConnection self;
+
     private final AtomicBoolean closed = new AtomicBoolean();
     private final CompletableFuture<Boolean> shutDown = new CompletableFuture<>();
     private final AtomicReference<List<TidegateException>> undelivered = new AtomicReference<>(List.of());
 
     @SuppressWarnings("NullAway") // the parts keep these callbacks, and call them only once the loop has started
-    private Manager(AttrList given) {
+    private Manager(AttrList given, Disks disks) {
+        this.disks = disks;
         Plugins plugins = Plugins.load();
         settings = new Settings(given, plugins.all());
         AttrList own = settings.ofManager();
@@ -140,23 +150,27 @@ public final class Manager implements ConnectionManager {
                 new AllSides(),
                 notices,
                 connection -> connection.transfers().start());
-        var channelHost = new ManagerChannelHost(loop, new PagePool(), connections, notices);
+        var channelHost = new ManagerChannelHost(loop, new PagePool(), connections, this::self, notices);
+        questions = new PeerQuestions(loop, channelHost);
         memory = new SendMemory(loop, mapper, own.get(Keys.MEMORY_SEND), plugins.suppliers());
         published = new PublishedStreams(
-                channelHost, memory, own, own.find(HandshakeKeys.NAME).orElse(""));
+                channelHost, memory, disks, own, own.find(HandshakeKeys.NAME).orElse(""));
         // Blocks that were received and submitted again hold receive memory.
         bulk.memory().whenShort(length -> published.giveWay(bulk.memory().pool(), length));
         published.whenSpare(bulk.memory()::memoryFreed);
         subscribed = new SubscribedStreams(channelHost);
+        subscribed.own.include(
+                published::publishes, () -> Optional.ofNullable(self).ifPresent(SelfConnection::deliver));
         allocator = new BlockAllocator(loop, memory, published, connections::all, own);
-        publications = new Publications(loop, channelHost, published, flusher, allocator);
+        publications =
+                new Publications(loop, channelHost, published, flusher, allocator, subscribed.own::beforePublishing);
         subscriptions = new Subscriptions(loop, subscribed, bulk.memory()::leaseSmall, publications, own);
         collector = new StatisticsCollector(opener, connections, memory, published, subscribed, bulk);
         jmx = new Jmx(opener.id(), this::statistics);
     }
 
-    public static ConnectionManager open(AttrList settings) {
-        var manager = new Manager(settings);
+    public static ConnectionManager open(AttrList settings, Disks disks) {
+        var manager = new Manager(settings, disks);
         manager.loop.start();
         if (manager.settings.ofManager().get(Keys.JMX)) {
             manager.jmx.registerSoon(manager.loop);
@@ -167,7 +181,9 @@ public final class Manager implements ConnectionManager {
     @Override
     public Contact listen(AttrList given) {
         loop.checkMayWait("listen");
-        return opener.listen(settings(given));
+        AttrList merged = settings(given);
+        loop.call(subscribed.own::listening);
+        return opener.listen(merged);
     }
 
     @Override
@@ -189,8 +205,54 @@ public final class Manager implements ConnectionManager {
 
     @Override
     public Statistics statistics(Contact peer) {
-        return ask(
-                peer, "statistics", (connection, answer) -> ((StatisticsExchange) connection.inquiries()).ask(answer));
+        return askForStatistics(peer, "");
+    }
+
+    @Override
+    public Statistics statistics(Contact peer, String id) {
+        if (id.isEmpty()) {
+            throw new IllegalArgumentException("a manager's id is never empty");
+        }
+        return askForStatistics(peer, id);
+    }
+
+    @Override
+    public <T> LogReader<T> readLog(Path folder, Class<T> type, AttrList given) {
+        loop.checkMayWait("readLog");
+        Start start = settings(given).get(Keys.START);
+        return StoredEventReader.open(disks.folders().apply(folder), type, start, allocator);
+    }
+
+    private Statistics askForStatistics(Contact peer, String id) {
+        return ask(peer, "statistics", (link, answer) -> {
+            if (link instanceof PeerConnection connection) {
+                ((StatisticsExchange) connection.inquiries()).ask(id, answer);
+            } else if (id.isEmpty()) {
+                answer.complete(collector.take(null));
+            } else {
+                askPeerOf(id, answer);
+            }
+        });
+    }
+
+    /** Asks the peer with an id, if this manager has a connection to that. In the loop. */
+    private void askPeerOf(String id, CompletableFuture<Statistics> answer) {
+        connections.all().stream()
+                .filter(connection ->
+                        connection.isOpen() && connection.peer().id().equals(id))
+                .findAny()
+                .ifPresentOrElse(
+                        connection -> ((StatisticsExchange) connection.inquiries()).askForAnother(answer),
+                        () -> answer.completeExceptionally(
+                                new PeerLostException("no peer has the id " + Text.printable(id))));
+    }
+
+    private PeerLink self() {
+        if (self == null || !self.isOpen()) {
+            self = new SelfConnection(
+                    loop, opener.id(), opener.name(), memory.pool(), published::side, subscribed::side);
+        }
+        return self;
     }
 
     @Override
@@ -199,36 +261,8 @@ public final class Manager implements ConnectionManager {
         return notices.add(handler);
     }
 
-    /**
-     * Dials a peer, puts a question to its connection in the loop, and waits for the answer. That needs a deadline of its
-     * own, since a peer that does not know the question skips it.
-     */
-    @SuppressWarnings("FutureReturnValueIgnored") // the outcome is read from the first future
-    private <R> R ask(Contact peer, String call, BiConsumer<PeerConnection, CompletableFuture<R>> question) {
-        AttrList own = settings(AttrList.empty());
-        loop.checkMayWait(call);
-        Duration patience = own.get(HandshakeKeys.CONNECT_TIMEOUT);
-        var answer = new CompletableFuture<R>();
-        var done = new Signal();
-        answer.whenComplete((result, failure) -> done.raise());
-        Consumer<PeerConnection> put = connection -> {
-            Timer timeout = loop.timer(
-                    () -> answer.completeExceptionally(new DeadlineException(connection.who() + " did not send its "
-                            + call + " within " + Units.formatDuration(patience) + " (connect-timeout)")));
-            timeout.set(Deadline.nanos(patience));
-            answer.whenComplete((result, failure) -> timeout.cancel());
-            question.accept(connection, answer);
-        };
-        loop.call(
-                () -> connections.dial(peer, own, Deadline.after(patience), false, put, answer::completeExceptionally));
-        for (long seen = done.epoch(); !answer.isDone(); seen = done.epoch()) {
-            loop.sleep(done, seen, Long.MAX_VALUE);
-        }
-        try {
-            return answer.join();
-        } catch (CompletionException e) {
-            throw FailureLog.rethrown((TidegateException) Objects.requireNonNull(e.getCause()), 0);
-        }
+    private <R> R ask(Contact peer, String call, BiConsumer<PeerLink, CompletableFuture<R>> question) {
+        return questions.ask(peer, settings(AttrList.empty()), call, question);
     }
 
     @Override
@@ -373,7 +407,7 @@ public final class Manager implements ConnectionManager {
             loop.stop(PARTING);
             carriers.values().forEach(Carrier::close);
             mapper.shutdown();
-            memory.closeCopies();
+            memory.closePools();
             trace.close(PARTING);
             notices.close(PARTING);
         } finally {
@@ -460,7 +494,8 @@ public final class Manager implements ConnectionManager {
 
         @Override
         public FrameHandler statistics(PeerConnection connection) {
-            return new StatisticsExchange(loop, connection, () -> collector.take(connection));
+            return new StatisticsExchange(
+                    loop, connection, whole -> collector.take(whole ? null : connection), Manager.this::askPeerOf);
         }
     }
 

@@ -14,10 +14,12 @@ import io.tidegate.internal.task.Notices;
 import io.tidegate.internal.wire.PeerLink;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a manager's channels its loop, its connections and its notices. Thread-safe, but for dialling. */
-record ManagerChannelHost(LoopScheduler loop, PagePool pages, Connections connections, Notices notices)
+record ManagerChannelHost(
+        LoopScheduler loop, PagePool pages, Connections connections, Supplier<PeerLink> self, Notices notices)
         implements ChannelHost {
     @Override
     public void notice(Notice.Kind kind, Peer peer, String stream, String text) {
@@ -37,7 +39,11 @@ record ManagerChannelHost(LoopScheduler loop, PagePool pages, Connections connec
             boolean redial,
             Consumer<PeerLink> onConnected,
             Consumer<TidegateException> onFailed) {
-        connections.dial(contact, settings, deadline, redial, onConnected::accept, onFailed);
+        if (contact.equals(Contact.self())) {
+            onConnected.accept(self.get());
+        } else {
+            connections.dial(contact, settings, deadline, redial, onConnected::accept, onFailed);
+        }
     }
 
     @Override

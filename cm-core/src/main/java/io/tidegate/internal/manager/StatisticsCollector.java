@@ -76,6 +76,8 @@ final class StatisticsCollector {
                 view.holdingPublishers(),
                 view.pulledEvents(),
                 view.pulledBytes(),
-                view.failures());
+                view.failures(),
+                view.windowNanos(),
+                view.pullNanos());
     }
 }

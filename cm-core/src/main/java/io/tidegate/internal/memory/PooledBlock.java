@@ -18,6 +18,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One lease on a pool's memory. Thread-safe. */
@@ -46,6 +47,13 @@ public final class PooledBlock implements Block {
         }
         pooled.memory();
         return pooled;
+    }
+
+    /** {@return views of all the bytes of new blocks, in order, for a caller that writes every one} */
+    public static List<ByteBuffer> viewsToFill(List<? extends Block> blocks) {
+        return blocks.stream()
+                .flatMap(block -> Stream.of(block.unclearedBuffers()))
+                .toList();
     }
 
     /** Clears what was never written, and forbids writes through every lease on this memory. */

@@ -31,9 +31,10 @@ final class RpcProtocol {
 
     /** Whatever the manager's settings are, nothing on these streams is dropped, repeated or redialled. */
     static final AttrList SUBSCRIBING = AttrList.parse(
-            "overflow=block, delivery=at-most-once, redial-timeout=0s, subscriber=\"\", dead-letter=\"\"");
+            "overflow=block, delivery=at-most-once, redial-timeout=0s, subscriber=\"\", dead-letter=\"\", start=retained");
 
-    static final AttrList ANSWERING = SUBSCRIBING.merge(AttrList.parse("retain=0, submit-timeout=forever"));
+    static final AttrList ANSWERING =
+            SUBSCRIBING.merge(AttrList.parse("retain=0, log=\"\", key=\"\", submit-timeout=forever"));
     static final AttrList CONTROLLING = ANSWERING.merge(AttrList.parse("close-timeout=1s"));
     static final AttrList ASKING = ANSWERING.merge(AttrList.parse("close-timeout=0s"));
 

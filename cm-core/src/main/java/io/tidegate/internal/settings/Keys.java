@@ -21,6 +21,11 @@ public final class Keys {
     public static final Key<Delivery> DELIVERY =
             Key.choice("delivery", Delivery.class).withDefault(Delivery.AT_MOST_ONCE);
     public static final Key<Long> RETAIN = Key.integer("retain", 0, 1_000_000).withDefault(0L);
+    public static final Key<String> LOG = Key.text("log").withDefault("");
+    public static final Key<List<LogKeep>> LOG_KEEP =
+            Key.of("log.keep", LogKeep::parse).list();
+    public static final Key<String> KEY = Key.text("key").withDefault("");
+    public static final Key<Start> START = Key.of("start", Start::parse).withDefault(Start.RETAINED);
     public static final Key<String> SUBSCRIBER = Key.text("subscriber").withDefault("");
     public static final Key<Long> RETRIES =
             Key.integer("retries", 0, Integer.MAX_VALUE).withDefault(3L);
@@ -42,6 +47,10 @@ public final class Keys {
             OVERFLOW,
             DELIVERY,
             RETAIN,
+            LOG,
+            LOG_KEEP,
+            KEY,
+            START,
             SUBSCRIBER,
             RETRIES,
             DEAD_LETTER,
@@ -63,6 +72,7 @@ public final class Keys {
             HandshakeKeys.NAME,
             HandshakeKeys.CONNECTION_LIMIT,
             HandshakeKeys.KEY_FILE,
+            HandshakeKeys.SECOND_KEY_FILE,
             HandshakeKeys.AUTH,
             HandshakeKeys.ENCRYPT);
 
@@ -74,6 +84,10 @@ public final class Keys {
 
     public static Duration peerTimeout(AttrList settings) {
         return settings.get(HandshakeKeys.PEER_TIMEOUT);
+    }
+
+    public static LogKeep logKeep(AttrList settings) {
+        return settings.find(LOG_KEEP).orElse(List.of()).stream().reduce(LogKeep.EVERYTHING, LogKeep::and);
     }
 
     /** Returns how long a lost peer is dialled again, or waited for. */

@@ -54,7 +54,14 @@ public record Figures(
 
     public record ConnectionRow(String name, String id, String address, String transport) implements OfConnection {}
 
-    public record PublicationRow(String stream, long submitted, boolean ended, List<SubscriberStatistics> subscribers)
+    public record PublicationRow(
+            String stream,
+            long submitted,
+            boolean ended,
+            String log,
+            long stored,
+            boolean waitingForLog,
+            List<SubscriberStatistics> subscribers)
             implements OfPublication {}
 
     public record SubscriberRow(
@@ -72,11 +79,34 @@ public record Figures(
             String delivery,
             boolean away,
             boolean holdingUp,
-            boolean waitingForWindow)
-            implements SubscriberStatistics {}
+            boolean waitingForWindow,
+            List<String> peers)
+            implements SubscriberStatistics {
+        /** Returns the account of a place in a log that nobody has. */
+        public static SubscriberRow absent(String name, long waiting) {
+            return new SubscriberRow(
+                    name,
+                    waiting,
+                    0,
+                    0,
+                    0,
+                    0,
+                    0,
+                    waiting,
+                    0,
+                    0,
+                    "block",
+                    "at-least-once",
+                    true,
+                    false,
+                    false,
+                    List.of());
+        }
+    }
 
     public record SubscriptionRow(
             String stream,
+            String subscriber,
             long received,
             long handled,
             long failed,
@@ -84,8 +114,14 @@ public record Figures(
             long queued,
             long evaluated,
             long unevaluated,
+            long handlerNanos,
             List<String> publishers)
-            implements OfSubscription {}
+            implements OfSubscription {
+        @Override
+        public Duration handlerTime() {
+            return Duration.ofNanos(handlerNanos);
+        }
+    }
 
     public record PullsRow(
             String schedule,
@@ -97,8 +133,20 @@ public record Figures(
             long holdingPublishers,
             long pulledEvents,
             long pulledBytes,
-            long failures)
+            long failures,
+            long windowNanos,
+            long pullNanos)
             implements OfPulls {
+        @Override
+        public Duration windowTime() {
+            return Duration.ofNanos(windowNanos);
+        }
+
+        @Override
+        public Duration pullTime() {
+            return Duration.ofNanos(pullNanos);
+        }
+
         @Override
         public Optional<Duration> nextWindow() {
             return nextWindowNanos.map(Duration::ofNanos);

@@ -34,6 +34,7 @@ public final class FrameType {
     public static final int EVALUATED = 30;
     public static final int RECALL = 31;
     public static final int SUPERSEDED = 17;
+    public static final int BROKEN = 32;
 
     // About statistics, from either end.
     public static final int REPORT = 60;
@@ -83,6 +84,11 @@ public final class FrameType {
 
     /** In END, with {@link #LEFT}: the publisher has let go of the subscriber on purpose. */
     public static final int DISMISSED = 16;
+
+    /** In REPORT: the asker will pass the answer on, so this connection is not to be left out. */
+    public static final int WHOLE = 1;
+    /** In REPORTED: the peer that was asked about has not answered. */
+    public static final int UNREACHED = 1;
 
     /** In UNSUBSCRIBE: the subscriber keeps its places. */
     public static final int KEEPS = 1;

@@ -36,6 +36,9 @@ public final class Messages {
     private static final Key<Boolean> KEEPS = Key.bool("keeps").withDefault(false);
     private static final Key<Long> MISSED =
             Key.integer("missed", 0, Long.MAX_VALUE / 4).withDefault(0L);
+    private static final Key<Long> RECEIVED = count("received");
+    private static final Key<Long> SUBMITTED = count("submitted");
+    private static final Key<Long> RUN = count("run");
     private static final Key<Long> ENDED = count("ended");
     private static final Key<String> LOST = Key.text("lost").withDefault("");
     private static final Key<String> NAME = Key.text("name").withDefault("");
@@ -133,8 +136,7 @@ public final class Messages {
     /**
      * A channel opens for a request. Its events come after {@code sequence}, and may take {@code window} bytes of
      * credit. The format is 0 where each event brings its own. {@code publisher} stays the same after a redial, and {@code
-     * resends} promises that what is not handled is then sent again. {@code name} is its manager's, if the program gave one. {@code missed} counts the events that were lost with a place that the subscriber comes too late for.
-     */
+     * resends} promises that what is not handled is then sent again. {@code name} is its manager's, if the program gave one. {@code missed} counts the events that were lost with a place that the subscriber comes too late for, or that it asked for and are no longer kept. {@code submitted} is the last event so far. {@code run} is 0 unless the stream has a log, and then tells its publications apart. */
     public record Open(
             long request,
             String stream,
@@ -144,7 +146,9 @@ public final class Messages {
             long publisher,
             String name,
             boolean resends,
-            long missed)
+            long missed,
+            long submitted,
+            long run)
             implements Message {
         public static Open read(AttrList fields) {
             return new Open(
@@ -156,7 +160,9 @@ public final class Messages {
                     fields.get(PUBLISHER),
                     Text.printable(fields.get(NAME)),
                     fields.get(RESENDS),
-                    fields.get(MISSED));
+                    fields.get(MISSED),
+                    fields.get(SUBMITTED),
+                    fields.get(RUN));
         }
 
         @Override
@@ -175,7 +181,55 @@ public final class Messages {
                     .with(NAME, name)
                     .with(RESENDS, resends)
                     .with(MISSED, missed)
+                    .with(SUBMITTED, submitted)
+                    .with(RUN, run)
                     .with(SEQUENCE, sequence);
+        }
+
+        /** Returns whether the stream has a log, and so may go on with another publication. */
+        public boolean isStored() {
+            return run != 0;
+        }
+    }
+
+    /**
+     * For the next request: its subscriber had a publication's events up to {@code received} before a break, and needs those
+     * after {@code after}.
+     */
+    public record Resume(long publisher, long after, long received) implements Message {
+        public static Resume read(AttrList fields) {
+            return new Resume(
+                    fields.get(PUBLISHER), Math.min(fields.get(SEQUENCE), fields.get(RECEIVED)), fields.get(RECEIVED));
+        }
+
+        @Override
+        public int type() {
+            return FrameType.RESUME;
+        }
+
+        @Override
+        public AttrList fields() {
+            return AttrList.empty()
+                    .with(PUBLISHER, publisher)
+                    .with(SEQUENCE, after)
+                    .with(RECEIVED, received);
+        }
+    }
+
+    /** Why the channel's next event cannot be read from its log. END follows. */
+    public record Broken(String reason) implements Message {
+        public static Broken read(AttrList fields) {
+            return new Broken(readReason(fields));
+        }
+
+        @Override
+        public int type() {
+            return FrameType.BROKEN;
+        }
+
+        @Override
+        public AttrList fields() {
+            return withReason(reason);
         }
     }
 

@@ -12,6 +12,11 @@ public interface PeerLink extends Connection {
     /** Names the peer, for messages. */
     String who();
 
+    /** Returns whether the peer is this very manager, with no transport between. */
+    default boolean isSelf() {
+        return false;
+    }
+
     /** Returns whether the peer pulls under a schedule. */
     boolean isPeerScheduled();
 

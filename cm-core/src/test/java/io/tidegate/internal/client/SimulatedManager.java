@@ -19,6 +19,7 @@ import io.tidegate.internal.loop.ManualLoop;
 import io.tidegate.internal.memory.BlockPool;
 import io.tidegate.internal.memory.PooledBlock;
 import io.tidegate.internal.settings.Keys;
+import io.tidegate.internal.store.Disks;
 import io.tidegate.internal.wire.PeerLink;
 import io.tidegate.spi.MemorySupplier;
 import io.tidegate.spi.Slab;
@@ -84,7 +85,11 @@ final class SimulatedManager implements ChannelHost, Peer {
         memory = new SendMemory(loop, mappings::add, settings.get(Keys.MEMORY_SEND), HEAP);
         incoming = new BlockPool("memory.receive", Long.MAX_VALUE, false, HEAP, () -> {});
         published = new PublishedStreams(
-                this, memory, settings, settings.find(HandshakeKeys.NAME).orElse(""));
+                this,
+                memory,
+                Disks.REAL,
+                settings,
+                settings.find(HandshakeKeys.NAME).orElse(""));
         history.managers.add(this);
     }
 
@@ -127,6 +132,7 @@ final class SimulatedManager implements ChannelHost, Peer {
     /** A block that is still open keeps its pool reachable, which must not lead back to the whole history. */
     void discard() {
         memory.close();
+        memory.closePools();
         incoming.close();
         loop.forgetWork();
         mappings.clear();

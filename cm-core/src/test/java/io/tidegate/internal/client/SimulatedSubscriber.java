@@ -6,8 +6,8 @@ import io.tidegate.Receipt;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.internal.channel.SubscribeOptions;
+import io.tidegate.internal.channel.receive.Answer;
 import io.tidegate.internal.channel.receive.HeldEvent;
-import io.tidegate.internal.channel.receive.SubscribeRequest;
 import io.tidegate.internal.channel.receive.SubscribedStream;
 import io.tidegate.internal.channel.receive.SubscriptionOutcomes;
 import io.tidegate.internal.settings.Keys;
@@ -80,7 +80,7 @@ final class SimulatedSubscriber implements SubscribedStream.Taker {
 
     private final Set<SimulatedPublication> superseded = new HashSet<>();
     private final Set<SimulatedPublication> heardFrom = new HashSet<>();
-    private final List<SubscribeRequest> requests;
+    private final List<Answer> requests;
     private SimulatedPublication.Reading inHand;
     private boolean awake;
 
@@ -108,7 +108,7 @@ final class SimulatedSubscriber implements SubscribedStream.Taker {
 
     boolean wasAnswered() {
         try {
-            return requests.stream().allMatch(SubscribeRequest::isAnswered);
+            return requests.stream().allMatch(Answer::isAnswered);
         } catch (TidegateException e) {
             return false;
         }
@@ -199,7 +199,7 @@ final class SimulatedSubscriber implements SubscribedStream.Taker {
 
     private void takeFailures() {
         try {
-            requests.forEach(SubscribeRequest::isAnswered);
+            requests.forEach(Answer::isAnswered);
             stream.outcomes.endsNext(false);
         } catch (HandlerException own) {
             takeFailures();

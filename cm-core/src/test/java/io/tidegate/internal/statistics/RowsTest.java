@@ -30,6 +30,9 @@ class RowsTest {
                             "s",
                             7,
                             true,
+                            "/logs/s",
+                            6,
+                            true,
                             List.of(new Figures.SubscriberRow(
                                     "2@b",
                                     8,
@@ -45,10 +48,12 @@ class RowsTest {
                                     "at-most-once",
                                     false,
                                     true,
-                                    false))),
-                    new Figures.PublicationRow("t", Long.MAX_VALUE, false, List.of())),
-            List.of(new Figures.SubscriptionRow("u*", 15, 16, 1, 17, 18, 28, 29, List.of("2@b", "3@c"))),
-            new Figures.PullsRow("pull.rate=1", Optional.of(19L), Optional.empty(), 20, 21, 22, 23, 24, 25, 26));
+                                    false,
+                                    List.of("ff")))),
+                    new Figures.PublicationRow("t", Long.MAX_VALUE, false, "", 0, false, List.of())),
+            List.of(new Figures.SubscriptionRow("u*", "billing", 15, 16, 1, 17, 18, 28, 29, 30, List.of("2@b", "3@c"))),
+            new Figures.PullsRow(
+                    "pull.rate=1", Optional.of(19L), Optional.empty(), 20, 21, 22, 23, 24, 25, 26, 31, 32));
 
     @Test
     void whatIsWrittenIsReadBack() {

@@ -45,6 +45,7 @@ class LayersTest {
                                 "transport-socket",
                                 "transport-fabric",
                                 "evpath-bridge",
+                                "micrometer",
                                 "cli",
                                 "examples")
                         .map(LayersTest::classesOf)
@@ -66,12 +67,13 @@ class LayersTest {
                 "format",
                 "log format memory",
                 "wire format memory",
-                "channel log wire filter format memory",
+                "store log format",
+                "channel store log wire filter format memory",
                 "bulk memory wire",
-                "connection bulk wire handshake format",
+                "connection bulk wire handshake format memory",
                 "handshake",
                 "relay",
-                "client channel log wire filter format memory"
+                "client channel store log wire filter format memory"
             })
     void theEnginesPackagesUseOnlyWhatTheyMay(String row) {
         List<String> named = List.of(row.split(" "));
@@ -80,6 +82,7 @@ class LayersTest {
                         "filter",
                         "memory",
                         "log",
+                        "store",
                         "wire",
                         "channel",
                         "bulk",

@@ -124,6 +124,11 @@ final class AckSender {
         return (long) SEQUENCE.getOpaque(this);
     }
 
+    /** Returns the sequence up to which all are finished. */
+    synchronized long lastFinished() {
+        return held.isEmpty() ? lastTaken() : held.values().iterator().next().sequence;
+    }
+
     /** Returns how many events are finished, in any order. That includes the withdrawn, but not the returned. */
     synchronized long finished() {
         long count = taken();

@@ -76,6 +76,7 @@ final class InChannel {
 
     private long beforeLostPull = Long.MAX_VALUE;
     private @Nullable String lossReason;
+    private @Nullable String brokenBecause;
     private boolean drained;
 
     private record Untaken(long index, IncomingBody body) {}
@@ -175,6 +176,12 @@ final class InChannel {
 
     private void giveBack(MemberClaim claim) {
         returned += claim.recall(untaken.isEmpty() ? 0 : untaken.getLast().index + 1, log);
+    }
+
+    /** Takes the reason why the publisher is about to cut it off. */
+    void broken(String reason) {
+        checkRunning();
+        brokenBecause = reason;
     }
 
     void ask(long sequence) {
@@ -322,6 +329,8 @@ final class InChannel {
         if (cursor.isMalformed() || broken) {
             String reason = cursor.isMalformed() ? cursor.malformation() : lossReason;
             return new PeerLostException("lost " + who() + " of stream " + stream + ": " + reason);
+        } else if (brokenBecause != null) {
+            return new TidegateException(who() + " cannot go on with stream " + stream + ": " + brokenBecause);
         } else if ((endFlags & FrameType.OVERFLOWED) != 0) {
             return new TidegateException(cutOff + ", because it fell behind (overflow=disconnect)");
         } else if (isCutOff()) {

@@ -53,7 +53,14 @@ final class PeerPublishers implements FrameHandler.Inbound {
     long request(SubscribeRequest request, long advert) {
         requests.put(++lastRequest, request);
         String stream = request.subscription.name;
-        peer.writer().send(0, new Messages.Subscribe(lastRequest, stream, advert, request.options.toAttributes()));
+        peer.writer()
+                .send(
+                        0,
+                        new Messages.Subscribe(
+                                lastRequest,
+                                stream,
+                                advert,
+                                request.currentOptions().toAttributes()));
         return lastRequest;
     }
 
@@ -137,8 +144,12 @@ final class PeerPublishers implements FrameHandler.Inbound {
                     channel.ask(frame.number(0));
                 }
             }
-            case FrameType.EVALUATED, FrameType.AHEAD, FrameType.RECALL, FrameType.DRAINED, FrameType.END ->
-                control(frame, channel(frame.channel()));
+            case FrameType.EVALUATED,
+                    FrameType.BROKEN,
+                    FrameType.AHEAD,
+                    FrameType.RECALL,
+                    FrameType.DRAINED,
+                    FrameType.END -> control(frame, channel(frame.channel()));
             default -> frame.skip();
         }
     }
@@ -161,6 +172,8 @@ final class PeerPublishers implements FrameHandler.Inbound {
             channel.end(frame.flags(), frame.number(0));
         } else if (frame.type() == FrameType.DRAINED) {
             channel.lastEventSent(frame.flags(), frame.number(0));
+        } else if (frame.type() == FrameType.BROKEN) {
+            channel.broken(Messages.Broken.read(frame.attributes()).reason());
         } else if (frame.type() != FrameType.EVALUATED) {
             channel.shareChanged(frame.type() == FrameType.AHEAD);
         } else {
@@ -203,7 +216,7 @@ final class PeerPublishers implements FrameHandler.Inbound {
     private void answer(SubscribedStream subscription, Messages.Advertise advert) {
         if (StreamNames.matches(subscription.name, advert.stream())) {
             subscription.positions.resume(advert, peer);
-            new SubscribeRequest(subscription, null).send(this, advert.id());
+            new SubscribeRequest(subscription, null, null).send(this, advert.id());
         }
     }
 
@@ -242,6 +255,7 @@ final class PeerPublishers implements FrameHandler.Inbound {
         request.opened(channel);
         channel.acks.signal(FrameType.ACCEPT);
         channel.position.add(channel);
+        request.tellOwner();
     }
 
     private void refuse(int id, Messages.Cause cause, String reason) {

@@ -1,6 +1,7 @@
 package io.tidegate.internal.channel.receive;
 
 import io.tidegate.Format;
+import io.tidegate.FormatException;
 import io.tidegate.Peer;
 import io.tidegate.TidegateException;
 import io.tidegate.internal.base.Text;
@@ -101,6 +102,16 @@ public final class ReceiveCursor {
 
     public Peer publisher() {
         return channel.peer.peer();
+    }
+
+    /** Returns whether its publisher is the same manager. */
+    public boolean isOwn() {
+        return channel.peer.isSelf();
+    }
+
+    /** Returns whether an event was submitted before the channel opened. */
+    public boolean isReplayed(long sequence) {
+        return sequence <= channel.open.submitted();
     }
 
     /** Returns whether the publisher sends again, after a break, what was not handled. */

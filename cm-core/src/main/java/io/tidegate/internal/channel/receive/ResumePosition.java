@@ -2,7 +2,6 @@ package io.tidegate.internal.channel.receive;
 
 import io.tidegate.PeerLostException;
 import io.tidegate.TidegateException;
-import io.tidegate.internal.wire.FrameType;
 import io.tidegate.internal.wire.Messages;
 import io.tidegate.internal.wire.PeerLink;
 import java.util.ArrayDeque;
@@ -27,8 +26,10 @@ final class ResumePosition {
     /** The sequence of the last event that was taken, or known to be missed. */
     private long last;
 
-    /** Whether that channel was at least once, so that what it brought may be wanted again. */
-    private boolean resends;
+    /** That channel's {@code run}; and the sequence after which a log should send again, if it is not {@link #last}. */
+    private long run;
+
+    private long finished = Long.MAX_VALUE;
 
     private long missed;
     private long untold;
@@ -63,12 +64,28 @@ final class ResumePosition {
     /** Tells the publisher of the last event that has come, so that a new place does not begin before the next. */
     void resume(PeerLink peer) {
         InChannel newest = channels.peekLast();
-        if (newest != null ? !newest.open.resends() : !resends) {
-            long[] numbers = newest == null
-                    ? new long[] {publisher, last}
-                    : new long[] {newest.open.publisher(), newest.lastReceived()};
-            peer.writer().sendNumbers(FrameType.RESUME, 0, numbers);
+        if (newest == null) {
+            peer.writer().send(0, new Messages.Resume(publisher, Math.min(finished, last), last));
+            return;
         }
+        long identity = newest.open.publisher();
+        long received = !newest.open.resends()
+                ? newest.lastReceived()
+                : channels.stream()
+                        .filter(channel -> channel.open.publisher() == identity)
+                        .mapToLong(InChannel::lastReceived)
+                        .reduce(identity == publisher ? last : 0, Math::max);
+        long after = Math.min(finishedBy(newest), newest.lastReceived());
+        peer.writer().send(0, new Messages.Resume(identity, after, received));
+    }
+
+    /** A log sends again all from the oldest event that is not handled, as a place in memory does. */
+    private static long finishedBy(InChannel channel) {
+        return channel.open.isStored() && channel.open.resends() ? channel.acks.lastFinished() : Long.MAX_VALUE;
+    }
+
+    boolean isDelivered() {
+        return delivered;
     }
 
     /** Returns a number that changes when a channel comes. */
@@ -114,6 +131,7 @@ final class ResumePosition {
     void drained(InChannel channel, boolean whole) {
         ReceiveCursor cursor = channel.cursor;
         last = Math.max(last, channel.acks.lastTaken());
+        finished = finishedBy(channel);
         missed = cursor.missed + cursor.withdrawn;
         untold = cursor.untold + cursor.withdrawn;
         restarted = cursor.restarted;
@@ -165,10 +183,20 @@ final class ResumePosition {
         boolean same = open.publisher() == publisher;
         long gap;
         if (same) {
-            gap = ended ? 0 : numbered ? Math.max(0, open.sequence() - last) : open.missed();
+            if (open.run() != run) {
+                delivered = false;
+                ended = false;
+                counted = 0;
+            }
+            // A stored place may have moved on, past events that a filter rejected or a namesake handled.
+            boolean storedPlace = open.isStored()
+                    && open.resends()
+                    && !channel.subscription.options.name().isEmpty();
+            gap = ended ? 0 : Math.max(open.missed(), numbered && !storedPlace ? open.sequence() - last : 0);
         } else {
-            // A stream that this subscription was waiting for all along is missed from its start.
-            boolean awaited = publisher != 0 || channel.request.hasRedialled();
+            // A stream that this subscription was waiting for all along is missed from its start, unless a log has
+            // that.
+            boolean awaited = !open.isStored() && (publisher != 0 || channel.request.isAwaited());
             gap = Math.max(open.missed(), awaited && numbered ? open.sequence() : 0);
             missed = ended ? 0 : missed;
             untold = ended ? 0 : untold;
@@ -183,7 +211,7 @@ final class ResumePosition {
         cursor.untold = untold + gap;
         cursor.restarted = restarted;
         cursor.start(numbered ? last : 0);
-        resends = open.resends();
+        run = open.run();
         last = Math.max(last, open.sequence());
         channel.wake();
         channel.review();

@@ -21,7 +21,7 @@ final class ResumePositions {
     private final Map<ResumePosition, Object> vacantAs = new HashMap<>();
 
     /** A dialled contact's stream, whoever publishes it there. */
-    private record Dialled(SubscribeRequest request, String stream) {}
+    private record Dialled(SubscribeRequest.Owner owner, String stream) {}
 
     /** One publication that dials in. */
     private record DialledIn(long publisher, String stream) {}
@@ -29,12 +29,13 @@ final class ResumePositions {
     private record Named(String name, String stream) {}
 
     ResumePosition find(SubscribeRequest request, Messages.Open open) {
-        Object key = request.isDialled()
-                ? new Dialled(request, open.stream())
+        Object key = request.owner != null
+                ? new Dialled(request.owner, open.stream())
                 : new DialledIn(open.publisher(), open.stream());
         ResumePosition position = byOrigin.get(key);
-        position =
-                position != null || request.isDialled() ? position : vacant.get(new Named(open.name(), open.stream()));
+        position = position != null || request.owner != null
+                ? position
+                : vacant.get(new Named(open.name(), open.stream()));
         if (position == null) {
             position = new ResumePosition(this, key);
         }
@@ -45,8 +46,8 @@ final class ResumePositions {
     }
 
     /** Tells a publisher that has been dialled again how far its stream had come. The request must follow. */
-    void resume(SubscribeRequest request, String stream, PeerLink peer) {
-        resume(new Dialled(request, stream), peer);
+    void resume(SubscribeRequest.Owner owner, String stream, PeerLink peer) {
+        resume(new Dialled(owner, stream), peer);
     }
 
     /** Tells the same to one that has dialled in. */
@@ -76,7 +77,7 @@ final class ResumePositions {
         }
     }
 
-    private void forget(ResumePosition position) {
+    void forget(ResumePosition position) {
         byOrigin.remove(position.key, position);
         idle.remove(position);
         vacant.remove(vacantAs.remove(position));

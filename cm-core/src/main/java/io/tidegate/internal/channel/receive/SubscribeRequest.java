@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -33,21 +34,44 @@ import org.slf4j.LoggerFactory;
  * A subscription's standing request to one publisher: one that it dials, and dials again after a loss, or one that
  * advertised. It belongs to the loop, but for {@link #isAnswered}.
  */
-public final class SubscribeRequest {
+final class SubscribeRequest implements Answer {
     private static final Logger LOG = LoggerFactory.getLogger(Subscription.class);
 
     /** A stream is often published just after its manager starts to listen, so its absence is no news at first. */
     private static final long HINT_AFTER_NANOS = 3_000_000_000L;
 
+    /** Why a publisher is dialled, and who is told of the outcome. It belongs to the loop. */
+    interface Owner {
+        Contact contact();
+
+        /** Returns whether it was found, and not named: it need not publish the stream, and may do so again and again. */
+        boolean isFound();
+
+        /** Returns whether the subscription was running before it was found. */
+        default boolean cameLater() {
+            return false;
+        }
+
+        /** No more will come of a request: with a failure, its stream will never end. */
+        void finished(SubscribeRequest request, @Nullable TidegateException failure);
+
+        /** A request has been answered, or one of its streams has come, been delivered or gone. */
+        void changed(SubscribeRequest request);
+    }
+
     final SubscribedStream subscription;
+    /** Set unless it answers an advert. */
+    final @Nullable Owner owner;
 
     /** Two contacts may lead to one publisher, which must not take the second for the first come back. */
-    final SubscribeOptions options;
+    private final SubscribeOptions options;
 
     private final @Nullable Contact contact;
     private final LoopScheduler loop;
     private final SubscriptionOutcomes outcomes;
+    /** Whether it may bring any number of streams. */
     private final boolean pattern;
+
     private final Duration redialTimeout;
     private final Timer hintTimer;
     private final Timer returnTimer;
@@ -56,7 +80,9 @@ public final class SubscribeRequest {
     /** The streams that have had a channel, and no true end since. */
     private final Set<String> unended = new HashSet<>();
 
-    /** Those of them that a redial has not brought back yet, each with how it was lost. */
+    /** Those, and the streams with a log that have ended, as they may go on. */
+    private final Set<String> resumable;
+    /** Those of the first that a redial has not brought back yet, each with how it was lost. */
     private final Map<String, String> awaited = new LinkedHashMap<>();
 
     /** The channel that has brought a single stream's last end. */
@@ -72,7 +98,8 @@ public final class SubscribeRequest {
 
     private String endsFrom = "";
     private boolean everOpened;
-    private boolean delivered;
+    private boolean received;
+
     private boolean cancelled;
 
     /** The publisher that was last lost, and how, while a redial is under way. */
@@ -86,13 +113,19 @@ public final class SubscribeRequest {
     private volatile boolean answered;
     private volatile @Nullable TidegateException refusal;
 
-    SubscribeRequest(SubscribedStream subscription, @Nullable Contact contact) {
+    /** It carries on where the same owner's {@code former} request has stopped, if there was one. */
+    SubscribeRequest(SubscribedStream subscription, @Nullable Owner owner, @Nullable SubscribeRequest former) {
         this.subscription = subscription;
-        this.contact = contact;
-        options = contact == null ? subscription.options : subscription.options.withNewIdentity();
+        this.owner = owner;
+        contact = owner == null ? null : owner.contact();
+        options = former != null
+                ? former.options
+                : owner == null ? subscription.options : subscription.options.withNewIdentity();
+        resumable = former != null ? former.resumable : new HashSet<>();
+        everOpened = former != null && former.everOpened;
         loop = subscription.host.loop();
         outcomes = subscription.outcomes;
-        pattern = contact != null && StreamNames.isPattern(subscription.name);
+        pattern = owner != null && (owner.isFound() || StreamNames.isPattern(subscription.name));
         redialTimeout = Keys.redialTimeout(subscription.settings);
         deadline = loop.deadline(Keys.connectTimeout(subscription.settings));
         hintTimer = loop.timer(this::warnOfAbsence);
@@ -100,7 +133,7 @@ public final class SubscribeRequest {
         subscription.requests.add(this);
     }
 
-    /** Returns whether the publisher has answered, and throws if it has refused or was not reached. From any thread. */
+    @Override
     public boolean isAnswered() {
         boolean over = answered;
         TidegateException failure = refusal;
@@ -110,12 +143,55 @@ public final class SubscribeRequest {
         return over;
     }
 
-    boolean isDialled() {
-        return contact != null;
+    /** Returns whether it has been answered or has failed. */
+    boolean isSettled() {
+        return answered;
     }
 
-    boolean hasRedialled() {
-        return lostPeer != null;
+    boolean wasRefused() {
+        return refusal != null;
+    }
+
+    boolean isCancelled() {
+        return cancelled;
+    }
+
+    /** Returns whether the subscription was waiting before the present connection came. */
+    boolean isAwaited() {
+        return lostPeer != null || (owner != null && owner.cameLater());
+    }
+
+    SubscribeOptions currentOptions() {
+        return isAwaited() ? options.whenAwaited(everOpened) : options;
+    }
+
+    /** Returns whether a later request would have anything to carry on. */
+    boolean isResumable() {
+        return !resumable.isEmpty();
+    }
+
+    /** Returns whether it has a stream that has not ended, or whose events are not all handled. */
+    boolean hasOpenStreams() {
+        return !cancelled && !(channels.isEmpty() && unended.isEmpty());
+    }
+
+    /** Returns whether the consumer has taken the last event of each of its streams. */
+    boolean isDelivered() {
+        return channels.stream().allMatch(channel -> channel.position.isDelivered())
+                && (cancelled || unended.stream().allMatch(this::hasChannel));
+    }
+
+    boolean hasReceived() {
+        return received || channels.stream().anyMatch(channel -> channel.received() > 0);
+    }
+
+    /** Leaves its publisher at once, and gives up its places there. */
+    void abandon() {
+        cancel(false);
+        for (InChannel channel : List.copyOf(channels)) {
+            channel.retire(false);
+            subscription.positions.forget(channel.position);
+        }
     }
 
     void dial() {
@@ -130,7 +206,9 @@ public final class SubscribeRequest {
 
     void send(PeerPublishers peer, long advert) {
         if (!cancelled) {
-            unended.forEach(stream -> subscription.positions.resume(this, stream, peer.peer));
+            if (owner != null) {
+                resumable.forEach(stream -> subscription.positions.resume(owner, stream, peer.peer));
+            }
             sentTo = peer;
             id = peer.request(this, advert);
         }
@@ -150,6 +228,9 @@ public final class SubscribeRequest {
         if (unended.size() < Messages.CHANNEL_LIMIT) {
             unended.add(stream);
         }
+        if (resumable.size() < Messages.CHANNEL_LIMIT) {
+            resumable.add(stream);
+        }
         if (awaited.remove(stream) != null && awaited.isEmpty() && loss == null) {
             outcomes.recovering(this, null);
         }
@@ -161,6 +242,9 @@ public final class SubscribeRequest {
         ended = !pattern && channel.isFinal() ? channel : ended;
         if (channel.isFinal()) {
             unended.remove(channel.open.stream());
+            if (!channel.open.isStored()) {
+                resumable.remove(channel.open.stream());
+            }
         }
     }
 
@@ -172,7 +256,7 @@ public final class SubscribeRequest {
         } else {
             returnTimer.set(deadline.remaining());
         }
-        if (!hint.isEmpty() && contact != null) {
+        if (!hint.isEmpty() && owner != null && !owner.isFound()) {
             hintTimer.set(HINT_AFTER_NANOS);
         } else if (!everOpened && contact == null) {
             cancel(false);
@@ -224,7 +308,7 @@ public final class SubscribeRequest {
             return;
         } else if (!answered || loss != null) {
             dial();
-        } else if (pattern && unended.isEmpty() && peer.endedInOrder()) {
+        } else if (pattern && unended.isEmpty() && (peer.endedInOrder() || isFound())) {
             conclude(() -> finish(null));
         } else if (wantsChannel()) {
             redial(lost + subscription.name + ": " + reason, peer.endedInOrder());
@@ -234,9 +318,7 @@ public final class SubscribeRequest {
     /** The consumer has taken a stream's last event. */
     void channelDelivered() {
         outcomes.streamDelivered();
-        if (contact != null && !pattern) {
-            markDelivered();
-        }
+        tellOwner();
     }
 
     /** A stream has ended, and its events are handled. */
@@ -259,10 +341,13 @@ public final class SubscribeRequest {
      */
     void channelFailed(InChannel channel, TidegateException why, boolean broken, boolean forGood) {
         tell(Notice.Kind.PUBLISHER_LOST, channel, String.valueOf(why.getMessage()));
-        boolean mayReturn = !channel.open.name().isEmpty() || (broken && channel.open.resends());
+        boolean stored = channel.open.isStored();
+        boolean mayReturn = contact == null
+                ? stored || !channel.open.name().isEmpty() || (broken && channel.open.resends())
+                : stored && !broken;
         if (forGood && contact != null && !pattern) {
             finish(why);
-        } else if (!forGood && contact == null && mayReturn && !redialTimeout.isZero()) {
+        } else if (!forGood && mayReturn && !redialTimeout.isZero()) {
             awaitReturn(channel.position, channel.peer.peer(), channel.open.stream(), why);
         } else if (forGood ? verdict == null : !broken || contact == null) {
             if (contact != null && !pattern) {
@@ -276,11 +361,13 @@ public final class SubscribeRequest {
 
     void channelRetired(InChannel channel) {
         channels.remove(channel);
+        received |= channel.received() > 0;
         if (contact == null) {
             cancel(false);
         } else if (verdict != null && channels.isEmpty()) {
             verdict.run();
         }
+        tellOwner();
     }
 
     /** Ends the request. With {@code keepsPlace}, the publisher goes on as if the connection had broken. */
@@ -339,9 +426,10 @@ public final class SubscribeRequest {
                 giveUp(failure);
             }
         });
+        tellOwner();
     }
 
-    /** A publisher that dials in, and resends or has a name, is lost only if it stays away. */
+    /** A publisher with a log, or one that dials in and resends or has a name, is lost only if it stays away. */
     private void awaitReturn(ResumePosition position, Peer peer, String stream, TidegateException why) {
         if (!position.isIdle()) {
             return;
@@ -352,11 +440,20 @@ public final class SubscribeRequest {
         loop.timer(() -> {
                     if (position.serial() == serial && !outcomes.isClosed()) {
                         outcomes.recovering(position, null);
-                        announceGivingUp(peer, stream, why);
-                        outcomes.failed(why);
+                        giveUpWaiting(peer, stream, why);
                     }
                 })
                 .set(Deadline.nanos(redialTimeout));
+    }
+
+    /** A redial says so itself if it fails. */
+    private void giveUpWaiting(Peer peer, String stream, TidegateException why) {
+        if (contact == null || !(cancelled || loss != null || awaited.containsKey(stream))) {
+            unended.remove(stream);
+            announceGivingUp(peer, stream, why);
+            outcomes.failed(why);
+            tellOwner();
+        }
     }
 
     private void giveUp(TidegateException failure) {
@@ -391,26 +488,36 @@ public final class SubscribeRequest {
         if (cancelled) {
             return;
         }
-        if (contact != null) {
-            outcomes.dialledDone(failure);
-            if (failure == null) {
-                markDelivered();
-            }
+        if (owner != null) {
+            owner.finished(this, failure);
         } else if (failure != null) {
             outcomes.failed(failure);
         }
         cancel(false);
     }
 
-    private void markDelivered() {
-        if (!delivered) {
-            delivered = true;
-            outcomes.dialledDelivered();
+    private boolean isFound() {
+        return owner != null && owner.isFound();
+    }
+
+    private boolean hasChannel(String stream) {
+        return channels.stream().anyMatch(channel -> channel.open.stream().equals(stream));
+    }
+
+    /** Returns whether it is for one stream, of which the consumer has taken the last event. */
+    boolean isSingleAndDelivered() {
+        return !pattern && channels.stream().anyMatch(channel -> channel.position.isDelivered());
+    }
+
+    void tellOwner() {
+        if (owner != null) {
+            owner.changed(this);
         }
     }
 
     private void answer() {
         answered = true;
+        tellOwner();
         outcomes.changed.raise();
     }
 

@@ -33,6 +33,10 @@ public final class SubscribedStream {
     public final String name;
     public final SubscriptionOutcomes outcomes;
     public final ReadyChannels ready = new ReadyChannels();
+    public final HandlerClock clock;
+    /** The loop's. */
+    public final DialledPublishers publishers = new DialledPublishers(this);
+
     final SubscribedStreams registry;
     final ChannelHost host;
     final Class<?> type;
@@ -53,7 +57,7 @@ public final class SubscribedStream {
     final ResumePositions positions = new ResumePositions();
     final FilterCounts filterCounts;
 
-    private final List<Contact> publishers;
+    private final List<Contact> firstPublishers;
     private final boolean deadLetters;
     private long receivedEarlier;
     private long finishedEarlier;
@@ -67,29 +71,26 @@ public final class SubscribedStream {
         type = spec.type;
         settings = spec.settings;
         options = spec.options;
-        publishers = spec.publishers;
+        firstPublishers = spec.publishers;
+        clock = new HandlerClock(host.loop()::now);
         retries = settings.get(Keys.RETRIES);
         readsInPlace = settings.get(Keys.READ_IN_PLACE);
         deadLetters = !settings.get(Keys.DEAD_LETTER).isEmpty();
-        outcomes = new SubscriptionOutcomes(name, publishers.size(), host);
+        outcomes = new SubscriptionOutcomes(name, firstPublishers.isEmpty(), host);
         filterCounts = new FilterCounts(host);
     }
 
     /** Asks its publishers, and returns the requests that are to be answered. */
-    public List<SubscribeRequest> start() {
+    public List<Answer> start() {
         assert host.loop().inLoop();
-        registry.add(this, publishers.isEmpty());
-        List<SubscribeRequest> dials = publishers.stream()
-                .map(contact -> new SubscribeRequest(this, contact))
-                .toList();
-        List<SubscribeRequest> all = List.copyOf(requests);
-        dials.forEach(SubscribeRequest::dial);
-        return all;
+        registry.add(this, firstPublishers.isEmpty());
+        return firstPublishers.isEmpty() ? List.copyOf(requests) : publishers.start(firstPublishers);
     }
 
     /** Tells the publishers how far it came. With {@code keepsPlace} they hold its places, as they would after a crash. */
     public void close(boolean keepsPlace) {
         assert host.loop().inLoop();
+        publishers.close();
         List.copyOf(requests).forEach(request -> request.cancel(keepsPlace));
         List.copyOf(channels).forEach(channel -> channel.retire(keepsPlace));
         registry.remove(this);
@@ -131,6 +132,7 @@ public final class SubscribedStream {
         }
         return new Figures.SubscriptionRow(
                 name,
+                options.isGroup() ? "group " + options.group() : options.name(),
                 receivedEarlier + received,
                 Math.max(0, finishedEarlier + finished - withdrawn - failed),
                 failed,
@@ -138,6 +140,7 @@ public final class SubscribedStream {
                 received - finished,
                 filterCounts.evaluated(),
                 filterCounts.unevaluated(),
+                clock.nanos(),
                 channels.stream()
                         .map(channel -> channel.peer.peer())
                         .distinct()

@@ -16,6 +16,8 @@ import java.util.concurrent.CompletableFuture;
 
 /** A manager's subscriptions. It belongs to the loop. */
 public final class SubscribedStreams {
+    public final OwnPublications own = new OwnPublications(this);
+
     final ChannelHost host;
     final AckTimer ackTimer;
 
@@ -54,12 +56,14 @@ public final class SubscribedStreams {
         if (listens) {
             listening.add(subscription);
             peers.values().forEach(side -> side.answerAdverts(subscription));
+            own.subscribed(subscription);
         }
     }
 
     void remove(SubscribedStream subscription) {
         open.remove(subscription);
         listening.remove(subscription);
+        own.closed(subscription);
     }
 
     PeerPublishers sideOf(PeerLink peer) {

@@ -11,10 +11,13 @@ import io.tidegate.internal.loop.Signal;
 import io.tidegate.internal.task.FailureLog;
 import io.tidegate.internal.wire.Messages;
 import java.util.ArrayDeque;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,7 +33,9 @@ public final class SubscriptionOutcomes {
     public final Signal changed = new Signal();
 
     private final String stream;
-    private final int dialled;
+    /** Whether it takes its stream from whoever dials in. */
+    private final boolean listens;
+
     private final ChannelHost host;
     private final Map<CompletableFuture<@Nullable Void>, BooleanSupplier> awaiting = new LinkedHashMap<>();
 
@@ -43,19 +48,27 @@ public final class SubscriptionOutcomes {
     private int ended;
     private int endsTaken;
     private int delivered;
-    private int dialledDelivered;
+
     private @Nullable String gaveUp;
-    private int dialledDone;
+    /** The contacts and folders that it dials; which of them are folders, may bring more events, and have not finished. */
+    private final Set<Object> sources = new HashSet<>();
+
+    private final Set<Object> folders = new HashSet<>();
+    private final Set<Object> undelivered = new HashSet<>();
+    private final Set<Object> unfinished = new HashSet<>();
+    /** Why each of those that are lost is so, in order. */
+    private final Map<Object, TidegateException> losses = new LinkedHashMap<>();
+
     private @Nullable TidegateException lastLoss;
     private volatile boolean closed;
 
     /** Whether {@link #endsNext} would do anything but return false. */
     private volatile boolean pending;
 
-    SubscriptionOutcomes(String stream, int dialled, ChannelHost host) {
+    SubscriptionOutcomes(String stream, boolean listens, ChannelHost host) {
         this.host = host;
         this.stream = stream;
-        this.dialled = dialled;
+        this.listens = listens;
     }
 
     /** Records a failure after which the subscription goes on. */
@@ -69,15 +82,58 @@ public final class SubscriptionOutcomes {
         change(() -> ended++);
     }
 
-    /** Records that no more will come from a dialled contact: with a failure, that its stream will never end. */
-    void dialledDone(@Nullable TidegateException failure) {
+    /** Records a contact or a folder that is dialled from now on. */
+    void expect(Object source, boolean folder) {
         change(() -> {
-            dialledDone++;
-            if (failure != null) {
+            sources.add(source);
+            undelivered.add(source);
+            unfinished.add(source);
+            if (folder) {
+                folders.add(source);
+            }
+        });
+    }
+
+    /** Records that it no longer is, and that its loss no longer matters. */
+    void forget(Object source) {
+        change(() -> {
+            Stream.of(sources, folders, undelivered, unfinished).forEach(set -> set.remove(source));
+            if (losses.remove(source) != null) {
+                lastLoss = losses.values().stream()
+                        .reduce((first, second) -> second)
+                        .orElse(null);
+            }
+        });
+    }
+
+    /** Records that no more will come from a dialled contact: with a failure, that its stream will never end. */
+    void sourceDone(Object source, @Nullable TidegateException failure) {
+        change(() -> {
+            unfinished.remove(source);
+            if (failure == null) {
+                undelivered.remove(source);
+            } else {
+                losses.put(source, failure);
                 lastLoss = failure;
                 keep(failure);
             }
         });
+    }
+
+    /** Records whether all the streams that a folder has had so far are delivered, and finished. More may come. */
+    void folderChanged(Object folder, boolean allDelivered, boolean allFinished) {
+        change(() -> {
+            include(undelivered, folder, !allDelivered || delivered == 0);
+            include(unfinished, folder, !allFinished || ended == 0);
+        });
+    }
+
+    private static void include(Set<Object> set, Object source, boolean wanted) {
+        if (wanted) {
+            set.add(source);
+        } else {
+            set.remove(source);
+        }
     }
 
     /** Records that the consumer has taken a stream's last event. */
@@ -95,8 +151,8 @@ public final class SubscriptionOutcomes {
     }
 
     /** Records that it has taken all that will come from a dialled contact. */
-    void dialledDelivered() {
-        change(() -> dialledDelivered++);
+    void sourceDelivered(Object source) {
+        change(() -> undelivered.remove(source));
     }
 
     /** Records why a publisher is dialled again or waited for; or with null, that it no longer is. */
@@ -144,11 +200,13 @@ public final class SubscriptionOutcomes {
         try {
             checkOpen();
             throwFailure();
-            if (dialled == 0 && endsTaken < ended) {
+            if (listens && endsTaken < ended) {
                 endsTaken = each ? endsTaken + 1 : ended;
                 return each;
             }
-            return allDone() && hasEnded(ALL);
+            boolean atEnd = hasUntakenEnd() && hasEnded(ALL);
+            endsTaken = atEnd ? ended : endsTaken;
+            return atEnd;
         } finally {
             review();
         }
@@ -157,11 +215,11 @@ public final class SubscriptionOutcomes {
     /** For {@code awaitEnd}: throws a failure, or returns whether so many publishers have ended the stream. */
     public synchronized boolean hasEnded(int publishers) {
         throwFailure();
-        if (publishers != ALL ? ended >= publishers : dialled == 0 ? ended > 0 : allDone() && lastLoss == null) {
+        if (publishers != ALL ? ended >= publishers : listens ? ended > 0 : allDone() && lastLoss == null) {
             return true;
         }
         checkOpen();
-        if (allDone()) {
+        if (allDone() && (folders.isEmpty() || publishers == ALL)) {
             throw lastLoss != null
                     ? FailureLog.rethrown(lastLoss, 0)
                     : new TidegateException(
@@ -181,11 +239,18 @@ public final class SubscriptionOutcomes {
     }
 
     private boolean hasDelivered(int publishers) {
-        return publishers != ALL ? delivered >= publishers : dialled == 0 ? delivered > 0 : dialledDelivered >= dialled;
+        return publishers != ALL
+                ? delivered >= publishers
+                : listens ? delivered > 0 : !sources.isEmpty() && undelivered.isEmpty();
     }
 
     private boolean allDone() {
-        return dialled > 0 && dialledDone >= dialled;
+        return !listens && !sources.isEmpty() && unfinished.isEmpty();
+    }
+
+    /** A folder may bring more publishers, so {@code next} waits again after telling of its end. */
+    private boolean hasUntakenEnd() {
+        return allDone() && (folders.isEmpty() || endsTaken < ended);
     }
 
     /** A lost publisher is always kept, so that a flood of other failures cannot hide it. */
@@ -232,6 +297,6 @@ public final class SubscriptionOutcomes {
     }
 
     private void review() {
-        pending = closed || !failures.isEmpty() || allDone() || (dialled == 0 && endsTaken < ended);
+        pending = closed || !failures.isEmpty() || hasUntakenEnd() || (listens && endsTaken < ended);
     }
 }

@@ -10,7 +10,7 @@ import io.tidegate.internal.wire.Messages;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The rules by which a publication's subscribers leave their places, are waited for, and are given up. The cursor lock guards it. All but {@link #cutOff} runs in the loop. */
+/** The rules by which a publication's subscribers leave their places, are waited for, and are given up. The cursor lock guards it. All but {@link #cutOff} and {@link #breakOff} runs in the loop. */
 final class Departures {
     private final PublishedStream stream;
     private final Places places;
@@ -71,6 +71,18 @@ final class Departures {
         places.remove(place);
     }
 
+    /** Cuts off the subscribers of a place whose events cannot be read from the log. On any thread. */
+    void breakOff(Place place, TidegateException why) {
+        stream.failures.add(place.cursor.firstUnhandled(), why, false);
+        for (OutChannel channel : List.copyOf(place.cursor.channels)) {
+            channel.send(new Messages.Broken(String.valueOf(why.getMessage())));
+            channel.sendEnd(FrameType.LEFT | FrameType.DISMISSED, 0);
+            detach(channel, null);
+            places.tell(Notice.Kind.SUBSCRIBER_LOST, channel.peer.peer(), String.valueOf(why.getMessage()));
+        }
+        places.remove(place);
+    }
+
     /** Lets go of whoever subscribed at a contact, on purpose. What a member had in hand goes to the others. */
     void dismiss(DialledSubscriber dialled) {
         for (Place place : List.copyOf(dialled.places)) {
@@ -116,7 +128,11 @@ final class Departures {
             String message = events(count) + " of stream " + stream.name + " could not be delivered to " + place.who
                     + " " + when
                     + (place.vacancy == null ? "" : ": " + place.vacancy.why().getMessage());
-            stream.failures.add(cursor.firstUnhandled(), new DeadlineException(message), true);
+            if (place.isResumable()) {
+                stream.failures.keep(cursor.firstUnhandled(), new DeadlineException(message), false);
+            } else {
+                stream.failures.add(cursor.firstUnhandled(), new DeadlineException(message), true);
+            }
         } else if (cursor.terms.drops()) {
             cursor.dropThrough(Long.MAX_VALUE);
         }
@@ -153,7 +169,10 @@ final class Departures {
             message.append("; nobody took its place within " + vacancy.deadline() + " (redial-timeout)");
         }
         message.append(
-                count == 0 ? "" : ", and " + count + " queued " + (count == 1 ? "event is" : "events are") + " lost");
+                count == 0
+                        ? ""
+                        : ", and " + count + " queued " + (count == 1 ? "event is" : "events are")
+                                + (stream.store == null ? " lost" : " left in the log"));
         place.dialled.stream()
                 .flatMap(dialled -> dialled.lastFailure().stream())
                 .findFirst()
@@ -161,7 +180,7 @@ final class Departures {
         var failure = new PeerLostException(message.toString());
         boolean harmless = count == 0 && place.dialled.isEmpty() && (vacancy.closed() || stream.isFinished());
         if (count > 0 && place.isLossless()) {
-            stream.failures.add(place.cursor.firstUnhandled(), failure, true);
+            stream.failures.add(place.cursor.firstUnhandled(), failure, !place.isResumable());
         } else if (!harmless && place.dialled.isEmpty()) {
             stream.failures.add(stream.log.endIndex() + 1, failure, false);
         } else {
@@ -195,6 +214,12 @@ final class Departures {
             place.claim = departure;
         }
         detach(channel, how == Parting.REFUSED ? why : null);
+        if (how == Parting.UNSUBSCRIBED
+                && cursor.channels.isEmpty()
+                && awaited == null
+                && cursor.own instanceof ReplayLog replay) {
+            replay.giveUpPlace();
+        }
 
         // The stream's end may have been lost with the connection, though every event was handled.
         boolean owesEnd = how == Parting.LOST && stream.ended && !channel.endReceived;
@@ -241,7 +266,8 @@ final class Departures {
             // Closing promises delivery, which was made. Only a wait for the handlers would find anything amiss.
             stream.failures.keep(first, why, false);
         } else if (matters && givenUp > 0) {
-            stream.failures.add(first, why, !channel.endReceived && (owed || how == Parting.LOST));
+            boolean resumes = channel.place.isResumable() && how != Parting.UNSUBSCRIBED;
+            stream.failures.add(first, why, !resumes && !channel.endReceived && (owed || how == Parting.LOST));
         } else if (matters && how == Parting.LOST && !goesOn && !stream.isFinished()) {
             stream.failures.add(stream.log.endIndex() + 1, why, false); // it will miss whatever comes next
         } else if (how == Parting.REFUSED || (how == Parting.LOST && !channel.endReceived)) {

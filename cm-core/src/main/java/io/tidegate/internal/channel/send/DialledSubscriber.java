@@ -28,7 +28,7 @@ public final class DialledSubscriber {
     final PublishedStream stream;
 
     /** Tells the subscriber, after a redial, that this is the same publisher. */
-    final long identity = SubscribeOptions.newIdentity();
+    final long identity;
 
     /** The places that its subscribers have, and how many channels. */
     final Set<Place> places = new LinkedHashSet<>();
@@ -72,6 +72,13 @@ public final class DialledSubscriber {
     DialledSubscriber(PublishedStream stream, Contact contact) {
         this.stream = stream;
         this.contact = contact;
+        // A log's next publication must be known for the same; and two contacts may lead to one subscriber.
+        identity = stream.store == null
+                ? SubscribeOptions.newIdentity()
+                : Math.max(
+                        1,
+                        stream.store.identity
+                                ^ Integer.toUnsignedLong(contact.toString().hashCode()));
         loop = stream.host.loop();
         expiry = loop.timer(this::expire);
         deadline = loop.deadline(Duration.ZERO);

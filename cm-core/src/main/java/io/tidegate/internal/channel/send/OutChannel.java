@@ -118,8 +118,19 @@ final class OutChannel {
         describe(format);
         long identity = request.identityOf(stream);
         String name = stream.registry.name;
+        long run = stream.store == null ? 0 : stream.identity;
         send(new Messages.Open(
-                request.id, stream.name, format, window, after, identity, name, terms.atLeastOnce(), missed));
+                request.id,
+                stream.name,
+                format,
+                window,
+                after,
+                identity,
+                name,
+                terms.atLeastOnce(),
+                missed,
+                stream.log.endIndex(),
+                run));
     }
 
     // A spell of sending.
@@ -129,7 +140,7 @@ final class OutChannel {
         starved = false;
         stopped = false;
         if (share != null) {
-            share.review(place.cursor.channels.size() == 1 && place.cursor.keptBodyBytes() == 0);
+            share.review(stream.keys == null && place.cursor.channels.size() == 1 && place.cursor.keptBodyBytes() == 0);
         }
     }
 
@@ -188,9 +199,11 @@ final class OutChannel {
         }
     }
 
-    /** Members get their events one by one, so that each has an equal part of a few. */
+    /** Members get their events one by one, so that each has an equal part of a few, and each key is seen. */
     private long longestRun() {
-        return share == null ? Long.MAX_VALUE : place.cursor.channels.size() == 1 ? share.room() : 1;
+        return share == null
+                ? Long.MAX_VALUE
+                : place.cursor.channels.size() == 1 && stream.keys == null ? share.room() : 1;
     }
 
     private void sendRun(LogPosition<LargeEvent> from, long most, long missed, boolean restarted, boolean redelivered) {
@@ -198,7 +211,7 @@ final class OutChannel {
         int start = from.at();
         int credit = (int) Math.min(window - (spent - creditReturned), RUN_BYTES);
         boolean uniform = stream.fixedFormat != null
-                && place.cursor.filter == null
+                && place.cursor.own == null
                 && from.longestInRun() - EventRecord.HEADER <= inlineLimit;
         int records = from.runRecords();
         int end = start + from.runBytes();
@@ -302,6 +315,14 @@ final class OutChannel {
             endSent = true;
             endWasTrue = (flags & FrameType.LEFT) == 0;
             noteSatisfied();
+            if (stream.store != null
+                    && (flags & (FrameType.OVERFLOWED | FrameType.REPLACED | FrameType.DISMISSED)) == 0) {
+                // This manager may publish the log again while the request stands.
+                long identity = request.identityOf(stream);
+                request.resumes.put(
+                        identity,
+                        new Messages.Resume(identity, terms.atLeastOnce() ? lastHandled : lastSent, lastSent));
+            }
             writer.sendNumber(FrameType.END, flags, id, missed);
         }
     }

@@ -36,7 +36,10 @@ final class PeerSubscribers implements FrameHandler.Outbound {
     private final BitSet idsInUse = new BitSet();
     private final Map<PublishedStream, Integer> channelCounts = new LinkedHashMap<>();
     /** For the next request: the last event that it has had of each publication, by that one's identity. */
-    private Map<Long, Long> resumes = new HashMap<>();
+    private Map<Long, Messages.Resume> resumes = new HashMap<>();
+
+    /** How many more its standing requests keep, for logs that are not published yet. */
+    private int keptResumes;
 
     private long lastAdvert;
     private long whereCharacters;
@@ -74,7 +77,7 @@ final class PeerSubscribers implements FrameHandler.Outbound {
             case FrameType.NOTED ->
                 Optional.ofNullable(requests.get(frame.number(0))).ifPresent(StandingRequest::missedWasNoted);
             case FrameType.LIST -> list(frame.number(0));
-            case FrameType.RESUME -> resume(frame.number(0), frame.number(1));
+            case FrameType.RESUME -> resume(Messages.Resume.read(frame.attributes()));
             case FrameType.ACCEPT,
                     FrameType.ACK,
                     FrameType.FAILED,
@@ -204,9 +207,9 @@ final class PeerSubscribers implements FrameHandler.Outbound {
         }
     }
 
-    private void resume(long publisher, long sequence) {
-        resumes.put(publisher, sequence);
-        if (resumes.size() > Messages.CHANNEL_LIMIT) {
+    private void resume(Messages.Resume resume) {
+        resumes.put(resume.publisher(), resume);
+        if (resumes.size() + keptResumes > Messages.CHANNEL_LIMIT) {
             throw new ProtocolException("it resumes more than " + Messages.CHANNEL_LIMIT + " streams at once");
         }
     }
@@ -214,7 +217,7 @@ final class PeerSubscribers implements FrameHandler.Outbound {
     private void subscribe(Messages.Subscribe message) {
         DialledSubscriber dialled = adverts.get(message.advert());
         var request = new StandingRequest(message, this, dialled);
-        request.resumes = resumes;
+        request.resumes.putAll(resumes);
         resumes = new HashMap<>();
         String hint = "";
         String missed = "";
@@ -229,7 +232,8 @@ final class PeerSubscribers implements FrameHandler.Outbound {
             found.forEach(stream -> open(stream, request));
             hint = found.isEmpty() ? streams.hint() : "";
         }
-        request.resumes = Map.of();
+        request.keptResumes = requests.get(request.id) == request ? request.resumes.size() : 0;
+        keptResumes += request.keptResumes;
         peer.writer().send(0, new Messages.Subscribed(request.id, hint, missed, request.unseenEnds));
     }
 
@@ -259,6 +263,7 @@ final class PeerSubscribers implements FrameHandler.Outbound {
             return;
         }
         whereCharacters -= request.options.where().length();
+        keptResumes -= request.keptResumes;
         request.kept = keeps;
         if (keeps) {
             leave(request, "subscriber " + peer.who() + " closed its subscription to " + request.pattern, true);

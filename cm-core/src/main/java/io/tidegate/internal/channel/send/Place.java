@@ -52,6 +52,8 @@ final class Place {
     Vacancy claim;
 
     boolean everAccepted;
+    /** Whether its last subscriber was in the same manager. */
+    boolean isOwn;
 
     Place(Object key, SendCursor cursor, LoopScheduler loop, Consumer<Place> onExpiry) {
         this.key = key;
@@ -59,10 +61,21 @@ final class Place {
         this.expiry = loop.timer(() -> onExpiry.accept(this));
     }
 
-    void describe(SubscribeOptions options, String peerName, String peer) {
+    void describe(SubscribeOptions options, Peer process, String peer) {
+        String peerName = process.name();
         String own = options.name();
         name = options.isGroup() ? "group " + options.group() : own.isEmpty() ? peerName : own;
         who = options.isGroup() ? name : "subscriber " + (own.isEmpty() ? peer : own + " at " + peer);
+    }
+
+    /** Returns whether its position is kept with a log, and so outlasts this object. */
+    boolean isStored() {
+        return cursor.own instanceof ReplayLog replay && replay.hasStoredPlace();
+    }
+
+    /** Returns whether its subscriber can get from a later publication all that it does not get from this one. */
+    boolean isResumable() {
+        return isStored() || (cursor.own instanceof ReplayLog replay && !replay.stream.ended);
     }
 
     boolean isLossless() {

@@ -8,6 +8,7 @@ import io.tidegate.internal.base.Text;
 import io.tidegate.internal.channel.SubscribeOptions;
 import io.tidegate.internal.filter.Filter;
 import io.tidegate.internal.wire.FrameType;
+import io.tidegate.internal.wire.Messages;
 import io.tidegate.internal.wire.PeerLink;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,19 +49,28 @@ final class Places {
         Filter where = compile(options.where());
         DeliveryTerms terms = DeliveryTerms.agree(options, stream.settings);
         Object key = PlaceIndex.keyOf(options, request.dialled);
+        Messages.Resume resume = terms.isGroup() ? null : request.takeResume(stream);
         Place place = ownPlace(key, terms, peer, request);
+        if (place != null && resume != null && stream.store != null && !place.everAccepted) {
+            remove(place); // it was reserved from this publication on, and an earlier one may have more for it
+            place = null;
+        }
         if (place != null && !terms.isGroup() && place.claim == place.vacancy) {
             place.claim = null; // it is back, and has no claim against itself
         }
-        place = place != null ? place : index.toTakeOver(key, terms, request.dialled);
+        place = place != null || (resume != null && stream.store != null)
+                ? place
+                : index.toTakeOver(key, terms, request.dialled);
         long missed = 0;
         if (place == null) {
-            place = add(key, terms, where, request.resumesAfter(stream));
-            missed = missedByNewcomer(key, terms, request, place.cursor.resumeAfter());
+            place = add(key, terms, where, resume);
+            long lost = lostBefore(key, terms, request, place.cursor.resumeAfter());
+            missed = Math.max(place.cursor.missedAtStart, resume == null && !place.isStored() ? lost : 0);
         }
         place.expiry.cancel();
         index.occupy(place, key);
-        place.describe(options, peer.peer().name(), peer.who());
+        place.describe(options, peer.peer(), peer.who());
+        place.isOwn = peer.isSelf();
         if (request.dialled != null) {
             place.dialled.add(request.dialled);
             request.dialled.places.add(place);
@@ -80,9 +90,9 @@ final class Places {
             DeliveryTerms terms = DeliveryTerms.agree(options, stream.settings);
             Object key = PlaceIndex.keyOf(options, null);
             if (terms.atLeastOnce() && index.own(key) == null) {
-                Place place = add(key, terms, compile(options.where()), 0);
+                Place place = add(key, terms, compile(options.where()), null);
                 index.occupy(place, key);
-                place.describe(options, peer.name(), who);
+                place.describe(options, peer, who);
                 place.claim = vacancy;
                 stream.served(place.cursor, Integer.MAX_VALUE);
                 departures.await(place, vacancy);
@@ -128,7 +138,10 @@ final class Places {
         }
         DeliveryTerms former = place.cursor.terms;
         boolean continues = terms.continues(former);
-        if (!continues && (terms.isGroup() || (former.atLeastOnce() && place.cursor.queued() > 0))) {
+        if (!continues
+                && (terms.isGroup()
+                        ? !(place.isStored() && place.cursor.channels.isEmpty())
+                        : !place.isStored() && former.atLeastOnce() && place.cursor.queued() > 0)) {
             String theirs = former.options().where();
             String where = theirs.isEmpty() ? "none" : "'" + Text.printable(theirs) + "'";
             throw new FormatException(
@@ -163,8 +176,8 @@ final class Places {
     }
 
     /** Counts the events up to a sequence that were meant for a subscriber with a new place, and that it will not get. */
-    private long missedByNewcomer(Object key, DeliveryTerms terms, StandingRequest request, long after) {
-        long missed = Math.max(index.takeLoss(key, terms, after), stream.isOwedFromStart ? after : 0);
+    private long lostBefore(Object key, DeliveryTerms terms, StandingRequest request, long after) {
+        long missed = index.takeLoss(key, terms, after);
         DialledSubscriber dialled = request.dialled;
         if (dialled != null && dialled.channels == 0 && terms.isLossless()) {
             // It has come in place of whoever was at that contact, but under another name or with another filter.
@@ -176,16 +189,17 @@ final class Places {
         return missed;
     }
 
-    private Place add(Object key, DeliveryTerms terms, @Nullable Filter where, long after) {
+    private Place add(Object key, DeliveryTerms terms, @Nullable Filter where, Messages.@Nullable Resume resume) {
         if (all.size() >= LIMIT) {
             throw new FormatException("it has " + LIMIT + " subscribers already, counting those that are awaited");
         }
-        var cursor = new SendCursor(stream, terms, where, stream.firstRetained(after));
+        SendCursor cursor = stream.kept.newCursor(terms, where, resume);
         var place = new Place(key, cursor, stream.host.loop(), due -> stream.change(() -> departures.expireIfDue(due)));
         place.index = all.size();
         place.serial = ++lastSerial;
         all.add(place);
-        if (cursor.filter != null) {
+        cursor.place = place;
+        if (cursor.own instanceof FilteredLog own && own.mayGoLive()) {
             stream.filtersChanged(1);
         }
         return place;
@@ -207,7 +221,10 @@ final class Places {
     void pump(Place place) {
         if (place.index >= 0) {
             place.cursor.pump();
-            if (place.cursor.hasOverflowed()) {
+            TidegateException failure = place.cursor.failure();
+            if (failure != null) {
+                departures.breakOff(place, failure);
+            } else if (place.cursor.hasOverflowed()) {
                 departures.cutOff(place);
             }
         }
@@ -225,7 +242,7 @@ final class Places {
         place.dialled.forEach(dialled -> dialled.places.remove(place));
         stream.host.loop().execute(place.expiry::cancel);
         place.cursor.close();
-        if (place.cursor.filter != null) {
+        if (place.cursor.own instanceof FilteredLog own && own.mayGoLive()) {
             stream.filtersChanged(-1);
         }
         stream.reviewSoon();

@@ -2,6 +2,7 @@ package io.tidegate.internal.channel.send;
 
 import io.tidegate.Health;
 import io.tidegate.Statistics;
+import io.tidegate.SubscriberStatistics;
 import io.tidegate.TidegateException;
 import io.tidegate.internal.channel.HealthReport;
 import io.tidegate.internal.statistics.Figures;
@@ -11,6 +12,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Answers a publication's waits and other questions about its subscribers. Any thread may call it, and takes the cursor lock. */
@@ -26,13 +28,45 @@ public final class PublicationStatus {
 
     /** Returns a subscriber that has no room, if there is one, and brings the submitters' limits up to date. */
     public @Nullable Laggard blocker() {
-        return find(stream::measure, place -> place.cursor.isFull());
+        Laggard full = find(stream::measure, place -> place.cursor.isFull());
+        StoredEvents store = stream.store;
+        return store == null || stream.hasRoom() || store.writing.failure != null
+                ? full
+                : new Laggard("the log " + store.folder.path(), List.of(), false);
+    }
+
+    /** Returns whether an event is synced, and throws if it never will be. */
+    public boolean isStored(long sequence) {
+        StoredEvents store = stream.store;
+        if (store == null) {
+            throw new IllegalStateException("stream " + stream.name + " is not stored; publish it with log=DIR");
+        }
+        checkSubmitted(sequence);
+        TidegateException failure = store.writing.failure;
+        boolean stored = sequence <= store.writing.stored;
+        if (failure != null && !stored) {
+            throw FailureLog.rethrown(failure, 0);
+        }
+        return stored;
+    }
+
+    public boolean hasLog() {
+        return stream.store != null;
+    }
+
+    /** Returns whether its log, if it has one, is written as far as it ever will be; or with {@code shut}, closed too. */
+    public boolean isLogDone(boolean shut) {
+        StoredEvents store = stream.store;
+        return store == null || (shut ? store.writing.shut : store.writing.complete);
     }
 
     /** Returns a lossless subscriber that closing must wait for; or else, with {@code lossy}, one that is present. */
     public @Nullable Laggard unsettled(boolean lossy) {
-        return find(
-                place -> (lossy ? !place.cursor.channels.isEmpty() : place.isLossless()) && !place.cursor.isSettled());
+        return find(place -> {
+            boolean away = place.cursor.channels.isEmpty();
+            boolean awaited = lossy ? !away : place.isLossless() && !(away && (place.isResumable() || place.isOwn));
+            return awaited && !place.cursor.isSettled();
+        });
     }
 
     /**
@@ -41,9 +75,9 @@ public final class PublicationStatus {
      * @param asked the channels that have been asked to say at once when they have, which this adds to
      */
     public @Nullable Laggard behind(long sequence, Set<Object> asked) {
-        if (sequence > stream.log.endIndex()) {
-            throw new IllegalArgumentException(
-                    "event " + sequence + " of stream " + stream.name + " has not been submitted");
+        checkSubmitted(sequence);
+        if (hasLog()) {
+            isStored(sequence);
         }
         return find(() -> throwIfAny(stream.failures.takeUpTo(sequence)), place -> {
             if (!place.isLossless() || place.cursor.firstUnhandled() > sequence) {
@@ -77,14 +111,23 @@ public final class PublicationStatus {
     }
 
     public Statistics.OfPublication statistics() {
-        return stream.read(() -> new Figures.PublicationRow(
-                stream.name,
-                stream.log.endIndex(),
-                stream.ended,
-                stream.places.all.stream()
-                        .sorted(Comparator.comparingLong(place -> place.serial))
-                        .map(place -> place.cursor.statistics(place.name))
-                        .toList()));
+        return stream.read(() -> {
+            StoredEvents store = stream.store;
+            Stream<SubscriberStatistics> places = stream.places.all.stream()
+                    .sorted(Comparator.comparingLong(place -> place.serial))
+                    .map(place -> place.cursor.statistics(place.name));
+            long stored = store == null ? 0 : store.writing.stored;
+            long last = stream.log.endIndex();
+            return new Figures.PublicationRow(
+                    stream.name,
+                    last,
+                    stream.ended,
+                    store == null ? "" : store.folder.path().toString(),
+                    stored,
+                    store != null && !stream.hasRoom() && !stream.isFinished(),
+                    Stream.concat(places, store == null ? Stream.empty() : store.places.statistics(last))
+                            .toList());
+        });
     }
 
     public Health health() {
@@ -93,18 +136,29 @@ public final class PublicationStatus {
                     .flatMap(subscriber -> subscriber.absence().stream())
                     .findFirst()
                     .orElse(stream.places.departures.gaveUp);
+            TidegateException unwritable = stream.store == null ? null : stream.store.writing.failure;
             String recovering = stream.dialled.values().stream()
                     .flatMap(subscriber -> subscriber.redialCause().stream())
                     .findFirst()
                     .orElse(null);
             return HealthReport.of(
-                    stream.closed, failed, recovering != null ? recovering : stream.places.awaited(), stream.ended);
+                    stream.closed && unwritable == null,
+                    unwritable != null ? unwritable.getMessage() : failed,
+                    recovering != null ? recovering : stream.places.awaited(),
+                    stream.ended);
         });
     }
 
     /** Throws, once, if events were not delivered. */
     public void checkDelivered() {
         stream.change(() -> throwIfAny(stream.failures.takeUndelivered()));
+    }
+
+    private void checkSubmitted(long sequence) {
+        if (sequence > stream.log.endIndex()) {
+            throw new IllegalArgumentException(
+                    "event " + sequence + " of stream " + stream.name + " has not been submitted");
+        }
     }
 
     private @Nullable Laggard find(Predicate<Place> lags) {

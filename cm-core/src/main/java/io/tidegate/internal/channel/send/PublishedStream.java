@@ -4,14 +4,15 @@ import io.tidegate.ClosedException;
 import io.tidegate.Contact;
 import io.tidegate.DynamicEvent;
 import io.tidegate.Format;
+import io.tidegate.FormatException;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.internal.channel.ChannelHost;
 import io.tidegate.internal.channel.SubscribeOptions;
+import io.tidegate.internal.format.KeyField;
 import io.tidegate.internal.log.EventLog;
 import io.tidegate.internal.log.EventRecord;
 import io.tidegate.internal.log.Gaps;
-import io.tidegate.internal.log.LogPosition;
 import io.tidegate.internal.loop.Handles;
 import io.tidegate.internal.loop.Job;
 import io.tidegate.internal.loop.Signal;
@@ -27,10 +28,10 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,7 +67,15 @@ public final class PublishedStream {
     final ChannelHost host;
     final Class<?> type;
     final PublishedStreams registry;
+    /** Tells it from every other publication, also from those on the same log. */
     final long identity = SubscribeOptions.newIdentity();
+
+    final KeptEvents kept;
+    /** The same, if they are on disk. */
+    final @Nullable StoredEvents store;
+    /** Set if its events have keys. */
+    final @Nullable EventKeys keys;
+
     final PublicationFailures failures = new PublicationFailures(this::reviewSoon);
     final Places places = new Places(this);
     final Map<Contact, DialledSubscriber> dialled = new LinkedHashMap<>();
@@ -76,9 +85,6 @@ public final class PublishedStream {
 
     /** The loop's: the standing requests that match, and whose subscribers have not shown that they know of it. */
     final Set<StandingRequest> unseenBy = new HashSet<>();
-
-    /** The first event that a newcomer gets, or one before it. */
-    final LogPosition<LargeEvent> retained;
 
     boolean ended;
     boolean closed;
@@ -92,7 +98,7 @@ public final class PublishedStream {
     boolean retainsFewer;
 
     private final SpinLock lock = new SpinLock();
-    private final long retain;
+    private final boolean keepsEvents;
     private final Job review = new Job(this::reviewAndLog);
     private final Job pumpAll = new Job(() -> change(this::pumpAll, false));
     private int filters;
@@ -109,6 +115,8 @@ public final class PublishedStream {
     /** Whether {@link #checkAdmits} would throw. */
     private volatile boolean barred;
 
+    /** Opens its log, if it has one, which blocks on the disk. */
+    @SuppressWarnings("NullAway") // its parts keep it, and call it only once it is published
     PublishedStream(PublishedStreams registry, String name, Class<?> type, AttrList settings) {
         this.registry = registry;
         this.name = name;
@@ -117,17 +125,34 @@ public final class PublishedStream {
         host = registry.host;
         memory = registry.memory;
         formats = registry.formats;
-        fixedFormat = type == DynamicEvent.class ? null : formats.of(Format.of(type));
+        fixedFormat = type == DynamicEvent.class ? null : formatOf(Format.of(type));
         latestFormat = fixedFormat;
-        retain = settings.get(Keys.RETAIN);
-        log = new EventLog<>(host.pages(), Gaps.NONE, LargeEvent::release);
-        retained = log.start();
+        keys = settings.get(Keys.KEY).isEmpty() ? null : new EventKeys(formats, settings.get(Keys.KEY));
+        long retain = settings.get(Keys.RETAIN);
+        OpenedLog opened = OpenedLog.open(registry.disks, name, settings);
+        log = new EventLog<>(
+                host.pages(), opened == null ? 0 : opened.writer().lastSequence(), Gaps.NONE, LargeEvent::release);
+        store = opened == null ? null : new StoredEvents(this, opened, retain, registry.disks);
+        kept = store != null
+                ? store
+                : keys != null && retain > 0 ? new KeyedEvents(this, keys, retain) : new RecentEvents(this, retain);
+        keepsEvents = store != null || retain > 0;
         if (retain > 0) {
             registry.mayGiveWay = true;
         }
+        measure();
     }
 
     // For a submitter.
+
+    /** Returns the format of an event, and throws {@link FormatException} if that lacks the stream's key. */
+    public WireFormat formatOf(Format format) {
+        String key = settings.get(Keys.KEY);
+        if (!key.isEmpty()) {
+            KeyField.check(format, key, name);
+        }
+        return formats.of(format);
+    }
 
     /** Returns whether an event may be appended to the stream's log with no more ado. Needs the submit lock. */
     public boolean admitsPlainEvent() {
@@ -161,6 +186,7 @@ public final class PublishedStream {
 
     /** Throws if the stream is ended or closed. Needs either lock. */
     public void checkUnfinished() {
+        checkStoring();
         checkOpen();
         if (ended) {
             throw new IllegalStateException("stream " + name + " has been ended");
@@ -183,8 +209,9 @@ public final class PublishedStream {
 
     public List<FilteredLog> filters() {
         return read(() -> places.all.stream()
-                .map(place -> place.cursor.filter)
-                .filter(Objects::nonNull)
+                .flatMap(place -> place.cursor.own instanceof FilteredLog own && own.mayGoLive()
+                        ? Stream.of(own)
+                        : Stream.empty())
                 .toList());
     }
 
@@ -208,7 +235,7 @@ public final class PublishedStream {
     public boolean appendUnread(int version, WireFormat format) {
         lock.lock();
         try {
-            boolean unread = retain == 0 && version == filterVersion && filters == places.all.size();
+            boolean unread = !keepsEvents && version == filterVersion && filters == places.all.size();
             if (unread) {
                 ByteBuffer page = log.claim(EventRecord.HEADER);
                 EventRecord.putSequence(page, log.claimedAt(), log.appendedCount() + 1);
@@ -253,6 +280,7 @@ public final class PublishedStream {
     public void finish(boolean end) {
         change(() -> {
             if (end && !ended) {
+                checkStoring();
                 checkOpen();
             }
             lastGaps = isFinished() ? lastGaps : log.gaps();
@@ -286,6 +314,11 @@ public final class PublishedStream {
         });
     }
 
+    /** Closes the log of a stream that could not be published. */
+    public void discard() {
+        change(kept::close, false);
+    }
+
     // For the loop.
 
     /** Lets go of whoever subscribed at a contact, and returns whether it had been dialled. */
@@ -308,8 +341,8 @@ public final class PublishedStream {
                     .toList()
                     .forEach(place -> places.departures.abort(place, when));
             List.copyOf(looseOffers).forEach(OpenOffer::withdraw);
-            retained.skipTo(log.endIndex());
-            log.trimTo(Long.MAX_VALUE);
+            kept.close();
+            log.trimTo(kept.floor());
         });
         read(() -> List.copyOf(dialled.values())).forEach(DialledSubscriber::withdraw);
         registry.forget(this);
@@ -378,17 +411,20 @@ public final class PublishedStream {
         }
     }
 
-    /** Returns a new position at the first event that a newcomer gets, if it has had those up to a sequence. */
-    LogPosition<LargeEvent> firstRetained(long after) {
-        retained.skipTo(log.endIndex() - retain);
-        LogPosition<LargeEvent> start = retained.copy();
-        start.skipTo(Math.min(after, log.endIndex()));
-        return start.copy();
+    /** Throws if its log can no longer be written. */
+    void checkStoring() {
+        TidegateException failure = store == null ? null : store.writing.failure;
+        if (failure != null) {
+            throw FailureLog.rethrown(failure, 0);
+        }
     }
 
-    /** Returns the index of that event. */
-    long retainedFrom() {
-        return Math.max(retained.index(), log.endIndex() - retain);
+    /** What was submitted may not all be stored, so no subscriber may be told that the stream has ended. */
+    void logFailed(TidegateException failure) {
+        failures.log(failure);
+        closed |= ended;
+        ended = false;
+        reconsider();
     }
 
     /** A cursor has a new channel, or is new itself. Its limits hold from now on, before its subscriber is told. */
@@ -396,8 +432,8 @@ public final class PublishedStream {
         inlineLimit = places.subscribers == 0 && places.all.size() == 1 && linkLimit != Integer.MAX_VALUE
                 ? linkLimit
                 : Math.min(inlineLimit, linkLimit);
-        if (cursor.filter != null) {
-            cursor.filter.roomUntil = cursor.roomUntil();
+        if (cursor.own != null) {
+            cursor.own.roomUntil = cursor.roomUntil();
         }
         roomUntil = Math.min(roomUntil, cursor.streamRoomUntil());
         plainRoomUntil = Math.min(plainRoomUntil, roomUntil);
@@ -415,28 +451,31 @@ public final class PublishedStream {
 
     /** Works out again whether events may be submitted. */
     void reconsider() {
-        barred = isFinished() || barringLoss() != null;
+        barred = isFinished() || barringLoss() != null || (store != null && store.writing.failure != null);
         plainRoomUntil = barred || filters > 0 ? Long.MIN_VALUE : roomUntil;
+    }
+
+    boolean mayHoldBodies() {
+        return store != null || log.endBodyBytes() > 0;
     }
 
     /** Frees what no cursor needs any more. */
     void trim() {
-        retained.approach(log.endIndex() - retain);
-        long floor = retainedFrom();
+        long floor = kept.floor();
         for (int i = 0; i < places.all.size(); i++) {
             SendCursor cursor = places.all.get(i).cursor;
             floor = Math.min(floor, cursor.streamFloor());
-            if (cursor.filter != null) {
-                cursor.filter.log.trimTo(cursor.floor());
+            if (cursor.own != null) {
+                cursor.own.log.trimTo(cursor.floor());
             }
         }
-        // The end may have moved on meanwhile, and the position must not be left in what is freed.
-        retained.approach(floor);
+
         log.trimTo(floor);
     }
 
-    private void pumpAll() {
+    void pumpAll() {
         PUMPED_OFFSET.setOpaque(this, log.endOffset());
+        kept.follow();
         // Backwards, as a place that is cut off changes places with the last.
         for (int i = places.all.size() - 1; i >= 0; i--) {
             places.pump(places.all.get(i));
@@ -463,13 +502,13 @@ public final class PublishedStream {
     private void review() {
         trim();
         measure();
-        if (room != null && (barred || places.all.stream().noneMatch(place -> place.cursor.isFull()))) {
+        if (room != null && (barred || (hasRoom() && places.all.stream().noneMatch(place -> place.cursor.isFull())))) {
             host.complete(room, null);
             room = null;
         }
         changed.raise();
         // What a lossless subscriber has passed may now give way.
-        if (registry.mayGiveWay && log.endBodyBytes() > 0) {
+        if (registry.mayGiveWay && mayHoldBodies()) {
             registry.onSpare.run();
             if (memory.isAwaited()) {
                 memory.released();
@@ -479,15 +518,15 @@ public final class PublishedStream {
 
     /** Works out the limits that submitters read. */
     void measure() {
-        long until = Long.MAX_VALUE;
+        long until = kept.roomUntil();
         int inline = Integer.MAX_VALUE;
 
         for (int i = 0; i < places.all.size(); i++) {
             SendCursor cursor = places.all.get(i).cursor;
             until = Math.min(until, cursor.streamRoomUntil());
 
-            if (cursor.filter != null) {
-                cursor.filter.roomUntil = cursor.roomUntil();
+            if (cursor.own != null) {
+                cursor.own.roomUntil = cursor.roomUntil();
             }
             for (int j = 0; j < cursor.channels.size(); j++) {
                 inline = Math.min(inline, cursor.channels.get(j).peer.piggybackLimit());
@@ -498,11 +537,11 @@ public final class PublishedStream {
         reconsider();
     }
 
-    /** Returns a lost subscriber that {@code submit} must throw for: once, or while no other that it dialled is left. */
+    /** Returns a lost subscriber that {@code submit} must throw for: once, or while no other that it dialled is left. A log keeps what that one lacks. */
     private @Nullable DialledSubscriber barringLoss() {
         DialledSubscriber lost = null;
         boolean served = false;
-        if (!dialled.isEmpty()) {
+        if (!dialled.isEmpty() && store == null) {
             for (DialledSubscriber subscriber : dialled.values()) {
                 if (subscriber.isLossUnthrown()) {
                     return subscriber;

@@ -6,6 +6,7 @@ import io.tidegate.internal.base.Text;
 import io.tidegate.internal.channel.ChannelHost;
 import io.tidegate.internal.loop.Deadline;
 import io.tidegate.internal.memory.BlockPool;
+import io.tidegate.internal.store.Disks;
 import io.tidegate.internal.wire.FrameHandler;
 import io.tidegate.internal.wire.PeerLink;
 import io.tidegate.internal.wire.StreamNames;
@@ -29,6 +30,7 @@ public final class PublishedStreams {
 
     final ChannelHost host;
     final SendMemory memory;
+    final Disks disks;
 
     /** The manager's, and the name that the program gave it, if any. */
     final AttrList settings;
@@ -50,14 +52,15 @@ public final class PublishedStreams {
 
     private final Map<PeerLink, PeerSubscribers> peers = new LinkedHashMap<>();
 
-    public PublishedStreams(ChannelHost host, SendMemory memory, AttrList settings, String name) {
+    public PublishedStreams(ChannelHost host, SendMemory memory, Disks disks, AttrList settings, String name) {
+        this.disks = disks;
         this.name = name;
         this.host = host;
         this.memory = memory;
         this.settings = settings;
     }
 
-    /** Makes a stream that is not published yet. From any thread. */
+    /** Makes a stream that is not published yet, and opens its log. From any thread. */
     public PublishedStream prepare(String name, Class<?> type, AttrList given) {
         return new PublishedStream(this, StreamNames.check(name), type, given);
     }
@@ -73,6 +76,9 @@ public final class PublishedStreams {
         }
         byName.put(stream.name, stream);
         unreleased.add(stream);
+        if (stream.store != null) {
+            stream.store.writing.start();
+        }
         List<StandingRequest> standing = requests.matching(stream.name);
         for (StandingRequest request : standing) {
             if (request.owner != null) {
@@ -142,6 +148,10 @@ public final class PublishedStreams {
         return byName.values();
     }
 
+    public boolean publishes(String pattern) {
+        return !matching(pattern).isEmpty();
+    }
+
     List<PublishedStream> matching(String pattern) {
         if (StreamNames.isPattern(pattern)) {
             return current().stream()
@@ -182,8 +192,11 @@ public final class PublishedStreams {
     }
 
     private static void reportUnseen(PublishedStream stream) {
-        stream.unseenBy.forEach(
-                request -> request.missed(stream.name, stream.log.endIndex(), stream.read(() -> stream.ended)));
+        boolean ended = stream.read(() -> stream.ended);
+        // A log that is not ended goes on with its next publication.
+        if (ended || stream.store == null) {
+            stream.unseenBy.forEach(request -> request.missed(stream.name, stream.log.endIndex(), ended));
+        }
         stream.unseenBy.clear();
     }
 }

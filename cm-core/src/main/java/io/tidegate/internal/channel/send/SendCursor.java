@@ -1,13 +1,14 @@
 package io.tidegate.internal.channel.send;
 
 import io.tidegate.SubscriberStatistics;
+import io.tidegate.TidegateException;
 import io.tidegate.internal.filter.Filter;
 import io.tidegate.internal.log.EventLog;
+import io.tidegate.internal.log.Gaps;
 import io.tidegate.internal.log.LogPosition;
 import io.tidegate.internal.settings.Overflow;
 import io.tidegate.internal.statistics.Figures;
 import io.tidegate.internal.wire.FrameType;
-import io.tidegate.internal.wire.Messages;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -25,14 +26,20 @@ final class SendCursor {
     /** One channel, or one for each member, or none while the subscriber is away. */
     final List<OutChannel> channels = new ArrayList<>(1);
 
-    final @Nullable FilteredLog filter;
+    final @Nullable OwnLog own;
+    /** Set once it has one. */
+    @Nullable
+    Place place;
+    /** How many events its first subscriber asked for that are no longer kept. */
+    long missedAtStart;
+
     DeliveryTerms terms;
 
     /** Whether nothing may be sent, because a newcomer has yet to accept what another left. */
     boolean suspended;
 
-    /** Whether it is a group's. */
-    private final boolean shared;
+    /** Set if it is a group's. */
+    private final @Nullable MemberChoice members;
 
     private final PublishedStream stream;
     private final EventLog<LargeEvent> log;
@@ -48,8 +55,6 @@ final class SendCursor {
     /** Whether events were left pending by the last spell of sending. */
     private boolean behind;
 
-    private int nextMember;
-
     /** A new channel's events come after this sequence: the last that was handled or, if none is sent twice, sent. */
     private long resumeAfter;
 
@@ -60,49 +65,51 @@ final class SendCursor {
     /** The dropped events that no frame has told of yet. */
     private long gap;
 
-    /** How much of the filter's account its subscribers have been told. */
-    private long toldEvaluated;
+    /** Makes one that follows a log of its own, whose events come after a sequence. */
+    SendCursor(PublishedStream stream, DeliveryTerms terms, OwnLog own, long after) {
+        this(stream, terms, own, own.log.start(), after);
+    }
 
-    private long toldFailed;
-
-    SendCursor(PublishedStream stream, DeliveryTerms terms, @Nullable Filter where, LogPosition<LargeEvent> start) {
+    private SendCursor(
+            PublishedStream stream,
+            DeliveryTerms terms,
+            @Nullable OwnLog own,
+            LogPosition<LargeEvent> start,
+            long after) {
         this.stream = stream;
         this.terms = terms;
-        shared = terms.isGroup();
-        resumeAfter = start.index();
-        filter = where == null ? null : new FilteredLog(stream, where, terms.isLossless(), start);
-        log = filter == null ? stream.log : filter.log;
-        next = filter == null ? start : log.start();
+        this.own = own;
+        members = terms.isGroup() ? new MemberChoice() : null;
+        resumeAfter = after;
+        log = own == null ? stream.log : own.log;
+        next = start;
         unhandledFrom = terms.atLeastOnce() ? next.copy() : null;
+    }
+
+    /** Makes one for some last values and then the stream's log from a position on, all of which come after a sequence. */
+    static SendCursor inMemory(
+            PublishedStream stream,
+            DeliveryTerms terms,
+            @Nullable Filter where,
+            List<LastValues.Value> retained,
+            LogPosition<LargeEvent> start,
+            long after) {
+        return where == null && retained.isEmpty() && !OwnLog.isLatestPerKey(stream, terms)
+                ? new SendCursor(stream, terms, null, start, after)
+                : new SendCursor(stream, terms, new FilteredLog(stream, terms, where, retained, start), after);
     }
 
     // Sending.
 
     /** Sends what is pending, as far as credit and room allow, and then the stream's end if it has one. */
     void pump() {
-        if (filter != null) {
-            if (filter.scan != null) {
-                filter.roomUntil = roomUntil();
-                filter.catchUp();
-            }
-            if (Long.highestOneBit(filter.failed()) > toldFailed) {
-                tellEvaluations(filter); // ever more rarely, as these need no credit
-            }
+        if (own != null) {
+            fill(own);
         }
         for (int i = 0; i < channels.size(); i++) {
             channels.get(i).beginSpell();
         }
-        long sent = 0;
-        for (OutChannel channel = choose(); channel != null && sent < SPELL_BYTES; channel = choose()) {
-            if (behind && terms.drops()) {
-                behind = false;
-                dropExcess(true);
-            }
-            if (again == null && !next.hasNext()) {
-                break;
-            }
-            sent += again != null ? resend(channel, again) : send(channel);
-        }
+        long sent = members == null ? sendToOne() : sendToMembers(members);
         behind = !isDrained();
         for (int i = 0; i < channels.size(); i++) {
             channels.get(i).endSpell(behind, sent >= SPELL_BYTES);
@@ -112,6 +119,68 @@ final class SendCursor {
         } else if (stream.isFinished() && !behind) {
             sendEnd();
         }
+    }
+
+    private void fill(OwnLog target) {
+        target.roomUntil = roomUntil();
+        target.fill(!channels.isEmpty());
+        if (target.filter != null && target.filter.hasNewFailures()) {
+            target.filter.tell(channels);
+        }
+    }
+
+    private long sendToOne() {
+        long sent = 0;
+        while (sent < SPELL_BYTES
+                && !channels.isEmpty()
+                && !suspended
+                && channels.get(0).isReady()) {
+            if (behind && terms.drops()) {
+                behind = false;
+                dropExcess(true);
+            }
+            if (again == null && !hasNext()) {
+                break;
+            }
+            sent += again != null ? resend(channels.get(0), again) : send(channels.get(0));
+        }
+        return sent;
+    }
+
+    private long sendToMembers(MemberChoice choice) {
+        long sent = 0;
+        while (sent < SPELL_BYTES && (again != null || hasNext())) {
+            Object key = stream.keys == null ? null : nextKey(stream.keys);
+            OutChannel member = choice.choose(channels, key);
+            if (member == null) {
+                break;
+            }
+            long before = member.sentCount();
+            sent += again != null ? resend(member, again) : send(member);
+            if (key != null && member.sentCount() > before) {
+                choice.sent(member, key);
+            }
+        }
+        return sent;
+    }
+
+    private Object nextKey(EventKeys keys) {
+        LogPosition<LargeEvent> position = next;
+        if (again != null) {
+            position = again;
+            position.skipTo(unhandled.againFrom());
+            position.hasNext();
+        }
+        return keys.of(position.page(), position.at(), position.body());
+    }
+
+    /** Returns whether an event is pending, and first brings on those that wait outside the log if none is. */
+    private boolean hasNext() {
+        if (!next.hasNext() && own != null && own.waiting() + own.dropped() > 0) {
+            countDropped(own.takeDropped());
+            own.appendWaiting();
+        }
+        return next.hasNext();
     }
 
     private long send(OutChannel channel) {
@@ -138,30 +207,14 @@ final class SendCursor {
         return position.offset() - offset;
     }
 
-    /** Returns a channel that can take an event. In a group that is the one with the least in hand, equals in turn. */
-    private @Nullable OutChannel choose() {
-        if (!shared) {
-            return channels.isEmpty() || suspended || !channels.get(0).isReady() ? null : channels.get(0);
-        }
-        OutChannel best = null;
-        for (int i = 0; i < channels.size(); i++) {
-            OutChannel member = channels.get((nextMember + i) % channels.size());
-            if (member.isReady() && (best == null || member.untaken() < best.untaken())) {
-                best = member;
-            }
-        }
-        nextMember = best == null || isDrained() ? nextMember : (nextMember + 1) % channels.size();
-        return best;
-    }
-
     /**
      * A subscriber that has seen the end does not come back, neither to repeat a lost ACK nor to take what another member
      * has not handled. So the end waits until nothing can have to be sent again.
      */
     private void sendEnd() {
         boolean waits = (terms.isGroup() || (terms.atLeastOnce() && stream.ended)) && queued() > 0;
-        if (filter != null && !waits) {
-            tellEvaluations(filter);
+        if (own != null && own.filter != null && !waits) {
+            own.filter.tell(channels);
         }
         for (OutChannel channel : channels) {
             if (!waits) {
@@ -178,28 +231,24 @@ final class SendCursor {
     }
 
     private int endFlags() {
-        return stream.lastGaps.restarts() > next.told().restarts() ? FrameType.RESTARTED : 0;
+        return lastGaps().restarts() > next.told().restarts() ? FrameType.RESTARTED : 0;
     }
 
     private long endMissed() {
-        return gap + Math.max(0, stream.lastGaps.missed() - next.told().missed());
+        return gap + Math.max(0, lastGaps().missed() - next.told().missed());
     }
 
-    private void tellEvaluations(FilteredLog counts) {
-        long failures = counts.failed();
-        long evaluated = counts.rejected() + log.endIndex();
-        if (!channels.isEmpty() && (failures > toldFailed || evaluated > toldEvaluated)) {
-            var news = new Messages.Evaluated(evaluated - toldEvaluated, failures - toldFailed, counts.firstFailure());
-            channels.forEach(channel -> channel.send(news));
-            toldEvaluated = evaluated;
-            toldFailed = failures;
-        }
+    private Gaps lastGaps() {
+        return own == null ? stream.lastGaps : own.lastGaps();
     }
 
     // Overflow.
 
     /** Jumps over what a lossy subscriber may not keep. While it is stalled, whole segments are enough to free the log. */
     private void dropExcess(boolean exactly) {
+        if (own != null && own.newest != null) {
+            return;
+        }
         long before = next.index();
         long last = log.endIndex() - 1;
         if (terms.overflow() != Overflow.LATEST) {
@@ -216,13 +265,22 @@ final class SendCursor {
         countDropped(next.index() - before);
     }
 
+    /** Drops an event whose memory is needed, and those that are pending before it. */
+    void giveUp(LargeEvent event) {
+        if (own != null && own.newest != null && own.newest.bodies().contains(event)) {
+            own.newest.giveUp(event);
+        } else {
+            dropThrough(event.sequence);
+        }
+    }
+
     /** Drops the pending events up to a sequence. */
     void dropThrough(long sequence) {
         long before = next.index();
-        if (filter == null) {
+        if (own == null) {
             next.skipTo(Math.min(sequence, log.endIndex()));
         }
-        while (next.hasNext() && next.sequence() <= sequence) {
+        while ((sequence == Long.MAX_VALUE ? hasNext() : next.hasNext()) && next.sequence() <= sequence) {
             next.skipTo(next.index() + 1);
         }
         countDropped(next.index() - before);
@@ -243,7 +301,7 @@ final class SendCursor {
 
     /** Returns whether an event up to this sequence is pending. */
     boolean isPending(long sequence) {
-        return next.hasNext() && next.sequence() <= sequence;
+        return next.hasNext() ? next.sequence() <= sequence : own != null && own.scanned() < sequence;
     }
 
     // Channels that come and go.
@@ -269,6 +327,9 @@ final class SendCursor {
             channels.set(last.member, last);
         }
         channel.detach();
+        if (members != null) {
+            members.gone(channel);
+        }
         if (unhandledFrom == null) {
             dropped += channel.inHand();
             resumeAfter = channel.lastSent;
@@ -285,6 +346,9 @@ final class SendCursor {
      */
     long finished(OutChannel channel, long count, long withdrawn) {
         long returned = 0;
+        if (members != null) {
+            members.finished(channel, count);
+        }
         if (unhandledFrom != null) {
             returned = unhandled.handled(channel.hand, count);
             unhandledFrom.skipTo(unhandled.first(next.index()));
@@ -304,13 +368,12 @@ final class SendCursor {
 
     /** Lets go of the logs. A channel that was cut off may keep this cursor until its subscriber closes. */
     void close() {
+        if (own != null) {
+            own.close();
+        }
         next.leave();
         unhandledFrom = null;
         again = null;
-        if (filter != null) {
-            filter.roomUntil = Long.MAX_VALUE;
-            filter.close();
-        }
     }
 
     void countFailure() {
@@ -326,8 +389,8 @@ final class SendCursor {
 
     /** Returns the first index that it needs of the stream's log. */
     long streamFloor() {
-        LogPosition<LargeEvent> scan = filter == null ? null : filter.scan;
-        return filter == null ? floor() : scan == null ? Long.MAX_VALUE : scan.index();
+        LogPosition<LargeEvent> scan = own == null ? null : own.scan();
+        return own == null ? floor() : scan == null ? Long.MAX_VALUE : scan.index();
     }
 
     /** Returns the offset of its own log below which it has room. An empty queue has room for any one event. */
@@ -342,32 +405,41 @@ final class SendCursor {
 
     /** Returns the same for the stream's log. */
     long streamRoomUntil() {
-        LogPosition<LargeEvent> scan = filter == null ? null : filter.scan;
-        if (filter == null) {
+        LogPosition<LargeEvent> scan = own == null ? null : own.scan();
+        if (own == null) {
             return roomUntil();
         }
         return scan == null || !terms.isLossless() ? Long.MAX_VALUE : scan.offset() + Math.max(1, terms.limit());
     }
 
+    /** Returns whether it makes submitters wait. */
     boolean isFull() {
-        return log.endOffset() >= roomUntil() || stream.log.endOffset() >= streamRoomUntil();
+        return stream.store == null && (log.endOffset() >= roomUntil() || stream.log.endOffset() >= streamRoomUntil());
+    }
+
+    /** Returns why it can send no more, once it has sent all that it can. */
+    @Nullable
+    TidegateException failure() {
+        return own != null && pending() == 0 ? own.failure() : null;
     }
 
     // The account.
 
     /** Returns whether nothing is left to send. */
     boolean isDrained() {
-        return again == null && !next.hasNext() && (filter == null || filter.unscanned() == 0);
+        return again == null
+                && !next.hasNext()
+                && (own == null || (own.isExhausted() && own.waiting() + own.dropped() == 0));
     }
 
     /** Returns how many events wait to be sent, or sent again. */
     long pending() {
-        return log.endIndex() - next.index() + unhandled.againCount();
+        return log.endIndex() - next.index() + unhandled.againCount() + (own == null ? 0 : own.waiting());
     }
 
     /** Returns the events that are pending, on their way, or not yet handled. */
     long queued() {
-        long count = pending() + (filter == null ? 0 : filter.unscanned());
+        long count = pending() + (own == null ? 0 : own.unscanned());
         for (OutChannel channel : channels) {
             count += channel.inHand();
         }
@@ -381,7 +453,7 @@ final class SendCursor {
         }
         LogPosition<LargeEvent> first = unhandledFrom != null ? unhandledFrom : next;
         // The end is read first, so that an event that is being appended counts as unhandled.
-        long end = Math.min(stream.log.endIndex(), filter == null ? Long.MAX_VALUE : streamFloor());
+        long end = Math.min(stream.log.endIndex(), own == null ? Long.MAX_VALUE : own.scanned());
         return first.hasNext() ? first.sequence() : end + 1;
     }
 
@@ -405,17 +477,19 @@ final class SendCursor {
             dropExcess(true);
         }
         long queued = queued();
+        SubscriberFilter filter = own == null ? null : own.filter;
+        long lost = dropped + (own == null ? 0 : own.dropped());
         long rejected = filter == null ? 0 : filter.rejected();
         long unevaluated = filter == null ? 0 : filter.failed();
         boolean holdsMemory = terms.isLossless() && keptBodyBytes() > 0 && stream.memory.isAwaited();
         return new Figures.SubscriberRow(
                 name,
-                delivered + rejected + unevaluated + dropped + queued,
+                delivered + rejected + unevaluated + lost + queued,
                 delivered,
                 Math.min(failed, delivered),
                 rejected,
                 unevaluated,
-                dropped,
+                lost,
                 queued,
                 queuedBytes() + unpulledBytes(),
                 terms.limit(),
@@ -423,14 +497,18 @@ final class SendCursor {
                 terms.atLeastOnce() ? "at-least-once" : "at-most-once",
                 channels.isEmpty(),
                 (isFull() && !stream.isFinished()) || holdsMemory,
-                isWaitingForWindow());
+                isWaitingForWindow(),
+                channels.stream()
+                        .map(channel -> channel.peer.peer().id())
+                        .distinct()
+                        .toList());
     }
 
     private long pendingBodyBytes() {
         return log.endBodyBytes() - (again != null ? again : next).bodyBytes();
     }
 
-    private long unpulledBytes() {
+    long unpulledBytes() {
         return pendingBodyBytes()
                 + channels.stream()
                         .mapToLong(channel -> channel.large.offeredBytes())

@@ -7,6 +7,7 @@ import io.tidegate.internal.memory.BlockPool;
 import io.tidegate.internal.memory.PooledBlock;
 import io.tidegate.internal.settings.Keys;
 import io.tidegate.spi.MemorySupplier;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -14,6 +15,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The memory of outgoing blocks, and the news of room in it. Thread-safe, and never waits. */
@@ -44,10 +46,39 @@ public final class SendMemory {
 
     /** Leases a block, or returns null if there is no room. It may map memory. */
     public @Nullable PooledBlock tryAllocate(long length) {
+        checkOpen();
+        return pool.tryReserve(length) ? lease(length) : null;
+    }
+
+    /** Throws once the program may lease no more. */
+    public void checkOpen() {
         if (closed) {
             throw new ClosedException("the manager is closed");
         }
-        return pool.tryReserve(length) ? lease(length) : null;
+    }
+
+    /**
+     * Leases the parts of a stored event, or returns null if there is no room. One that is larger than the cap is given all
+     * the memory, and more. It may map memory.
+     */
+    public @Nullable List<PooledBlock> tryAllocateForReplay(long[] lengths) {
+        long left = LongStream.of(lengths).sum();
+        if (!pool.tryReserve(Math.min(left, pool.cap()))) {
+            return null;
+        }
+        pool.overdraw(Math.max(0, left - pool.cap()));
+        List<PooledBlock> parts = new ArrayList<>();
+        try {
+            for (long length : lengths) {
+                parts.add(pool.lease(length));
+                left -= length;
+            }
+            return parts;
+        } catch (RuntimeException e) {
+            pool.unreserve(left);
+            parts.forEach(PooledBlock::close);
+            throw e;
+        }
     }
 
     /** Returns the pool, to read its figures. */
@@ -73,15 +104,15 @@ public final class SendMemory {
         }
     }
 
-    /** Stops the leasing, and wakes those who wait. */
+    /** Stops the leasing to the program, and wakes those who wait. */
     public void close() {
         closed = true;
         released();
-        pool.close();
     }
 
     /** Frees what the publications needed while they closed. */
-    public void closeCopies() {
+    public void closePools() {
+        pool.close();
         copies.close();
     }
 

@@ -1,17 +1,19 @@
 package io.tidegate.internal.channel.send;
 
 import io.tidegate.Publication;
-import io.tidegate.internal.log.EventLog;
 import io.tidegate.internal.log.LogPosition;
 import io.tidegate.internal.memory.BlockPool;
 import io.tidegate.internal.settings.Keys;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,7 +49,7 @@ final class SpareEvents {
         List<List<Spare>> byStream = new ArrayList<>();
         boolean othersWillFree = false;
         for (PublishedStream stream : streams) {
-            if (stream.log.endBodyBytes() > 0) {
+            if (stream.mayHoldBodies()) {
                 byStream.add(stream.read(() -> list(stream, pool, length)));
                 othersWillFree |= stream.read(() -> stream.places.all.stream()
                         .anyMatch(place -> place.isLossless() && place.cursor.keptBodyBytes() > 0));
@@ -69,54 +71,59 @@ final class SpareEvents {
         long needed = stream.places.all.stream()
                 .filter(Place::isLossless)
                 .mapToLong(place -> place.cursor.streamFloor())
-                .min()
-                .orElse(Long.MAX_VALUE);
-        Map<Long, Spare> found = new TreeMap<>();
+                .reduce(stream.kept.spareUpTo(), Math::min);
+        Map<LargeEvent, Spare> found = new LinkedHashMap<>();
         Predicate<LargeEvent> isSpare = event -> event.sequence <= needed && event.spareBytes(pool) > 0;
         for (OpenOffer offer : stream.looseOffers) {
             if (isSpare.test(offer.event)) {
-                found.put(
-                        offer.event.sequence,
-                        new Spare(
-                                stream,
-                                offer.event,
-                                offer.event.spareBytes(pool),
-                                isRetained(stream, offer.event),
-                                true));
+                found.put(offer.event, spare(stream, offer.event, pool, true));
             }
         }
-        Stream<EventLog<LargeEvent>> filtered = stream.places.all.stream()
+        ToLongFunction<LargeEvent> take =
+                event -> isSpare.test(event) && found.putIfAbsent(event, spare(stream, event, pool, false)) == null
+                        ? event.spareBytes(pool)
+                        : 0;
+        List<OwnLog> lossy = stream.places.all.stream()
                 .filter(place -> !place.isLossless())
-                .flatMap(place -> Stream.ofNullable(place.cursor.filter))
-                .map(filter -> filter.log);
-        Stream.concat(Stream.of(stream.log), filtered).forEach(log -> {
+                .flatMap(place -> Stream.ofNullable(place.cursor.own))
+                .toList();
+        Stream<Set<LargeEvent>> newest =
+                lossy.stream().flatMap(own -> Stream.ofNullable(own.newest)).map(LastValues::bodies);
+        Stream.concat(Stream.of(stream.kept.bodies()), newest).forEach(bodies -> {
+            long bytes = 0;
+            for (Iterator<LargeEvent> oldest = bodies.iterator(); bytes < length && oldest.hasNext(); ) {
+                bytes += take.applyAsLong(oldest.next());
+            }
+        });
+        Stream.concat(Stream.of(stream.log), lossy.stream().map(own -> own.log)).forEach(log -> {
             long bytes = 0;
             for (LogPosition<LargeEvent> at = log.start();
                     bytes < length && at.hasNext() && at.sequence() <= needed;
                     at.advance(at.runRecords(), at.runBytes())) {
                 LargeEvent event = at.body();
-                if (event != null && isSpare.test(event) && !found.containsKey(event.sequence)) {
-                    found.put(
-                            event.sequence,
-                            new Spare(stream, event, event.spareBytes(pool), isRetained(stream, event), false));
-                    bytes += event.spareBytes(pool);
-                }
+                bytes += event == null ? 0 : take.applyAsLong(event);
             }
         });
-        return List.copyOf(found.values());
+        return found.values().stream()
+                .sorted(Comparator.comparingLong(spare -> spare.event.sequence))
+                .toList();
+    }
+
+    private static Spare spare(PublishedStream stream, LargeEvent event, BlockPool pool, boolean offered) {
+        return new Spare(stream, event, event.spareBytes(pool), stream.kept.retains(event), offered);
     }
 
     private static void giveUp(Spare spare, BlockPool pool) {
         PublishedStream stream = spare.stream;
         long sequence = spare.event.sequence;
         stream.change(() -> {
-            stream.retained.skipTo(sequence);
+            stream.kept.giveUp(spare.event);
             for (Place place : List.copyOf(stream.places.all)) {
                 if (!place.isLossless()) {
                     stream.places.pump(place);
                 }
                 if (place.index >= 0 && place.cursor.terms.drops()) {
-                    place.cursor.dropThrough(sequence);
+                    place.cursor.giveUp(spare.event);
                     stream.places.pump(place);
                 } else if (place.index >= 0 && !place.isLossless() && place.cursor.isPending(sequence)) {
                     stream.places.departures.cutOff(place);
@@ -136,10 +143,6 @@ final class SpareEvents {
                     stream.settings.get(Keys.RETAIN),
                     pool.setting());
         }
-    }
-
-    private static boolean isRetained(PublishedStream stream, LargeEvent event) {
-        return event.sequence > stream.retainedFrom();
     }
 
     private static long bytes(List<Spare> events) {

@@ -5,6 +5,7 @@ import io.tidegate.internal.channel.SubscribeOptions;
 import io.tidegate.internal.wire.Messages;
 import io.tidegate.internal.wire.StreamNames;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** A subscriber's request for a stream or a pattern, which may outlast its connection. It belongs to the loop. */
@@ -33,8 +34,10 @@ final class StandingRequest {
     /** How many streams have ended without its subscriber's ever having had a channel of them. */
     long unseenEnds;
 
-    /** While it is being answered: the last event that its subscriber has had of each publication. */
-    Map<Long, Long> resumes = Map.of();
+    /** How far its subscriber had come with each publication, until that opens a channel. For any thread. */
+    final Map<Long, Messages.Resume> resumes = new ConcurrentHashMap<>(1);
+
+    int keptResumes;
 
     private long missedStreams;
     private long missedEvents;
@@ -57,12 +60,12 @@ final class StandingRequest {
 
     /** Returns the number by which its subscriber knows a publication. */
     long identityOf(PublishedStream stream) {
-        return dialled != null ? dialled.identity : stream.identity;
+        return dialled != null ? dialled.identity : stream.store != null ? stream.store.identity : stream.identity;
     }
 
-    /** Returns the sequence of the last event that its subscriber had of a publication before a break, or 0. */
-    long resumesAfter(PublishedStream stream) {
-        return resumes.getOrDefault(identityOf(stream), 0L);
+    /** Returns how far its subscriber had come with a publication before a break, if it had that. */
+    Messages.@Nullable Resume takeResume(PublishedStream stream) {
+        return resumes.remove(identityOf(stream));
     }
 
     /** A stream has come and gone, and its subscriber has never heard of it. */

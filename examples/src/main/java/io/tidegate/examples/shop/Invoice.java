@@ -1,0 +1,4 @@
+package io.tidegate.examples.shop;
+
+/** What billing makes of an order. */
+public record Invoice(String till, long order, long centsWithTax) {}
