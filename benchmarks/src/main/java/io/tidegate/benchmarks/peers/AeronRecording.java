@@ -34,6 +34,7 @@ public final class AeronRecording extends Peer {
     public static final List<String> JVM_FLAGS = AeronIpc.JVM_FLAGS;
 
     private static final String FINISHED = "finished";
+    private static final String CONTROL = "aeron:ipc?term-length=64k";
     private static final int TICKS = 1;
     private static final int FIRST_REPLAY = 1000;
     private static final int FRAGMENTS_PER_POLL = 256;
@@ -52,6 +53,7 @@ public final class AeronRecording extends Peer {
                         .mediaDriverAgentInvoker(driver.sharedAgentInvoker())
                         .archiveDir(trial.folder().resolve("archive").toFile())
                         .controlChannelEnabled(false)
+                        .archiveClientContext(new AeronArchive.Context().controlResponseChannel(CONTROL))
                         .replicationChannel("aeron:udp?endpoint=localhost:0")
                         .recordingEventsEnabled(false)
                         .threadingMode(ArchiveThreadingMode.SHARED)
@@ -70,8 +72,8 @@ public final class AeronRecording extends Peer {
         try (Aeron aeron = AeronIpc.connect(true, Rendezvous.await(trial, ADDRESS), null);
                 AeronArchive archive = AeronArchive.connect(new AeronArchive.Context()
                         .aeron(aeron)
-                        .controlRequestChannel("aeron:ipc?term-length=64k")
-                        .controlResponseChannel("aeron:ipc?term-length=64k"))) {
+                        .controlRequestChannel(CONTROL)
+                        .controlResponseChannel(CONTROL))) {
             var writer = new TickWriter(
                     aeron,
                     archive.addRecordedExclusivePublication(
