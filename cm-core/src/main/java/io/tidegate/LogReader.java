@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p><b>Threads.</b> One thread at a time may use it.
  *
- * <p><b>Ownership.</b> Close it. An event's blocks count against {@code memory.send}, and are lent until {@link #next}, {@link
+ * <p><b>Ownership.</b> Close it. An event's blocks are lent until {@link #next}, {@link
  * #nextTime} or {@link #close} is called.
  *
  * @param <T> the event type

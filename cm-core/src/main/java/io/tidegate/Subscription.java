@@ -95,7 +95,7 @@ public interface Subscription<T> extends AutoCloseable {
     void add(Contact publisher);
 
     /**
-     * Unsubscribes from one publisher or folder, and gives up the place there. A few events that have arrived may still be
+     * Unsubscribes from one publisher or folder, and gives up the place there unless a log stores it. A few events that have arrived may still be
      * delivered.
      *
      * @return whether the contact had been given to {@code from} or {@link #add}

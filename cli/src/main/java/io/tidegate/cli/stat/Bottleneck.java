@@ -52,7 +52,17 @@ final class Bottleneck {
                 .flatMap(look ->
                         diskOf(look).map(cause -> "Bottleneck: " + look.now().name() + ". " + cause).stream())
                 .findFirst()
-                .orElse("No bottleneck: every subscriber keeps up.");
+                .orElseGet(this::describeNone);
+    }
+
+    private String describeNone() {
+        return looks.values().stream()
+                .flatMap(Bottleneck::lagsBehind)
+                .filter(drag -> drag.subscriber.queued() > 0)
+                .max(Comparator.comparingLong(drag -> drag.subscriber.queued()))
+                .map(drag -> "No process that answers holds another up. "
+                        + drag.lag.describe(drag.stream, drag.subscriber, drag.publisher.interval()))
+                .orElse("No bottleneck among the processes that answer.");
     }
 
     private String blame(Drag drag) {
@@ -110,8 +120,14 @@ final class Bottleneck {
         return drag.subscriber.peers().stream().flatMap(id -> Stream.ofNullable(looks.get(id)));
     }
 
-    /** One that is away from a log, or has nothing waiting, keeps nobody from anything. */
+    /** One that asked for drops, or is away from a log, keeps nobody from anything. */
     private static Stream<Drag> dragsOn(Look look) {
+        return lagsBehind(look)
+                .filter(drag -> drag.subscriber.holdingUp()
+                        || (drag.lag != Lag.AWAY && drag.subscriber.overflow().equals("block")));
+    }
+
+    private static Stream<Drag> lagsBehind(Look look) {
         return look.publications().stream()
                 .flatMap(publication -> Look.subscribers(publication).stream()
                         .map(change -> new Drag(
@@ -119,6 +135,6 @@ final class Bottleneck {
                                 publication.now().stream(),
                                 change.now(),
                                 Lag.of(change, look.now().holdingPulls()))))
-                .filter(drag -> drag.lag != Lag.NONE && (drag.lag != Lag.AWAY || drag.subscriber.holdingUp()));
+                .filter(drag -> drag.lag != Lag.NONE);
     }
 }

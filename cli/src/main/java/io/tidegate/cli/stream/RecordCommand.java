@@ -38,6 +38,6 @@ public final class RecordCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        return new StreamTaker(stream, source).run(manager -> new Recording(manager, stream, folder));
+        return new StreamTaker(stream, source).run(session -> new Recording(session, stream, folder));
     }
 }

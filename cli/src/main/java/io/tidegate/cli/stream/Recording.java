@@ -2,14 +2,16 @@ package io.tidegate.cli.stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tidegate.ConnectionManager;
 import io.tidegate.DynamicEvent;
 import io.tidegate.EventInfo;
 import io.tidegate.Publication;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Units;
+import io.tidegate.cli.base.InputException;
+import io.tidegate.cli.base.Session;
 import java.net.URLEncoder;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -25,7 +27,7 @@ final class Recording implements EventSink {
     /** How far the taking may be ahead of the disk. */
     private static final int UNSYNCED_EVENTS = 1 << 17;
 
-    private final ConnectionManager manager;
+    private final Session session;
     private final Path folder;
     private final boolean pattern;
     private final Map<String, Publication<DynamicEvent>> logs = new LinkedHashMap<>();
@@ -33,12 +35,14 @@ final class Recording implements EventSink {
 
     private record Unsynced(Publication<DynamicEvent> log, long sequence, Runnable then) {}
 
-    /** The subscription must be there, and its manager listening if it is to, or it would take this recording's own streams. */
-    Recording(ConnectionManager manager, String stream, Path folder) {
-        this.manager = manager;
+    /** It checks the folder at once, so that a mistake uses up no stream. */
+    Recording(Session session, String stream, Path folder) {
+        this.session = session;
         this.folder = folder;
         pattern = stream.contains("*");
-        if (!pattern) {
+        if (Files.exists(folder) && !Files.isDirectory(folder)) {
+            throw new InputException(folder + " is a file; name a folder for the log");
+        } else if (!pattern) {
             logOf(stream);
         }
         var syncer = new Thread(this::finishReceipts, "tidegate-record");
@@ -48,6 +52,20 @@ final class Recording implements EventSink {
 
     @Override
     public void write(DynamicEvent event, EventInfo info) {
+        try {
+            store(event, info);
+        } catch (TidegateException e) {
+            throw failed(e);
+        }
+    }
+
+    /** A publisher takes a close for a subscriber that wanted no more, so this one dies instead. */
+    private TidegateException failed(TidegateException failure) {
+        session.abandon();
+        return failure;
+    }
+
+    private void store(DynamicEvent event, EventInfo info) {
         Publication<DynamicEvent> log = logOf(info.stream());
         log.reportGap(info.missed(), info.restarted());
         if (info.redelivered()) {
@@ -70,7 +88,8 @@ final class Recording implements EventSink {
         return logs.computeIfAbsent(stream, unused -> {
             // A stream's name may hold slashes, or be "..", and must not lead out of the folder.
             Path own = pattern ? folder.resolve(URLEncoder.encode(stream, UTF_8).replaceFirst("^\\.", "%2E")) : folder;
-            return manager.publish(stream, DynamicEvent.class, AttrList.empty().with("log", own));
+            return session.manager()
+                    .publish(stream, DynamicEvent.class, AttrList.empty().with("log", own));
         });
     }
 
@@ -91,6 +110,8 @@ final class Recording implements EventSink {
                 next.log.awaitStored(next.sequence, Units.FOREVER);
                 next.then.run();
             }
+        } catch (TidegateException e) {
+            throw failed(e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -81,7 +81,9 @@ public final class ReplayCommand implements Callable<Integer> {
         AttrList settings = target.isGiven() ? target.check() : target.manager.settings();
         try (Session session = Session.open(start == null ? settings : settings.with("start", start));
                 var logs = new MergedLogs(session.manager(), folder)) {
-            if (target.isGiven()) {
+            if (session.setting("log").isPresent()) {
+                throw new InputException("replay keeps no log; copy the folder, or record the replay");
+            } else if (target.isGiven()) {
                 publish(session, logs);
             } else {
                 print(logs, Output.standard());

@@ -82,6 +82,7 @@ final class SourceOptions {
     TraceOption trace = new TraceOption();
 
     private List<Contact> contacts = List.of();
+    private @Nullable Contact listening;
 
     /** Checks the options, and returns the manager's settings. */
     AttrList check() {
@@ -114,6 +115,11 @@ final class SourceOptions {
         return contacts.stream().anyMatch(Contact::isFolder);
     }
 
+    /** It comes first, as a manager that does not listen would give the subscription its own streams. */
+    void listenIfAsked(Session session) {
+        listening = dials() ? null : session.listen();
+    }
+
     Subscription<DynamicEvent> subscribe(Session session, String stream) {
         SubscriptionBuilder<DynamicEvent> builder = session.manager().subscribe(stream, DynamicEvent.class);
         if (where != null) {
@@ -132,8 +138,7 @@ final class SourceOptions {
                     "waiting for the publisher of '" + stream + "' at " + String.join(", ", from), builder::open);
         }
         Subscription<DynamicEvent> subscription = builder.open();
-        Contact contact = session.listen();
-        Messages.say("waiting for " + Messages.count(publishers, "publisher") + " of '" + stream + "' at " + contact);
+        Messages.say("waiting for " + Messages.count(publishers, "publisher") + " of '" + stream + "' at " + listening);
         return subscription;
     }
 }

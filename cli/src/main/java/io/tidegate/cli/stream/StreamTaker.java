@@ -34,7 +34,7 @@ final class StreamTaker {
 
     /** Opens a sink. */
     interface SinkMaker {
-        EventSink open(ConnectionManager manager) throws IOException;
+        EventSink open(Session session) throws IOException;
     }
 
     StreamTaker(String stream, SourceOptions options) {
@@ -51,8 +51,9 @@ final class StreamTaker {
             session.manager().onNotice(gaps::note);
             session.manager().onNotice(unevaluated::note);
             try (gaps) {
+                options.listenIfAsked(session);
+                EventSink sink = sinks.open(session);
                 Subscription<DynamicEvent> subscription = options.subscribe(session, stream);
-                EventSink sink = sinks.open(session.manager());
                 take(session.manager(), subscription, gaps, sink);
                 if (options.where != null) {
                     accounts = session.manager().statistics().subscriptions();

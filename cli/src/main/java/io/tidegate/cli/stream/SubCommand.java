@@ -46,7 +46,7 @@ public final class SubCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        return new StreamTaker(stream, source).run(manager -> new Printer(Output.standard()));
+        return new StreamTaker(stream, source).run(session -> new Printer(Output.standard()));
     }
 
     private final class Printer implements EventSink {

@@ -54,32 +54,36 @@ public final class BlockAllocator {
                     + " bytes) can never fit in memory.send=" + Units.formatSize(cap) + "; raise that setting");
         }
         PooledBlock block = memory.tryAllocate(length);
-        return block != null ? block : await(length, patience, () -> memory.tryAllocate(length));
+        return block != null ? block : await(memory.pool(), length, patience, () -> memory.tryAllocate(length));
     }
 
     /** Leases the parts of a stored event, of any size. */
     List<PooledBlock> allocateParts(long[] lengths) {
-        return await(Math.min(LongStream.of(lengths).sum(), memory.pool().cap()), limit, () -> {
-            memory.checkOpen();
-            return memory.tryAllocateForReplay(lengths);
-        });
+        return await(
+                memory.replayPool(),
+                Math.min(LongStream.of(lengths).sum(), memory.pool().cap()),
+                limit,
+                () -> {
+                    memory.checkOpen();
+                    return memory.tryAllocateForReplay(lengths);
+                });
     }
 
-    private <R> R await(long length, RoomWait.Limit patience, Supplier<@Nullable R> attempt) {
+    private <R> R await(BlockPool pool, long length, RoomWait.Limit patience, Supplier<@Nullable R> attempt) {
         memory.countWaiters(1);
         try {
-            return await(length, new RoomWait(loop, "allocate", patience), attempt);
+            return await(pool, length, new RoomWait(loop, "allocate", patience), attempt);
         } finally {
             memory.countWaiters(-1);
         }
     }
 
-    private <R> R await(long length, RoomWait wait, Supplier<@Nullable R> attempt) {
+    private <R> R await(BlockPool pool, long length, RoomWait wait, Supplier<@Nullable R> attempt) {
         while (true) {
             long seen = memory.changed.epoch();
             R block = attempt.get();
             if (block == null && streams.mayGiveWay()) {
-                loop.call(() -> streams.giveWay(memory.pool(), length));
+                loop.call(() -> streams.giveWay(pool, length));
                 block = attempt.get();
             }
             if (block != null) {
@@ -90,12 +94,11 @@ public final class BlockAllocator {
                     .map(PeerLink.class::cast)
                     .toList();
             boolean forWindow = holders.stream().anyMatch(PeerLink::isPeerShut);
-            wait.await(memory.changed, seen, holders, forWindow, () -> shortage(length, holders));
+            wait.await(memory.changed, seen, holders, forWindow, () -> shortage(pool, length, holders));
         }
     }
 
-    private String shortage(long length, List<PeerLink> holders) {
-        BlockPool pool = memory.pool();
+    private static String shortage(BlockPool pool, long length, List<PeerLink> holders) {
         String by = holders.isEmpty() ? "" : " by " + holders.get(0).who() + (holders.size() > 1 ? " and others" : "");
         return Units.formatSize(pool.reserved()) + " of memory.send=" + Units.formatSize(pool.cap())
                 + " is in blocks that are open, unhandled, read in place or not yet pulled" + by

@@ -38,6 +38,7 @@ public final class StoreReader implements Closeable {
     private int at;
     private int left;
     private long formatChanges;
+    private long overtaken;
     private Gaps gaps = Gaps.NONE;
 
     /** What a log holds, as far as it is stored. */
@@ -51,8 +52,12 @@ public final class StoreReader implements Closeable {
 
     /** Looks at a log that this process does not write. */
     public static Contents inspect(LogFolder folder) throws IOException {
+        PlacesFile known = PlacesFile.read(folder); // first, as a writer may be going on
         NavigableSet<Long> segments = segments(folder);
         LogTail tail = LogTail.find(folder, segments.last());
+        if (known != null) {
+            known.check(tail.segment().identity(), tail.next() - 1);
+        }
         return new Contents(tail.segment().stream(), segments.first(), tail.next() - 1);
     }
 
@@ -126,6 +131,11 @@ public final class StoreReader implements Closeable {
     /** Returns what was lost before the next record: by the stream's source, and by deletion ahead of this reader. */
     public Gaps gaps() {
         return gaps;
+    }
+
+    /** Returns how many of those were lost to deletion. */
+    public long overtaken() {
+        return overtaken;
     }
 
     public Format format(int id) throws IOException {
@@ -289,6 +299,7 @@ public final class StoreReader implements Closeable {
                 offset = opened.header.size();
                 following = first;
                 nextSegment = Objects.requireNonNullElse(segments.higher(first), Long.MAX_VALUE);
+                overtaken += Math.max(0, first - wanted);
                 gaps = first > wanted ? gaps.plus(first - wanted, false) : gaps;
                 wanted = Math.max(wanted, first);
                 formats.clear();

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.BitSet;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,7 @@ public final class StoreWriter implements Closeable {
     private final LogFolder folder;
     private final Closeable lock;
     private final LogKeep keep;
+    private final Map<String, PlacesFile.Position> places;
     private final ByteBuffer buffer = SegmentWriter.newBuffer();
     private final BitSet described = new BitSet();
     /** The segments before the current one, by first sequence. Sizes and times are known only under a limit. */
@@ -51,7 +53,8 @@ public final class StoreWriter implements Closeable {
         this.lock = lock;
         this.keep = keep;
         NavigableSet<Long> segments = SegmentHeader.list(folder);
-        if (segments.isEmpty() && folder.list().contains(PlacesFile.NAME)) {
+        PlacesFile known = PlacesFile.read(folder);
+        if (segments.isEmpty() && known != null) {
             throw new IOException("its events have been deleted, but not its file " + PlacesFile.NAME
                     + "; restore them, or delete that too to begin a new log");
         } else if (segments.isEmpty()) {
@@ -66,6 +69,10 @@ public final class StoreWriter implements Closeable {
             throw new IOException("it holds stream " + tail.segment().stream() + ", not " + stream
                     + "; give each stream a folder of its own");
         }
+        if (known != null) {
+            known.check(tail.segment().identity(), tail.next() - 1);
+        }
+        places = known == null ? Map.of() : known.places();
         listFinished(segments, tail.segment());
         segment = new SegmentWriter(folder, tail.segment(), tail.end(), buffer);
         next = tail.next();
@@ -95,6 +102,16 @@ public final class StoreWriter implements Closeable {
     /** Returns the sequence of the oldest event that is kept, or else of the next. */
     public long firstSequence() {
         return finished.isEmpty() ? segment.header.first() : finished.firstKey();
+    }
+
+    /** Returns the places as they were when it was opened. */
+    public Map<String, PlacesFile.Position> placesAtOpening() {
+        return places;
+    }
+
+    /** Replaces the places, and notes with them what is synced. This is allowed after a failure. */
+    public void savePlaces(Map<String, PlacesFile.Position> now) throws IOException {
+        new PlacesFile(identity(), lastSynced, now).write(folder);
     }
 
     public long lastSequence() {

@@ -69,15 +69,15 @@ class RowsTest {
                 .isEqualTo("{'name':'1@a','id':'007','takenAtMillis':1,'uptimeNanos':2,'sendMemoryUsed':3,"
                         + "'sendMemoryCap':4,'receiveMemoryUsed':5,'receiveMemoryCap':6,'holdingPulls':true,"
                         + "'connections':[{'name':'2@b','id':'ff','address':'b:7','transport':'socket'}],"
-                        + "'publications':[{'stream':'s','submitted':7,'ended':true,'subscribers':[{'name':'2@b',"
+                        + "'publications':[{'stream':'s','submitted':7,'ended':true,'log':'/logs/s','stored':6,'waitingForLog':true,'subscribers':[{'name':'2@b',"
                         + "'submitted':8,'delivered':9,'failed':1,'filtered':10,'unevaluated':27,'dropped':11,'queued':12,'backlogBytes':13,"
                         + "'queueLimit':14,'overflow':'block','delivery':'at-most-once','away':false,"
-                        + "'holdingUp':true,'waitingForWindow':false}]},"
-                        + "{'stream':'t','submitted':9223372036854775807,'ended':false,'subscribers':[]}],"
-                        + "'subscriptions':[{'stream':'u*','received':15,'handled':16,'failed':1,'missed':17,'queued':18,'evaluated':28,'unevaluated':29,"
+                        + "'holdingUp':true,'waitingForWindow':false,'peers':['ff']}]},"
+                        + "{'stream':'t','submitted':9223372036854775807,'ended':false,'log':'','stored':0,'waitingForLog':false,'subscribers':[]}],"
+                        + "'subscriptions':[{'stream':'u*','subscriber':'billing','received':15,'handled':16,'failed':1,'missed':17,'queued':18,'evaluated':28,'unevaluated':29,'handlerNanos':30,"
                         + "'publishers':['2@b','3@c']}],'pulls':{'schedule':'pull.rate=1','nextWindowNanos':19,"
                         + "'shortfall':null,'waiting':20,'backlogBytes':21,'chunksInFlight':22,'holdingPublishers':23,"
-                        + "'pulledEvents':24,'pulledBytes':25,'failures':26}}");
+                        + "'pulledEvents':24,'pulledBytes':25,'failures':26,'windowNanos':31,'pullNanos':32}}");
     }
 
     @Test

@@ -14,6 +14,7 @@ import io.tidegate.tests.support.Child;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -201,6 +202,18 @@ class RecordTest extends CommandFixture {
         assertThat(out.lines().map(DynamicEvent::fromJson).map(line -> line.get("stream") + " " + line.get("sequence")))
                 .containsExactly("a/b 1", ".. 1", "a/b 2");
         assertThat(folder.resolve("log").toFile().list()).containsExactlyInAnyOrder("%2E.", "a%2Fb");
+    }
+
+    @Test
+    void aRecorderThatCannotWriteFailsItsPublisherAndOneWithABadFolderTakesNothing() throws IOException {
+        write("in", events(5));
+        Files.createDirectories(folder.resolve("log"));
+        write("log/s", "a file where the stream's folder would be");
+        Child pub = tidegate("pub s in --contact-file c");
+
+        assertFails(tidegate("record s in --from c"), 2, "is a file");
+        assertThat(tidegate("record '*' log --from c").awaitExit()).isOne();
+        assertThat(pub.awaitExit()).as("%s", pub).isOne();
     }
 
     @Test

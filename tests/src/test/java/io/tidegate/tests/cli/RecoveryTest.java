@@ -34,7 +34,8 @@ class RecoveryTest extends CommandFixture {
         assertSucceeds(again);
         assertThat(sub.awaitExit()).as("%s", sub).isEqualTo(1);
         assertThat(sub.out()).isEqualTo(events(1) + events(2));
-        assertThat(complaints(sub)).hasSize(2).last().asString().contains("has restarted as " + again.pid() + "@");
+        assertThat(complaints(sub)).hasSize(3);
+        assertThat(sub.err()).contains("has restarted as " + again.pid() + "@", "whatever was not sent is lost");
     }
 
     @Test

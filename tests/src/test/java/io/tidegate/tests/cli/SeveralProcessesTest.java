@@ -13,6 +13,7 @@ import io.tidegate.attr.AttrList;
 import io.tidegate.tests.support.Child;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -91,11 +92,11 @@ class SeveralProcessesTest extends CommandFixture {
                 .from(contactOf("filter"))
                 .onEvent(count -> Thread.sleep(PATIENCE.toMillis()));
         filter.subscribe("raw", Count.class).from(contactOf("source")).onEvent(count -> clean.submit(count));
+        CompletableFuture.runAsync(() -> LongStream.range(0, 1000).forEach(n -> raw.submit(new Count(n), PATIENCE)));
         patiently()
-                .until(() -> LongStream.range(0, 1000).anyMatch(n -> raw.trySubmit(new Count(n)) == 0)
-                        && clean.statistics().get(0).holdingUp()
-                        && raw.statistics().get(0).delivered() == clean.lastSequence()
-                        && raw.trySubmit(new Count(0)) == 0);
+                .until(() -> clean.statistics().get(0).holdingUp()
+                        && raw.statistics().get(0).holdingUp()
+                        && raw.statistics().get(0).delivered() == clean.lastSequence());
 
         String out =
                 tidegate("stat run/ --attrs connect-timeout=45s").awaitSuccess().out();

@@ -63,13 +63,13 @@ class ShopTest {
         for (String signal : List.of("KILL", "TERM")) {
             Collections.shuffle(order, random);
             for (String service : order) {
-                running.get(service).awaitOut("\n");
+                running.get(service).awaitOut(" ");
                 stop(service, signal);
                 start(service, Long.MAX_VALUE);
             }
         }
         for (String till : List.of("east", "west")) {
-            running.get(till).awaitOut("\n");
+            running.get(till).awaitOut(" ");
             stop(till, "KILL");
             long last = confirmed.merge(till, 5L, Long::sum);
             start(till, last).awaitOut("all " + last + " orders are stored");
@@ -77,7 +77,7 @@ class ShopTest {
 
         for (String till : List.of("east", "west")) {
             long last = confirmed.get(till);
-            running.get("board").awaitOut(till + " is at order " + last + "\n");
+            running.get("board").awaitOut(till + " is at order " + last);
             patiently()
                     .until(() -> ledgerOf(till).size() == last
                             && ledgerOf("billing").stream()

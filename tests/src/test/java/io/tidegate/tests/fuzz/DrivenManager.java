@@ -11,6 +11,7 @@ import io.tidegate.internal.connection.PeerConnection;
 import io.tidegate.internal.handshake.Opened;
 import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.manager.Manager;
+import io.tidegate.internal.store.Disks;
 import io.tidegate.spi.Carrier;
 import io.tidegate.spi.Terms;
 import io.tidegate.spi.UnavailableException;
@@ -42,9 +43,9 @@ final class DrivenManager implements AutoCloseable {
     private final Carrier carrier;
 
     DrivenManager() throws ReflectiveOperationException {
-        var constructor = Manager.class.getDeclaredConstructor(AttrList.class);
+        var constructor = Manager.class.getDeclaredConstructor(AttrList.class, Disks.class);
         constructor.setAccessible(true);
-        api = constructor.newInstance(SETTINGS);
+        api = constructor.newInstance(SETTINGS, Disks.REAL);
         loop = (Loop) field(api, "loop").get(api);
         field(loop, "driver").set(loop, Thread.currentThread());
         turns = field(loop, "turns").get(loop);

@@ -112,6 +112,32 @@ class DiskFaultsTest {
     }
 
     @Test
+    void theLossOfTheLastSegmentIsAnError() {
+        record(40, "64KiB");
+        disk.remove(disk.segments().get(disk.segments().size() - 1));
+        try (ConnectionManager manager = disk.open("")) {
+            assertThatThrownBy(() -> Sample.read(manager, LOG, ""))
+                    .hasMessageContaining("to 40 were stored and are missing");
+            assertThatThrownBy(() -> publish(manager, "")).hasMessageContaining("to 40 were stored and are missing");
+        }
+    }
+
+    @Test
+    void aSubscriberThatJoinedAfterEventsWhichWereNeverStoredGetsThoseThatTakeTheirSequences() {
+        try (ConnectionManager manager = disk.open("")) {
+            Publication<Sample> failing = publish(manager, "");
+            disk.leaveRoom(0);
+            failing.submitAll(List.of(Sample.of(91), Sample.of(92)));
+            Subscription<Sample> subscription = subscribe(manager, "");
+            assertThatThrownBy(failing::close).hasMessageContaining("No space left");
+            disk.leaveRoom(Long.MAX_VALUE);
+            Sample.submitRange(publish(manager, ""), 1, 3);
+
+            assertThat(Sample.take(subscription, 3)).containsExactly(1L, 2L, 3L);
+        }
+    }
+
+    @Test
     void aFullDiskIsAClearErrorAndTheLogStaysReadableAndGoesOnOnceThereIsRoom() {
         record(2, "forever");
         ConnectionManager manager = disk.open("");
@@ -125,8 +151,10 @@ class DiskFaultsTest {
         assertThatThrownBy(events::end).hasMessageContaining("No space left");
         assertThat(events.health().state()).isEqualTo(Health.State.FAILED);
         events.awaitStored(2, PATIENCE);
-        assertThat(Sample.take(subscribe(manager, "start=earliest, subscriber=late"), 2))
-                .containsExactly(1L, 2L);
+        assertThat(Sample.take(subscribe(manager, "start=earliest"), 2)).containsExactly(1L, 2L);
+        assertThatThrownBy(() ->
+                        subscribe(manager, "start=earliest, subscriber=late").next(PATIENCE))
+                .hasMessageContaining("No space left");
         assertThat(Sample.read(manager, LOG, "")).hasSize(2);
         assertThatThrownBy(manager::close).hasMessageContaining("No space left");
 
@@ -161,7 +189,7 @@ class DiskFaultsTest {
     }
 
     @Test
-    void aSizeLimitIsKeptAndASubscriberThatIsOvertakenSeesTheGap() {
+    void aSizeLimitIsKeptAndBothEndsAreToldOfASubscriberThatIsOvertaken() {
         try (ConnectionManager manager = disk.open("")) {
             publish(manager, "");
             subscribe(manager, "subscriber=slow");
@@ -169,13 +197,16 @@ class DiskFaultsTest {
         record(400, "64KiB");
         assertThat(disk.segments().stream().mapToInt(disk::sizeOf).sum()).isBetween(48 << 10, (64 << 10) + 56);
         try (ConnectionManager manager = disk.open("")) {
-            publish(manager, "");
+            Publication<Sample> events = publish(manager, "");
             Subscription<Sample> slow = subscribe(manager, "subscriber=slow");
             Subscription<Sample> fresh = subscribe(manager, "start=earliest");
 
             long first = slow.next(PATIENCE).id();
             assertThat(slow.info().missed()).isPositive().isEqualTo(first - 1);
             assertThat(Sample.take(fresh, 1)).containsExactly(first);
+            assertThat(events.statistics().get(0).dropped()).isEqualTo(first - 1);
+            assertThatThrownBy(() -> events.awaitHandled(1, PATIENCE))
+                    .hasMessageContaining("were deleted before subscriber slow");
         }
     }
 

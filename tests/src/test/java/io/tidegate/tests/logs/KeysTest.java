@@ -138,6 +138,7 @@ class KeysTest {
         Subscription<Sample> subscription = subscriber("").open();
         submit("ab");
         Sample.take(subscription, 2);
+        events.awaitHandled(2, PATIENCE);
         line.suspend();
         patiently().until(() -> events.subscribers() == 0);
         submit("bcbb");

@@ -15,7 +15,9 @@ import io.tidegate.attr.AttrList;
 import io.tidegate.tests.support.Rig;
 import io.tidegate.tests.support.Route;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -223,7 +225,108 @@ abstract class StoredStreams {
         assertThat(events.poll(Rig.MOMENT)).isNull();
         shut.close();
         assertThat(Sample.take(events, 1)).containsExactly(1L);
-        patiently().until(() -> second.manager.statistics().sendMemoryUsed() == 0);
+        second.events.awaitHandled(1, PATIENCE);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aNamedPlaceOutlastsTheEndOfAPublicationAndItsRemoval(boolean removes) {
+        Run first = run("");
+        Subscription<Sample> events = subscriber("subscriber=a").open();
+        Sample.submitRange(first.events, 1, 3);
+        Sample.take(events, 3);
+        if (removes) {
+            events.remove(Contact.of(rig.file("p.contact")));
+        } else {
+            first.events.end();
+            events.awaitEnd(PATIENCE);
+        }
+        patiently().until(() -> first.events.subscribers() == 0);
+        first.manager.close();
+        Sample.submitRange(run("").events, 4, 6);
+
+        assertThatThrownBy(subscriber("subscriber=a").where("id > 5")::open)
+                .hasMessageContaining("which had no where expression");
+        assertThat(Sample.take(subscriber("subscriber=a").open(), 3)).containsExactly(4L, 5L, 6L);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "start=earliest"})
+    void aLogIsKnownAgainUnderAnotherContactFile(String settings) {
+        Subscription<Sample> events = rig.manager("redial-timeout=1h")
+                .subscribe("s", Sample.class, AttrList.parse(settings))
+                .from(Contact.folder(rig.file("run")))
+                .open();
+        for (int run = 0; run < 4; run++) {
+            try (ConnectionManager manager = rig.manager("")) {
+                Publication<Sample> log =
+                        manager.publish("s", Sample.class, AttrList.empty().with("log", rig.file("log")));
+                Sample.submitRange(log, 2 * run + 1, 2 * run + 2);
+                if (run != 1) {
+                    manager.listen(AttrList.empty()
+                            .with("contact-file", rig.file("run").resolve(run + ".contact")));
+                    assertThat(Sample.take(events, run == 2 ? 4 : 2))
+                            .isEqualTo(Sample.range(run == 2 ? 3 : 2 * run + 1, 2 * run + 2));
+                }
+                if (run == 3) {
+                    log.end();
+                    assertThat(events.next(PATIENCE)).isNull();
+                }
+            }
+        }
+    }
+
+    @Test
+    void aSubscriberWithNoNameBeginsAtItsStartThoughAnothersPlaceIsVacant() {
+        Run run = run("delivery=at-least-once");
+        Sample.submitRange(run.events, 1, 3);
+        for (int i = 0; i < 2; i++) {
+            try (Subscription<Sample> events = subscriber("start=earliest").open()) {
+                assertThat(Sample.take(events, 3)).containsExactly(1L, 2L, 3L);
+            }
+            patiently().until(() -> run.events.subscribers() == 0);
+        }
+    }
+
+    @Test
+    void aSubscriberThatBeganAtAnInstantAndHasHandledNothingBeginsThereAgain() {
+        Run first = run("close-timeout=100ms");
+        Sample.submitRange(first.events, 1, 5);
+        first.events.awaitStored(5, PATIENCE);
+        Subscription<Sample> events =
+                subscriber("delivery=at-least-once, start=" + Instant.now()).open();
+        first.events.awaitStored(first.events.submit(Sample.of(6)), PATIENCE);
+        events.next(PATIENCE);
+        events.info().defer();
+        first.manager.close();
+        run("close-timeout=100ms");
+
+        assertThat(Sample.take(events, 1)).containsExactly(6L);
+        assertThat(events.info().redelivered()).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"drop-oldest", "disconnect", "latest"})
+    void aLossySubscriberGetsAllOfAReplayThatItAsksFor(String overflow) {
+        Run run = run("");
+        Sample.submitRange(run.events, 1, 5000);
+
+        assertThat(Sample.take(
+                        subscriber("start=earliest, queue=4KiB, overflow=" + overflow)
+                                .open(),
+                        5000))
+                .isEqualTo(Sample.range(1, 5000));
+    }
+
+    @Test
+    void manyStalledSubscribersTakeNoMemoryFromThePublisherNorAllFromTheOthers() {
+        Run run = run("memory.send=16MiB, close-timeout=100ms");
+        for (int i = 0; i < 9; i++) {
+            subscriber("subscriber=stalled" + i).open();
+        }
+        LongStream.rangeClosed(1, 80).forEach(id -> Sample.submit(run.manager, run.events, id, "k", 0, 1 << 19));
+
+        assertThat(Sample.take(subscriber("start=earliest").open(), 80)).isEqualTo(Sample.range(1, 80));
     }
 
     @Test

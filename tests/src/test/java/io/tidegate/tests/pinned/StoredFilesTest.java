@@ -2,7 +2,12 @@ package io.tidegate.tests.pinned;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tidegate.Block;
+import io.tidegate.ConnectionManager;
 import io.tidegate.Contact;
+import io.tidegate.LogReader;
+import io.tidegate.Publication;
+import io.tidegate.Subscription;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
 import io.tidegate.cli.Main;
@@ -11,6 +16,9 @@ import java.io.IOException;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -18,6 +26,8 @@ import org.junit.jupiter.api.io.TempDir;
 class StoredFilesTest {
     private static final Path FOLDER =
             Path.of(System.getProperty("tidegate.root"), "tests/src/test/resources/pinned/1");
+
+    record Entry(String sensor, double value, Block samples) {}
 
     @Test
     void theContactStringIsReadAndWrittenAsItWas() throws IOException {
@@ -35,6 +45,35 @@ class StoredFilesTest {
         read.setAccessible(true);
 
         assertRecordedContact((Contact) read.invoke(null, FOLDER.resolve("contact.json")));
+    }
+
+    @Test
+    void theLogIsReadAndContinuedWithItsPlaces(@TempDir Path folder) throws IOException {
+        try (Stream<Path> files = Files.list(FOLDER.resolve("log"))) {
+            for (Path file : files.toList()) {
+                Files.copy(file, folder.resolve(file.getFileName()));
+            }
+        }
+        try (ConnectionManager manager = ConnectionManager.open();
+                LogReader<Entry> log = manager.readLog(folder, Entry.class)) {
+            assertThat(log.next()).isEqualTo(new Entry("Zürich", Double.NaN, null));
+            assertThat(log.attributes()).isEqualTo(AttrList.parse("unit=celsius"));
+            assertThat(log.time())
+                    .isBetween(Instant.parse("2026-12-31T00:00:00Z"), Instant.parse("2027-01-01T00:00:00Z"));
+            assertThat(log.next().samples().getLong(4088)).isEqualTo(42);
+            assertThat(log.next()).isEqualTo(new Entry("Bern", -0.25, null));
+            assertThat(List.of(log.sequence(), log.missed(), log.restarted())).containsExactly(3L, 7L, true);
+            assertThat(log.next()).isNull();
+
+            Publication<Entry> entries =
+                    manager.publish("readings", Entry.class, AttrList.empty().with("log", folder));
+            assertThat(entries.submit(new Entry("Chur", 1, null))).isEqualTo(4);
+            Subscription<Entry> archive = manager.subscribe(
+                            "readings", Entry.class, AttrList.parse("subscriber=archive"))
+                    .where("sensor != 'x'")
+                    .open();
+            assertThat(archive.next(Child.PATIENCE).sensor()).isEqualTo("probe");
+        }
     }
 
     @Test

@@ -318,7 +318,7 @@ final class InChannel {
             if (whole) {
                 request.channelEnded(this);
             }
-            retire(!whole && !isCutOff());
+            retire(open.isStored() || (!whole && !isCutOff()));
         }
     }
 

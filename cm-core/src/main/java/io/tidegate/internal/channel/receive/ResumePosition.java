@@ -5,6 +5,7 @@ import io.tidegate.TidegateException;
 import io.tidegate.internal.wire.Messages;
 import io.tidegate.internal.wire.PeerLink;
 import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How far a subscription has come with one publisher's stream, over all its channels. A channel that takes the place of
@@ -43,6 +44,10 @@ final class ResumePosition {
 
     /** How many channels it has had. */
     private long serial;
+    /** The request and the OPEN of the newest. */
+    private @Nullable SubscribeRequest request;
+
+    private Messages.@Nullable Open newestOpen;
 
     ResumePosition(ResumePositions owner, Object key) {
         this.owner = owner;
@@ -55,6 +60,8 @@ final class ResumePosition {
             former.peer.lose("it came back on a new connection");
         }
         serial++;
+        request = channel.request;
+        newestOpen = channel.open;
         channels.add(channel);
         if (former == null) {
             start(channel);
@@ -82,6 +89,24 @@ final class ResumePosition {
     /** A log sends again all from the oldest event that is not handled, as a place in memory does. */
     private static long finishedBy(InChannel channel) {
         return channel.open.isStored() && channel.open.resends() ? channel.acks.lastFinished() : Long.MAX_VALUE;
+    }
+
+    boolean isOf(SubscribeRequest one) {
+        return request == one;
+    }
+
+    /** Hands it over to another request, if a later publication of its log has opened a channel for that. */
+    boolean moveTo(SubscribeRequest other, Messages.Open open) {
+        SubscribeRequest former = request;
+        if (former == null
+                || newestOpen == null
+                || newestOpen.publisher() != open.publisher()
+                || (newestOpen.run() == open.run() && !former.isCancelled())) {
+            return false;
+        }
+        request = other;
+        former.movedAway(open.stream());
+        return true;
     }
 
     boolean isDelivered() {
@@ -141,6 +166,17 @@ final class ResumePosition {
             owner.idle(this);
         } else {
             start(channels.element());
+        }
+    }
+
+    /** The consumer will take no more of a channel, whatever has come. */
+    void abandoned(InChannel channel) {
+        if (channel == channels.peekFirst()) {
+            last = Math.max(last, channel.acks.lastTaken());
+            finished = finishedBy(channel);
+        }
+        if (channels.remove(channel) && channels.isEmpty()) {
+            owner.idle(this);
         }
     }
 

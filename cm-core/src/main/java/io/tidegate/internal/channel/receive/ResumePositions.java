@@ -3,6 +3,7 @@ package io.tidegate.internal.channel.receive;
 import io.tidegate.internal.wire.Messages;
 import io.tidegate.internal.wire.PeerLink;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
@@ -11,8 +12,13 @@ import java.util.Set;
 final class ResumePositions {
     /** How many are remembered that have no channel. One connection can bring no more at once. */
     private static final int LIMIT = Messages.CHANNEL_LIMIT;
+    /** How many logs are known again at another contact. Each new request tells of them all. */
+    private static final int MOVABLE_LOGS = 256;
 
     private final Map<Object, ResumePosition> byOrigin = new HashMap<>();
+    /** Those of dialled streams with a log, which may come back at any contact. The newest is last. */
+    private final Map<Log, ResumePosition> byLog = new LinkedHashMap<>();
+
     private final Set<ResumePosition> idle = new LinkedHashSet<>();
 
     /** Those whose named publisher has gone without ending its stream, for its successor. */
@@ -28,11 +34,16 @@ final class ResumePositions {
 
     private record Named(String name, String stream) {}
 
+    private record Log(long identity, String stream) {}
+
     ResumePosition find(SubscribeRequest request, Messages.Open open) {
         Object key = request.owner != null
                 ? new Dialled(request.owner, open.stream())
                 : new DialledIn(open.publisher(), open.stream());
-        ResumePosition position = byOrigin.get(key);
+        Log log = open.isStored() && request.owner != null ? new Log(open.publisher(), open.stream()) : null;
+        ResumePosition moved = log == null ? null : byLog.remove(log);
+        ResumePosition position =
+                moved != null && !moved.key.equals(key) && moved.moveTo(request, open) ? moved : byOrigin.get(key);
         position = position != null || request.owner != null
                 ? position
                 : vacant.get(new Named(open.name(), open.stream()));
@@ -42,12 +53,27 @@ final class ResumePositions {
         forget(position);
         position.key = key;
         byOrigin.put(key, position);
+        if (log != null) {
+            byLog.put(log, position);
+        }
+        if (byLog.size() > MOVABLE_LOGS) {
+            byLog.remove(byLog.keySet().iterator().next());
+        }
         return position;
     }
 
     /** Tells a publisher that has been dialled again how far its stream had come. The request must follow. */
     void resume(SubscribeRequest.Owner owner, String stream, PeerLink peer) {
         resume(new Dialled(owner, stream), peer);
+    }
+
+    /** Tells the same of the logs that were at other contacts. */
+    void resumeOthersLogs(SubscribeRequest.Owner owner, PeerLink peer) {
+        byLog.forEach((log, position) -> {
+            if (!position.key.equals(new Dialled(owner, log.stream))) {
+                position.resume(peer);
+            }
+        });
     }
 
     /** Tells the same to one that has dialled in. */
@@ -77,7 +103,7 @@ final class ResumePositions {
         }
     }
 
-    void forget(ResumePosition position) {
+    private void forget(ResumePosition position) {
         byOrigin.remove(position.key, position);
         idle.remove(position);
         vacant.remove(vacantAs.remove(position));

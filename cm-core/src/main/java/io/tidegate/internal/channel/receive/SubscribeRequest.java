@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -185,12 +186,22 @@ final class SubscribeRequest implements Answer {
         return received || channels.stream().anyMatch(channel -> channel.received() > 0);
     }
 
-    /** Leaves its publisher at once, and gives up its places there. */
+    /** A stream's log has come back at another contact, so this one is not waited for on its account. */
+    void movedAway(String stream) {
+        Stream.of(unended, resumable, awaited.keySet()).forEach(streams -> streams.remove(stream));
+        if (loss != null && unended.isEmpty()) {
+            conclude(() -> finish(null));
+        }
+        tellOwner();
+    }
+
+    /** Leaves its publisher at once, and gives up its places there, but for those that a log stores. */
     void abandon() {
         cancel(false);
         for (InChannel channel : List.copyOf(channels)) {
-            channel.retire(false);
-            subscription.positions.forget(channel.position);
+            channel.retire(channel.open.isStored()
+                    && (options.isGroup() || !options.name().isEmpty()));
+            channel.position.abandoned(channel);
         }
     }
 
@@ -208,6 +219,7 @@ final class SubscribeRequest implements Answer {
         if (!cancelled) {
             if (owner != null) {
                 resumable.forEach(stream -> subscription.positions.resume(owner, stream, peer.peer));
+                subscription.positions.resumeOthersLogs(owner, peer.peer);
             }
             sentTo = peer;
             id = peer.request(this, advert);
@@ -298,7 +310,9 @@ final class SubscribeRequest implements Answer {
         sentTo = null;
         hintTimer.cancel();
         returnTimer.cancel();
-        channels.stream().filter(channel -> !channel.isFinal()).forEach(channel -> unended.add(channel.open.stream()));
+        channels.stream()
+                .filter(channel -> !channel.isFinal() && channel.position.isOf(this))
+                .forEach(channel -> unended.add(channel.open.stream()));
         String lost = "lost publisher " + peer.who() + " of stream ";
         unended.forEach(stream -> awaited.put(stream, lost + stream + ": " + reason));
         lostPeer = answered || everOpened ? peer.peer() : null;
@@ -329,7 +343,10 @@ final class SubscribeRequest implements Answer {
         }
         if (contact != null && !pattern) {
             finish(null);
-            channels.stream().filter(other -> other != channel).toList().forEach(other -> other.retire(false));
+            channels.stream()
+                    .filter(other -> other != channel)
+                    .toList()
+                    .forEach(other -> other.retire(other.open.isStored()));
         }
     }
 

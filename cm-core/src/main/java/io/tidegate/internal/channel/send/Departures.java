@@ -215,6 +215,7 @@ final class Departures {
         }
         detach(channel, how == Parting.REFUSED ? why : null);
         if (how == Parting.UNSUBSCRIBED
+                && channel.accepted
                 && cursor.channels.isEmpty()
                 && awaited == null
                 && cursor.own instanceof ReplayLog replay) {

@@ -31,6 +31,8 @@ final class LogWriting {
     private static final long MOMENT_MICROS = 100;
 
     private static final long UPKEEP_NANOS = 250_000_000;
+    /** While events keep coming, the places are saved at least this often, for their note of how far those have come. */
+    private static final int UPKEEPS_PER_NOTE = 8;
 
     /** The last event that is synced, and the first that is kept. From any thread. */
     volatile long stored;
@@ -54,6 +56,7 @@ final class LogWriting {
     private boolean upkeepDue = true;
     private long storedAtUpkeep;
     private boolean unmarked;
+    private int upkeeps;
     private boolean closing;
     private volatile long writtenIndex;
     private volatile long writtenOffset;
@@ -73,11 +76,12 @@ final class LogWriting {
         }
     }
 
-    /** One turn's work. {@code places} is set if they are to be saved, as of that change. */
+    /** One turn's work. {@code places} is set if they are to be saved, as of that change: before the events if that is urgent. */
     private record Batch(
             List<Moment> moments,
             @Nullable Map<String, PlacesFile.Position> places,
             long change,
+            boolean urgent,
             boolean upkeep,
             boolean quiet,
             @Nullable Gaps lastGaps,
@@ -155,12 +159,14 @@ final class LogWriting {
 
     private Batch takeBatch() {
         follow();
-        boolean saves = places.isUrgent() || ((upkeepDue || closing) && places.update());
         boolean quiet = closing || (upkeepDue && flushed == storedAtUpkeep);
+        boolean notes = (unmarked || !moments.isEmpty()) && (quiet || (upkeepDue && ++upkeeps % UPKEEPS_PER_NOTE == 0));
+        boolean saves = ((upkeepDue || closing) && places.update()) || notes || places.isUrgent();
         var batch = new Batch(
                 moments,
                 saves ? places.copy() : null,
                 places.changes(),
+                places.isUrgent(),
                 upkeepDue,
                 quiet,
                 stream.isFinished() ? stream.lastGaps : null,
@@ -179,20 +185,16 @@ final class LogWriting {
             return;
         }
         Batch batch = stream.read(this::takeBatch);
-        try {
-            if (failure == null) {
-                store(batch);
-            } else if (batch.places != null) {
-                PlacesFile.write(opened.folder(), writer.identity(), batch.places);
-            }
-        } catch (IOException | RuntimeException | Error e) {
-            fail(e);
-        }
+        TidegateException trouble = attempt(batch);
         if (batch.last) {
             shutFiles();
         }
         stream.change(() -> {
-            places.saved(batch.places != null ? batch.change : 0);
+            if (batch.places != null && trouble == null) {
+                places.saved(batch.change);
+            } else if (batch.places != null) {
+                places.notSaved(batch.change, trouble);
+            }
             complete |= batch.lastGaps != null;
             shut = batch.last;
             stream.pumpAll();
@@ -200,10 +202,28 @@ final class LogWriting {
         stream.changed.raise();
     }
 
+    /** Returns the failure, if there is one. */
+    private @Nullable TidegateException attempt(Batch batch) {
+        try {
+            if (failure == null) {
+                store(batch);
+            } else if (batch.places != null) {
+                writer.savePlaces(batch.places);
+            }
+            return null;
+        } catch (IOException | RuntimeException | Error e) {
+            TidegateException why = LogFaults.cannot("write", opened.folder(), e);
+            if (failure == null) {
+                fail(why, e);
+            }
+            return why;
+        }
+    }
+
     /** A new place is saved first, so that no event is ever stored for a subscriber whose place could be lost. */
     private void store(Batch batch) throws IOException {
-        if (batch.places != null) {
-            PlacesFile.write(opened.folder(), writer.identity(), batch.places);
+        if (batch.places != null && batch.urgent) {
+            writer.savePlaces(batch.places);
         }
         for (Moment moment : batch.moments) {
             while (next.index() < moment.end && next.hasNext()) {
@@ -224,6 +244,9 @@ final class LogWriting {
         }
         if (batch.quiet) {
             writer.markSynced();
+        }
+        if (batch.places != null && (!batch.urgent || batch.quiet)) {
+            writer.savePlaces(batch.places);
         }
         writer.expire(clock.getAsLong());
         first = writer.firstSequence();
@@ -270,12 +293,7 @@ final class LogWriting {
     }
 
     /** A sync that has failed may have dropped the pages, so it is never tried again. */
-    private void fail(Throwable cause) {
-        TidegateException why = LogFaults.cannot("write", opened.folder(), cause);
-        if (failure != null) {
-            stream.change(() -> stream.failures.log(why));
-            return;
-        }
+    private void fail(TidegateException why, Throwable cause) {
         try {
             writer.abandon();
         } catch (IOException e) {

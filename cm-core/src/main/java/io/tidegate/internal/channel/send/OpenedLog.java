@@ -7,14 +7,12 @@ import io.tidegate.internal.settings.Keys;
 import io.tidegate.internal.store.Disks;
 import io.tidegate.internal.store.LogFaults;
 import io.tidegate.internal.store.LogFolder;
-import io.tidegate.internal.store.PlacesFile;
 import io.tidegate.internal.store.StoreWriter;
 import java.io.IOException;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A log that has been locked and recovered for a publication, which takes it over. */
-record OpenedLog(LogFolder folder, StoreWriter writer, Map<String, PlacesFile.Position> places) {
+record OpenedLog(LogFolder folder, StoreWriter writer) {
     /** Opens the log that a publication's settings name, if they name one. It blocks on the disk. */
     static @Nullable OpenedLog open(Disks disks, String stream, AttrList settings) {
         if (settings.get(Keys.LOG).isEmpty()) {
@@ -22,14 +20,8 @@ record OpenedLog(LogFolder folder, StoreWriter writer, Map<String, PlacesFile.Po
         }
         LogFolder folder = disks.folders().apply(settings.get(Key.path(Keys.LOG.name())));
         try {
-            StoreWriter writer =
-                    StoreWriter.open(folder, stream, Keys.logKeep(settings), SubscribeOptions.newIdentity());
-            try {
-                return new OpenedLog(folder, writer, PlacesFile.read(folder, writer.identity()));
-            } catch (IOException | RuntimeException e) {
-                writer.close();
-                throw e;
-            }
+            return new OpenedLog(
+                    folder, StoreWriter.open(folder, stream, Keys.logKeep(settings), SubscribeOptions.newIdentity()));
         } catch (IOException e) {
             throw LogFaults.cannot("open", folder, e);
         }

@@ -7,6 +7,7 @@ import io.tidegate.TidegateException;
 import io.tidegate.internal.base.Text;
 import io.tidegate.internal.channel.SubscribeOptions;
 import io.tidegate.internal.filter.Filter;
+import io.tidegate.internal.settings.Start;
 import io.tidegate.internal.wire.FrameType;
 import io.tidegate.internal.wire.Messages;
 import io.tidegate.internal.wire.PeerLink;
@@ -58,9 +59,9 @@ final class Places {
         if (place != null && !terms.isGroup() && place.claim == place.vacancy) {
             place.claim = null; // it is back, and has no claim against itself
         }
-        place = place != null || (resume != null && stream.store != null)
-                ? place
-                : index.toTakeOver(key, terms, request.dialled);
+        boolean knowsItsStart =
+                stream.store != null && (resume != null || !options.start().equals(Start.RETAINED));
+        place = place != null || knowsItsStart ? place : index.toTakeOver(key, terms, request.dialled);
         long missed = 0;
         if (place == null) {
             place = add(key, terms, where, resume);
@@ -138,10 +139,7 @@ final class Places {
         }
         DeliveryTerms former = place.cursor.terms;
         boolean continues = terms.continues(former);
-        if (!continues
-                && (terms.isGroup()
-                        ? !(place.isStored() && place.cursor.channels.isEmpty())
-                        : !place.isStored() && former.atLeastOnce() && place.cursor.queued() > 0)) {
+        if (!continues && (terms.isGroup() || (former.atLeastOnce() && place.cursor.queued() > 0))) {
             String theirs = former.options().where();
             String where = theirs.isEmpty() ? "none" : "'" + Text.printable(theirs) + "'";
             throw new FormatException(

@@ -5,6 +5,8 @@ import io.tidegate.internal.filter.Filter;
 import io.tidegate.internal.log.EventRecord;
 import io.tidegate.internal.log.Gaps;
 import io.tidegate.internal.log.LogPosition;
+import io.tidegate.internal.memory.BlockPool;
+import io.tidegate.internal.settings.Start;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.OptionalLong;
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * takes the cursor lock for that.
  */
 final class ReplayLog extends OwnLog {
-    /** How much of its blocks are read ahead of a lossless subscriber: this, or one event. */
+    /** How much of its blocks a subscriber that is served in full may keep in memory, beyond those that it has taken. */
     private static final long BODY_BYTES_AHEAD = 32L << 20;
 
     /**
@@ -36,7 +38,9 @@ final class ReplayLog extends OwnLog {
 
     private final Beginning beginning;
     private final String placeName;
-    private final boolean lossless;
+    /** Up to this event even a lossy subscriber is served in full, as it has asked for a replay. */
+    final long replayedTo;
+
     private @Nullable SendCursor cursor;
     /** The change of the stored places that has to be saved before anything is read; or -1 until it knows where it is. */
     private long awaitedChange = -1;
@@ -62,7 +66,10 @@ final class ReplayLog extends OwnLog {
         this.store = store;
         this.beginning = beginning;
         placeName = StoredPlaces.nameOf(terms);
-        lossless = terms.isLossless();
+        Start.Kind start = terms.options().start().kind();
+        replayedTo = start == Start.Kind.RETAINED || start == Start.Kind.LATEST || newest != null
+                ? 0
+                : stream.log.endIndex();
         scanned = beginning.after;
         valuesLeft = beginning.lastValues > beginning.after ? 1 : 0;
         reader = new ReplayReader(this, beginning);
@@ -122,7 +129,7 @@ final class ReplayLog extends OwnLog {
     @Override
     @Nullable
     TidegateException failure() {
-        return failure;
+        return failure != null ? failure : store.places.failureOf(awaitedChange);
     }
 
     @Override
@@ -143,10 +150,7 @@ final class ReplayLog extends OwnLog {
                 || (writing.complete && !atEnd);
         boolean able =
                 served && !closed && failure == null && store.places.isSaved(awaitedChange) && !reader.waitsForMemory;
-        return news
-                && able
-                && log.appendedOffset() < roomUntil
-                && (!lossless || log.endBodyBytes() == 0 || cursor().unpulledBytes() < bodyBytesAhead());
+        return news && able && log.appendedOffset() < roomUntil && (log.endBodyBytes() == 0 || hasRoomForBlocks());
     }
 
     /** It is known after which event it begins. */
@@ -181,6 +185,17 @@ final class ReplayLog extends OwnLog {
         pump();
     }
 
+    /** So many events before a sequence were deleted before they could be read. */
+    void overtaken(long count, long before) {
+        cursor().countOvertaken(count);
+        Place place = cursor().place;
+        if (place != null && place.isLossless() && hasStoredPlace()) {
+            var why = new TidegateException(count + " events of stream " + stream.name + " were deleted before "
+                    + place.who + " had them (log.keep)");
+            stream.failures.add(before - count, why, false);
+        }
+    }
+
     void failed(TidegateException why) {
         failure = why;
         pump();
@@ -193,8 +208,14 @@ final class ReplayLog extends OwnLog {
         }
     }
 
-    private long bodyBytesAhead() {
-        return Math.max(1, Math.min(BODY_BYTES_AHEAD, cursor().terms.bodyLimit()));
+    /** One that has taken all gets one more. Reading further ahead stops early, so that stalled ones leave room for the others. */
+    private boolean hasRoomForBlocks() {
+        SendCursor own = cursor();
+        BlockPool pool = stream.memory.replayPool();
+        return !own.isServedInFull()
+                || own.isWaitedFor()
+                || (own.keptBodyBytes() < Math.min(BODY_BYTES_AHEAD, own.terms.bodyLimit())
+                        && pool.reserved() < pool.cap() / 2);
     }
 
     private SendCursor cursor() {

@@ -20,7 +20,7 @@ final class ReplayReader {
     /** How much it reads in one step, before another subscriber has its turn. */
     private static final int STEP_BYTES = 128 * 1024;
 
-    /** Set while a large event has no room in {@code memory.send}. For any thread. */
+    /** Set while a large event has no room in memory. For any thread. */
     volatile boolean waitsForMemory;
 
     private final ReplayLog target;
@@ -33,6 +33,7 @@ final class ReplayReader {
     private long @Nullable [] values;
 
     private int valuesRead;
+    private long overtaken;
     /** The reader's totals when they were last looked at, and those of the gaps that are this subscriber's. */
     private Gaps seen = Gaps.NONE;
 
@@ -180,7 +181,11 @@ final class ReplayReader {
             waitsForMemory = false;
             stream.change(target::pump, false);
         });
-        stream.host.loop().execute(() -> stream.registry.giveWay(stream.memory.pool(), bytes));
+        stream.host
+                .loop()
+                .execute(() -> stream.registry.giveWay(
+                        stream.memory.replayPool(),
+                        Math.min(bytes, stream.memory.replayPool().cap())));
     }
 
     /** Gives a record this manager's format id, and the flag of a repeat if it may be one. Returns its room. */
@@ -219,5 +224,10 @@ final class ReplayReader {
             gaps = gaps.plus(now.missed() - seen.missed(), now.restarts() != seen.restarts());
         }
         seen = now;
+        long deleted = reader.overtaken() - overtaken;
+        overtaken += deleted;
+        if (deleted > 0 && valuesLeft() == 0) {
+            stream.change(() -> target.overtaken(deleted, reader.sequence()));
+        }
     }
 }

@@ -246,7 +246,7 @@ final class SendCursor {
 
     /** Jumps over what a lossy subscriber may not keep. While it is stalled, whole segments are enough to free the log. */
     private void dropExcess(boolean exactly) {
-        if (own != null && own.newest != null) {
+        if (own != null && (own.newest != null || isServedInFull())) {
             return;
         }
         long before = next.index();
@@ -286,6 +286,24 @@ final class SendCursor {
         countDropped(next.index() - before);
     }
 
+    /** Counts events that its log tells of as a gap by itself. */
+    void countOvertaken(long count) {
+        dropped += count;
+    }
+
+    /** Returns whether nothing may be dropped now: it is lossless, or still in a replay that it asked for. */
+    boolean isServedInFull() {
+        return terms.isLossless()
+                || (own instanceof ReplayLog replay
+                        && replay.replayedTo > 0
+                        && (next.hasNext() ? next.sequence() : replay.scanned() + 1) <= replay.replayedTo);
+    }
+
+    /** Returns whether nothing is pending, and a subscriber has taken all that it was sent. */
+    boolean isWaitedFor() {
+        return pending() == 0 && channels.stream().anyMatch(channel -> channel.untaken() == 0);
+    }
+
     private void countDropped(long count) {
         dropped += count;
         gap += count;
@@ -295,6 +313,7 @@ final class SendCursor {
     boolean hasOverflowed() {
         return behind
                 && terms.overflow() == Overflow.DISCONNECT
+                && !isServedInFull()
                 && log.endIndex() - next.index() > 1
                 && (queuedBytes() > terms.limit() || pendingBodyBytes() > terms.bodyLimit());
     }
@@ -395,7 +414,7 @@ final class SendCursor {
 
     /** Returns the offset of its own log below which it has room. An empty queue has room for any one event. */
     long roomUntil() {
-        if (!terms.isLossless()) {
+        if (!isServedInFull()) {
             return Long.MAX_VALUE;
         }
         long limit = Math.max(1, terms.limit());
@@ -481,7 +500,8 @@ final class SendCursor {
         long lost = dropped + (own == null ? 0 : own.dropped());
         long rejected = filter == null ? 0 : filter.rejected();
         long unevaluated = filter == null ? 0 : filter.failed();
-        boolean holdsMemory = terms.isLossless() && keptBodyBytes() > 0 && stream.memory.isAwaited();
+        boolean holdsMemory =
+                stream.store == null && terms.isLossless() && keptBodyBytes() > 0 && stream.memory.isAwaited();
         return new Figures.SubscriberRow(
                 name,
                 delivered + rejected + unevaluated + lost + queued,
@@ -508,7 +528,7 @@ final class SendCursor {
         return log.endBodyBytes() - (again != null ? again : next).bodyBytes();
     }
 
-    long unpulledBytes() {
+    private long unpulledBytes() {
         return pendingBodyBytes()
                 + channels.stream()
                         .mapToLong(channel -> channel.large.offeredBytes())

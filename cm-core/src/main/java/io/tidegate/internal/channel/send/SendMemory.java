@@ -30,6 +30,9 @@ public final class SendMemory {
     /** For the copies of values that are too long for one link. Credit bounds those, so they keep nobody waiting. */
     private final BlockPool copies;
 
+    /** For events that are read from logs. It has a cap of its own, so that no subscriber of a log makes the program wait. */
+    private final BlockPool replays;
+
     private final AtomicLong releases = new AtomicLong();
     private final Queue<Runnable> onRelease = new ConcurrentLinkedQueue<>();
     private final AtomicInteger waiters = new AtomicInteger();
@@ -42,6 +45,7 @@ public final class SendMemory {
         this.mapper = mapper;
         this.pool = new BlockPool(Keys.MEMORY_SEND.name(), cap, true, suppliers, this::released);
         this.copies = new BlockPool(Keys.MEMORY_SEND.name(), 0, true, suppliers, () -> {});
+        this.replays = new BlockPool(Keys.MEMORY_SEND.name(), cap, true, suppliers, this::released);
     }
 
     /** Leases a block, or returns null if there is no room. It may map memory. */
@@ -63,19 +67,19 @@ public final class SendMemory {
      */
     public @Nullable List<PooledBlock> tryAllocateForReplay(long[] lengths) {
         long left = LongStream.of(lengths).sum();
-        if (!pool.tryReserve(Math.min(left, pool.cap()))) {
+        if (!replays.tryReserve(Math.min(left, replays.cap()))) {
             return null;
         }
-        pool.overdraw(Math.max(0, left - pool.cap()));
+        replays.overdraw(Math.max(0, left - replays.cap()));
         List<PooledBlock> parts = new ArrayList<>();
         try {
             for (long length : lengths) {
-                parts.add(pool.lease(length));
+                parts.add(replays.lease(length));
                 left -= length;
             }
             return parts;
         } catch (RuntimeException e) {
-            pool.unreserve(left);
+            replays.unreserve(left);
             parts.forEach(PooledBlock::close);
             throw e;
         }
@@ -84,6 +88,10 @@ public final class SendMemory {
     /** Returns the pool, to read its figures. */
     public BlockPool pool() {
         return pool;
+    }
+
+    public BlockPool replayPool() {
+        return replays;
     }
 
     /** Counts a thread that starts or stops waiting for room. */
@@ -108,11 +116,12 @@ public final class SendMemory {
     public void close() {
         closed = true;
         released();
+        pool.close();
     }
 
     /** Frees what the publications needed while they closed. */
     public void closePools() {
-        pool.close();
+        replays.close();
         copies.close();
     }
 

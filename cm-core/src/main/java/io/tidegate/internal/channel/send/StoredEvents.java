@@ -33,7 +33,7 @@ final class StoredEvents implements KeptEvents {
         folder = opened.folder();
         identity = opened.writer().identity();
         inherited = opened.writer().lastSequence();
-        places = new StoredPlaces(opened.places(), inherited);
+        places = new StoredPlaces(opened.writer().placesAtOpening(), inherited);
         writing = new LogWriting(stream, opened, places, disks);
         replayer = new Replayer(stream, folder, retain, disks.threads());
     }
@@ -41,9 +41,11 @@ final class StoredEvents implements KeptEvents {
     @Override
     public SendCursor newCursor(DeliveryTerms terms, @Nullable Filter where, Messages.@Nullable Resume resume) {
         String name = StoredPlaces.nameOf(terms);
-        ReplayLog.Beginning beginning = begin(terms.options(), places.find(name), resume);
+        ReplayLog.Beginning beginning =
+                begin(terms.options(), places.find(name, terms.options().where(), stream.log.endIndex()), resume);
         var own = new ReplayLog(stream, this, terms, where, beginning);
-        var cursor = new SendCursor(stream, terms, own, beginning.after());
+        // Its subscriber must not learn a sequence that a crash could give to another event.
+        var cursor = new SendCursor(stream, terms, own, Math.min(beginning.after(), writing.stored));
         own.start(cursor);
         return cursor;
     }
@@ -56,7 +58,7 @@ final class StoredEvents implements KeptEvents {
             throw new FormatException(
                     "its log " + folder.path() + " ends with event " + last + ", but this subscriber has had event "
                             + resume.received() + "; the log has been replaced by an older copy");
-        } else if (resume != null && (resume.received() > 0 || start.kind() != Start.Kind.TIME)) {
+        } else if (resume != null && (resume.after() > 0 || place != null || start.kind() != Start.Kind.TIME)) {
             long after = Math.max(resume.after(), place == null ? 0 : place.handled());
             // Another of this name may have had the place meanwhile.
             return ReplayLog.Beginning.after(after, Math.max(resume.received(), place == null ? 0 : place.sent()));
@@ -69,7 +71,8 @@ final class StoredEvents implements KeptEvents {
             case LATEST -> ReplayLog.Beginning.after(live, 0);
             case EARLIEST -> ReplayLog.Beginning.after(writing.first - 1, 0);
             case SEQUENCE -> ReplayLog.Beginning.after(KeptEvents.before(stream, start), 0);
-            case TIME -> new ReplayLog.Beginning(0, 0, OptionalLong.of(start.value()), 0);
+            case TIME ->
+                new ReplayLog.Beginning(0, resume == null ? 0 : resume.received(), OptionalLong.of(start.value()), 0);
             case RETAINED ->
                 stream.keys != null && retain > 0
                         ? new ReplayLog.Beginning(writing.first - 1, 0, OptionalLong.empty(), live)

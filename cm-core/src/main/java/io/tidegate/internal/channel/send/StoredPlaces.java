@@ -2,6 +2,7 @@ package io.tidegate.internal.channel.send;
 
 import io.tidegate.FormatException;
 import io.tidegate.SubscriberStatistics;
+import io.tidegate.TidegateException;
 import io.tidegate.internal.channel.SubscribeOptions;
 import io.tidegate.internal.statistics.Figures;
 import io.tidegate.internal.store.PlacesFile;
@@ -29,11 +30,14 @@ final class StoredPlaces {
 
     private long saved;
     private long awaited;
+    /** Why the last saving failed, unless somebody has taken a place since. */
+    private @Nullable TidegateException failure;
 
     /** A place may name an event that a crash has cut off. */
     StoredPlaces(Map<String, PlacesFile.Position> stored, long last) {
         stored.forEach((name, was) -> positions.put(
-                name, new PlacesFile.Position(Math.min(was.handled(), last), Math.min(was.sent(), last))));
+                name,
+                new PlacesFile.Position(Math.min(was.handled(), last), Math.min(was.sent(), last), was.filter())));
         changes = stored.values().stream().anyMatch(was -> was.handled() > last || was.sent() > last) ? 1 : 0;
         awaited = changes;
     }
@@ -44,17 +48,30 @@ final class StoredPlaces {
         return options.isGroup() ? GROUP + options.group() : terms.atLeastOnce() ? options.name() : "";
     }
 
-    PlacesFile.@Nullable Position find(String name) {
-        if (!name.isEmpty() && positions.size() >= LIMIT && !positions.containsKey(name)) {
+    /** Throws {@link FormatException} if a subscriber with this filter may not have the place. */
+    PlacesFile.@Nullable Position find(String name, String where, long last) {
+        PlacesFile.Position place = positions.get(name);
+        if (place == null && !name.isEmpty() && positions.size() >= LIMIT) {
             throw new FormatException("its log has " + LIMIT + " named places already; unsubscribe some");
+        } else if (place != null && place.handled() < last && place.filter() != PlacesFile.Position.filterOf(where)) {
+            throw new FormatException(
+                    "events are waiting in its log for " + (name.startsWith(GROUP) ? "" : "subscriber ") + name
+                            + ", which had " + (place.filter() == 0 ? "no" : "another")
+                            + " where expression; take them with the same, or use another name");
         }
-        return positions.get(name);
+        return place;
     }
 
     /** Gives a place to a cursor, and returns the change that must be saved before that sends anything. */
     long take(String name, SendCursor cursor, long handled) {
         taken.put(name, cursor);
-        positions.put(name, new PlacesFile.Position(handled, Long.MAX_VALUE));
+        positions.put(
+                name,
+                new PlacesFile.Position(
+                        handled,
+                        Long.MAX_VALUE,
+                        PlacesFile.Position.filterOf(cursor.terms.options().where())));
+        failure = null;
         awaited = ++changes;
         return changes;
     }
@@ -66,7 +83,7 @@ final class StoredPlaces {
             positions.remove(name);
             changes++;
         } else if (cursor != null) {
-            positions.put(name, new PlacesFile.Position(handled(name, cursor), sent));
+            positions.put(name, reached(name, cursor, sent));
             changes++;
         }
     }
@@ -74,7 +91,7 @@ final class StoredPlaces {
     /** Notes how far their subscribers have come, and returns whether anything is unsaved. */
     boolean update() {
         taken.forEach((name, cursor) -> {
-            var now = new PlacesFile.Position(handled(name, cursor), Long.MAX_VALUE);
+            PlacesFile.Position now = reached(name, cursor, Long.MAX_VALUE);
             changes += now.equals(positions.put(name, now)) ? 0 : 1;
         });
         return changes > saved;
@@ -82,7 +99,7 @@ final class StoredPlaces {
 
     /** Returns whether the saving cannot wait for its time. */
     boolean isUrgent() {
-        return awaited > saved;
+        return awaited > saved && failure == null;
     }
 
     boolean isSaved(long change) {
@@ -101,6 +118,16 @@ final class StoredPlaces {
         saved = Math.max(saved, change);
     }
 
+    void notSaved(long change, TidegateException why) {
+        failure = change >= awaited ? why : failure;
+    }
+
+    /** Returns why a change has not been saved, if it has been tried. Serving its place could then hide repeats. */
+    @Nullable
+    TidegateException failureOf(long change) {
+        return isSaved(change) ? null : failure;
+    }
+
     /** Returns the accounts of the places that nobody has. */
     Stream<SubscriberStatistics> statistics(long last) {
         return positions.entrySet().stream()
@@ -109,9 +136,8 @@ final class StoredPlaces {
                         place.getKey(), last - place.getValue().handled()));
     }
 
-    private long handled(String name, SendCursor cursor) {
-        return Math.max(
-                cursor.firstUnhandled() - 1,
-                Objects.requireNonNull(positions.get(name)).handled());
+    private PlacesFile.Position reached(String name, SendCursor cursor, long sent) {
+        PlacesFile.Position was = Objects.requireNonNull(positions.get(name));
+        return new PlacesFile.Position(Math.max(cursor.firstUnhandled() - 1, was.handled()), sent, was.filter());
     }
 }
