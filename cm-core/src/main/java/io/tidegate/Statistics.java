@@ -36,6 +36,9 @@ public interface Statistics {
     /** {@return the setting {@code memory.receive}} */
     long receiveMemoryCap();
 
+    /** {@return the memory of blocks that have been read from logs, which may take as much again as {@code memory.send}} */
+    long replayMemoryUsed();
+
     /** {@return whether the program has stopped pulls from this manager, with {@link ConnectionManager#holdPulls}} */
     boolean holdingPulls();
 

@@ -32,6 +32,8 @@ final class Readings {
         gauge("memory.used.bytes", tags.and("pool", "receive"), figures.receiveMemoryUsed());
         gauge("memory.limit.bytes", tags.and("pool", "send"), figures.sendMemoryCap());
         gauge("memory.limit.bytes", tags.and("pool", "receive"), figures.receiveMemoryCap());
+        gauge("memory.used.bytes", tags.and("pool", "replay"), figures.replayMemoryUsed());
+        gauge("memory.limit.bytes", tags.and("pool", "replay"), figures.sendMemoryCap());
         Statistics.OfPulls pulls = figures.pulls();
         count("pulls.events", tags, pulls.pulledEvents());
         count("pulls.bytes", tags, pulls.pulledBytes());

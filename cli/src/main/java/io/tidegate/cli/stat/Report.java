@@ -44,7 +44,10 @@ final class Report {
                         + (publication.waitingForLog() ? "; submitters wait for the disk" : "")));
         lines.addAll(pulls());
         lines.add("Memory    send " + share(now.sendMemoryUsed(), now.sendMemoryCap()) + ", receive "
-                + share(now.receiveMemoryUsed(), now.receiveMemoryCap()));
+                + share(now.receiveMemoryUsed(), now.receiveMemoryCap())
+                + (now.replayMemoryUsed() == 0
+                        ? ""
+                        : ", replay " + share(now.replayMemoryUsed(), now.sendMemoryCap())));
         List<String> findings = findings();
         if (!findings.isEmpty()) {
             lines.add("");

@@ -8,6 +8,9 @@ import java.io.IOException;
 interface EventSink {
     void write(DynamicEvent event, EventInfo info) throws IOException;
 
+    /** Events may have been lost here, of which no later one will tell. */
+    default void noteLoss() {}
+
     /** Makes all that was written safe. */
     void flush();
 }

@@ -38,6 +38,7 @@ public final class RecordCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        return new StreamTaker(stream, source).run(session -> new Recording(session, stream, folder));
+        return new StreamTaker(stream, source)
+                .run(session -> new Recording(session, stream, folder, source.keepsPlace(session)));
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidegate.DynamicEvent;
 import io.tidegate.EventInfo;
+import io.tidegate.Health;
 import io.tidegate.Publication;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
@@ -30,13 +31,17 @@ final class Recording implements EventSink {
     private final Session session;
     private final Path folder;
     private final boolean pattern;
+    /** Whether its publishers keep what comes between two runs. */
+    private final boolean resumes;
+
     private final Map<String, Publication<DynamicEvent>> logs = new LinkedHashMap<>();
     private final BlockingQueue<Unsynced> unsynced = new LinkedBlockingQueue<>(UNSYNCED_EVENTS);
 
     private record Unsynced(Publication<DynamicEvent> log, long sequence, Runnable then) {}
 
     /** It checks the folder at once, so that a mistake uses up no stream. */
-    Recording(Session session, String stream, Path folder) {
+    Recording(Session session, String stream, Path folder, boolean resumes) {
+        this.resumes = resumes;
         this.session = session;
         this.folder = folder;
         pattern = stream.contains("*");
@@ -76,6 +81,13 @@ final class Recording implements EventSink {
     }
 
     @Override
+    public void noteLoss() {
+        logs.values().stream()
+                .filter(log -> log.health().state() == Health.State.WORKING)
+                .forEach(log -> log.reportGap(0, true));
+    }
+
+    @Override
     public void flush() {
         for (Publication<DynamicEvent> log : logs.values()) {
             var done = new CompletableFuture<Boolean>();
@@ -88,8 +100,10 @@ final class Recording implements EventSink {
         return logs.computeIfAbsent(stream, unused -> {
             // A stream's name may hold slashes, or be "..", and must not lead out of the folder.
             Path own = pattern ? folder.resolve(URLEncoder.encode(stream, UTF_8).replaceFirst("^\\.", "%2E")) : folder;
-            return session.manager()
+            Publication<DynamicEvent> log = session.manager()
                     .publish(stream, DynamicEvent.class, AttrList.empty().with("log", own));
+            log.reportGap(0, log.lastSequence() > 0 && !resumes);
+            return log;
         });
     }
 

@@ -95,11 +95,13 @@ public final class ReplayCommand implements Callable<Integer> {
     private void print(MergedLogs logs, Output out) throws IOException, InterruptedException {
         EventWriter writer = EventWriter.on(out, csv);
         var envelopes = new Envelopes("time", Format.Kind.INSTANT);
+        long repeats = 0;
         try {
             for (LogReader<DynamicEvent> log = logs.advance(); log != null; log = logs.advance()) {
                 DynamicEvent event = Objects.requireNonNull(log.next());
                 keepPace(log.time(), out::flush);
                 sayGap(log, "before event " + log.sequence());
+                repeats += log.redelivered() ? 1 : 0;
                 writer.write(
                         envelope
                                 ? envelopes.wrap(log.stream(), log.time(), log.sequence(), log.attributes(), event)
@@ -111,6 +113,10 @@ public final class ReplayCommand implements Callable<Integer> {
         for (LogReader<DynamicEvent> log : logs.logs()) {
             log.next();
             sayGap(log, "at its end");
+        }
+        if (repeats > 0) {
+            Messages.say(
+                    Messages.count(repeats, "event") + " may repeat an earlier one, as when a recorder was killed");
         }
     }
 
@@ -159,8 +165,8 @@ public final class ReplayCommand implements Callable<Integer> {
                     "the log of '" + log.stream() + "' lacks " + Messages.count(log.missed(), "event") + " " + where);
         }
         if (log.restarted()) {
-            Messages.say("the source of '" + log.stream() + "' was restarted " + where
-                    + "; whatever it had not sent is lost");
+            Messages.say("the log of '" + log.stream() + "' may lack events " + where
+                    + ", where its source or its recorder was lost or restarted");
         }
         status = log.missed() > 0 || log.restarted() ? Exit.FAILED : status;
     }

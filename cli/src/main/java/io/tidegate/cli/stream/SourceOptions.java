@@ -103,6 +103,11 @@ final class SourceOptions {
         return name == null ? settings : settings.with("subscriber", name);
     }
 
+    /** Returns whether its place is kept for its next run. Nobody comes back for any other. */
+    boolean keepsPlace(Session session) {
+        return group != null || session.setting("subscriber").isPresent();
+    }
+
     boolean dials() {
         return !contacts.isEmpty();
     }
@@ -120,7 +125,8 @@ final class SourceOptions {
         listening = dials() ? null : session.listen();
     }
 
-    Subscription<DynamicEvent> subscribe(Session session, String stream) {
+    /** Checks the stream and the filter. */
+    SubscriptionBuilder<DynamicEvent> describe(Session session, String stream) {
         SubscriptionBuilder<DynamicEvent> builder = session.manager().subscribe(stream, DynamicEvent.class);
         if (where != null) {
             try {
@@ -132,8 +138,12 @@ final class SourceOptions {
         if (group != null) {
             builder.group(group);
         }
+        contacts.forEach(builder::from);
+        return builder;
+    }
+
+    Subscription<DynamicEvent> subscribe(SubscriptionBuilder<DynamicEvent> builder, String stream) {
         if (dials()) {
-            contacts.forEach(builder::from);
             return Messages.ifSlow(
                     "waiting for the publisher of '" + stream + "' at " + String.join(", ", from), builder::open);
         }

@@ -9,6 +9,7 @@ import io.tidegate.Health;
 import io.tidegate.PeerLostException;
 import io.tidegate.Statistics;
 import io.tidegate.Subscription;
+import io.tidegate.SubscriptionBuilder;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.Units;
 import io.tidegate.cli.base.Exit;
@@ -51,17 +52,15 @@ final class StreamTaker {
             session.manager().onNotice(gaps::note);
             session.manager().onNotice(unevaluated::note);
             try (gaps) {
+                SubscriptionBuilder<DynamicEvent> builder = options.describe(session, stream);
                 options.listenIfAsked(session);
                 EventSink sink = sinks.open(session);
-                Subscription<DynamicEvent> subscription = options.subscribe(session, stream);
+                Subscription<DynamicEvent> subscription = options.subscribe(builder, stream);
                 take(session.manager(), subscription, gaps, sink);
                 if (options.where != null) {
                     accounts = session.manager().statistics().subscriptions();
                 }
-                // The place of a name or a group is kept for its next run. Nobody comes back for any other.
-                if (hasCount()
-                        && options.group == null
-                        && session.setting("subscriber").isEmpty()) {
+                if (hasCount() && !options.keepsPlace(session)) {
                     subscription.unsubscribe();
                 }
             } catch (OutputException e) {
@@ -91,7 +90,10 @@ final class StreamTaker {
                 DynamicEvent event;
                 try {
                     event = subscription.next(Units.FOREVER);
+                } catch (ClosedException bySignal) {
+                    throw bySignal;
                 } catch (TidegateException failure) {
+                    sink.noteLoss();
                     over = isOverAfter(failure, manager, subscription);
                     continue;
                 }
@@ -131,21 +133,23 @@ final class StreamTaker {
     private boolean isOverAfter(
             TidegateException failure, ConnectionManager manager, Subscription<DynamicEvent> subscription) {
         boolean several = options.dials() && !options.dialsOne();
-        if (failure instanceof ClosedException || !(several || failure instanceof PeerLostException)) {
+        if (!several && !(failure instanceof PeerLostException)) {
             throw failure;
         }
         status = Exit.report(failure);
-        losses++;
+        losses += failure instanceof PeerLostException ? 1 : 0;
         if (!several) {
             return ends + losses >= options.publishers;
         }
         // A subscription that has no publisher left throws its last loss at every wait.
         boolean repeated = lastLoss.equals(failure.getMessage());
         lastLoss = String.valueOf(failure.getMessage());
-        return repeated
-                && subscription.health().state() == Health.State.FAILED
-                && manager.statistics().subscriptions().stream()
-                        .allMatch(account -> account.publishers().isEmpty());
+        boolean alone = manager.statistics().subscriptions().stream()
+                .allMatch(account -> account.publishers().isEmpty());
+        return alone
+                && (options.followsFolder()
+                        ? haveFinished(subscription)
+                        : repeated && subscription.health().state() == Health.State.FAILED);
     }
 
     /** All publishers so far have ended the stream, which for a folder may be fewer than are expected. */

@@ -89,9 +89,12 @@ public final class StoredEventReader<T> implements LogReader<T> {
     @Override
     public @Nullable T next() {
         boolean more = hasNext();
-        before = gaps;
-        gaps = reader.gaps();
         try {
+            if (more && reader.isLarge()) {
+                readParts();
+            }
+            before = gaps;
+            gaps = reader.gaps();
             return more ? read() : null;
         } catch (IOException e) {
             throw LogFaults.cannot("read", folder, e);
@@ -126,12 +129,13 @@ public final class StoredEventReader<T> implements LogReader<T> {
         }
     }
 
+    private void readParts() throws IOException {
+        parts = allocator.allocateParts(reader.partLengths());
+        reader.readParts(PooledBlock.viewsToFill(parts));
+        parts.forEach(PooledBlock::seal);
+    }
+
     private T read() throws IOException {
-        if (reader.isLarge()) {
-            parts = allocator.allocateParts(reader.partLengths());
-            reader.readParts(PooledBlock.viewsToFill(parts));
-            parts.forEach(PooledBlock::seal);
-        }
         ByteBuffer page = reader.page();
         int at = reader.at();
         long word = page.getLong(at);

@@ -9,7 +9,6 @@ import io.tidegate.Contact;
 import io.tidegate.Handler;
 import io.tidegate.LogReader;
 import io.tidegate.Notice;
-import io.tidegate.PeerLostException;
 import io.tidegate.Publication;
 import io.tidegate.PullHold;
 import io.tidegate.PullPolicy;
@@ -23,7 +22,6 @@ import io.tidegate.TidegateException;
 import io.tidegate.TransportStatus;
 import io.tidegate.attr.AttrException;
 import io.tidegate.attr.AttrList;
-import io.tidegate.internal.base.Text;
 import io.tidegate.internal.bulk.BulkTransfers;
 import io.tidegate.internal.bulk.PullCoordinator;
 import io.tidegate.internal.bulk.PullTrace;
@@ -51,7 +49,6 @@ import io.tidegate.internal.settings.Keys;
 import io.tidegate.internal.settings.Settings;
 import io.tidegate.internal.settings.Start;
 import io.tidegate.internal.statistics.Jmx;
-import io.tidegate.internal.statistics.StatisticsExchange;
 import io.tidegate.internal.store.Disks;
 import io.tidegate.internal.task.HandlerThread;
 import io.tidegate.internal.task.Notices;
@@ -224,27 +221,7 @@ public final class Manager implements ConnectionManager {
     }
 
     private Statistics askForStatistics(Contact peer, String id) {
-        return ask(peer, "statistics", (link, answer) -> {
-            if (link instanceof PeerConnection connection) {
-                ((StatisticsExchange) connection.inquiries()).ask(id, answer);
-            } else if (id.isEmpty()) {
-                answer.complete(collector.take(null));
-            } else {
-                askPeerOf(id, answer);
-            }
-        });
-    }
-
-    /** Asks the peer with an id, if this manager has a connection to that. In the loop. */
-    private void askPeerOf(String id, CompletableFuture<Statistics> answer) {
-        connections.all().stream()
-                .filter(connection ->
-                        connection.isOpen() && connection.peer().id().equals(id))
-                .findAny()
-                .ifPresentOrElse(
-                        connection -> ((StatisticsExchange) connection.inquiries()).askForAnother(answer),
-                        () -> answer.completeExceptionally(
-                                new PeerLostException("no peer has the id " + Text.printable(id))));
+        return ask(peer, "statistics", (link, answer) -> collector.ask(link, id, answer));
     }
 
     private PeerLink self() {
@@ -494,8 +471,7 @@ public final class Manager implements ConnectionManager {
 
         @Override
         public FrameHandler statistics(PeerConnection connection) {
-            return new StatisticsExchange(
-                    loop, connection, whole -> collector.take(whole ? null : connection), Manager.this::askPeerOf);
+            return collector.exchangeOn(loop, connection);
         }
     }
 

@@ -1,7 +1,9 @@
 package io.tidegate.internal.manager;
 
 import io.tidegate.Peer;
+import io.tidegate.PeerLostException;
 import io.tidegate.Statistics;
+import io.tidegate.internal.base.Text;
 import io.tidegate.internal.bulk.BulkTransfers;
 import io.tidegate.internal.bulk.PullCoordinator;
 import io.tidegate.internal.channel.receive.SubscribedStreams;
@@ -10,8 +12,13 @@ import io.tidegate.internal.channel.send.SendMemory;
 import io.tidegate.internal.connection.Connections;
 import io.tidegate.internal.connection.PeerConnection;
 import io.tidegate.internal.handshake.Opener;
+import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.statistics.Figures;
+import io.tidegate.internal.statistics.StatisticsExchange;
+import io.tidegate.internal.wire.FrameHandler;
+import io.tidegate.internal.wire.PeerLink;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers a manager's statistics from its parts, which count what they must anyway. It belongs to the loop. */
@@ -50,6 +57,7 @@ final class StatisticsCollector {
                 memory.pool().cap(),
                 bulk.memory().pool().reserved(),
                 bulk.memory().pool().cap(),
+                memory.replayPool().reserved(),
                 bulk.holds().isHolding(),
                 connections.all().stream()
                         .filter(connection -> connection != asker && connection.isOpen())
@@ -58,6 +66,33 @@ final class StatisticsCollector {
                 publications.statistics(),
                 subscriptions.statistics(),
                 describe(bulk.pulls().view()));
+    }
+
+    /** Returns what asks and answers on a new connection. */
+    FrameHandler exchangeOn(Loop loop, PeerConnection connection) {
+        return new StatisticsExchange(loop, connection, whole -> take(whole ? null : connection), this::askPeerOf);
+    }
+
+    /** Asks for the statistics of whoever is at a link's other end; or if an id is given, of that peer of theirs. */
+    void ask(PeerLink link, String id, CompletableFuture<Statistics> answer) {
+        if (link instanceof PeerConnection connection) {
+            ((StatisticsExchange) connection.inquiries()).ask(id, answer);
+        } else if (id.isEmpty()) {
+            answer.complete(take(null));
+        } else {
+            askPeerOf(id, answer);
+        }
+    }
+
+    private void askPeerOf(String id, CompletableFuture<Statistics> answer) {
+        connections.all().stream()
+                .filter(connection ->
+                        connection.isOpen() && connection.peer().id().equals(id))
+                .findAny()
+                .ifPresentOrElse(
+                        connection -> ((StatisticsExchange) connection.inquiries()).askForAnother(answer),
+                        () -> answer.completeExceptionally(
+                                new PeerLostException("no peer has the id " + Text.printable(id))));
     }
 
     private static Statistics.OfConnection describe(PeerConnection connection) {

@@ -23,6 +23,7 @@ public record Figures(
         long sendMemoryCap,
         long receiveMemoryUsed,
         long receiveMemoryCap,
+        long replayMemoryUsed,
         boolean holdingPulls,
         List<OfConnection> connections,
         List<OfPublication> publications,

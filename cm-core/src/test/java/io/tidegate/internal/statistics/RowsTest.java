@@ -23,6 +23,7 @@ class RowsTest {
             4,
             5,
             6,
+            33,
             true,
             List.of(new Figures.ConnectionRow("2@b", "ff", "b:7", "socket")),
             List.of(
@@ -67,7 +68,7 @@ class RowsTest {
     void theNamesAreThoseThatWerePublished() {
         assertThat(FIGURES.toJson().replace('"', '\''))
                 .isEqualTo("{'name':'1@a','id':'007','takenAtMillis':1,'uptimeNanos':2,'sendMemoryUsed':3,"
-                        + "'sendMemoryCap':4,'receiveMemoryUsed':5,'receiveMemoryCap':6,'holdingPulls':true,"
+                        + "'sendMemoryCap':4,'receiveMemoryUsed':5,'receiveMemoryCap':6,'replayMemoryUsed':33,'holdingPulls':true,"
                         + "'connections':[{'name':'2@b','id':'ff','address':'b:7','transport':'socket'}],"
                         + "'publications':[{'stream':'s','submitted':7,'ended':true,'log':'/logs/s','stored':6,'waitingForLog':true,'subscribers':[{'name':'2@b',"
                         + "'submitted':8,'delivered':9,'failed':1,'filtered':10,'unevaluated':27,'dropped':11,'queued':12,'backlogBytes':13,"

@@ -30,6 +30,8 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** {@code record} and {@code replay}. */
 class RecordTest extends CommandFixture {
@@ -214,6 +216,21 @@ class RecordTest extends CommandFixture {
         assertFails(tidegate("record s in --from c"), 2, "is a file");
         assertThat(tidegate("record '*' log --from c").awaitExit()).isOne();
         assertThat(pub.awaitExit()).as("%s", pub).isOne();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'', 1", "--name archive, 0"})
+    void aRecordingThatIsContinuedWithNoPlaceHasAGapThere(String options, int status) throws IOException {
+        write("in", events(2));
+        for (int run = 0; run < 2; run++) {
+            Child pub = tidegate("pub s in --contact-file c");
+            tidegate("record s log --from c " + options).awaitSuccess();
+            pub.awaitSuccess();
+        }
+        Child replay = tidegate("replay log");
+
+        assertThat(replay.awaitExit()).isEqualTo(status);
+        assertThat(replay.out()).isEqualTo(events(2) + events(2));
     }
 
     @Test

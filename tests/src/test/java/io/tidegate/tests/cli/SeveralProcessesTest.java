@@ -83,6 +83,17 @@ class SeveralProcessesTest extends CommandFixture {
     }
 
     @Test
+    void subFailsWhenTheOnlyPublisherInItsFolderIsLost() {
+        ConnectionManager lost = manager("a", true);
+        Publication<Count> counts = lost.publish("s", Count.class);
+        Child sub = tidegate("sub s --from run/ --attrs redial-timeout=0s");
+        counts.awaitSubscribers(1, PATIENCE);
+        lost.close();
+
+        assertThat(sub.awaitExit()).isOne();
+    }
+
+    @Test
     void statReachesAProcessThatOnlyDialsAndNamesItAsTheBottleneckOfAChain() {
         Publication<Count> raw = manager("source", true).publish("raw", Count.class);
         ConnectionManager filter = manager("filter", true);

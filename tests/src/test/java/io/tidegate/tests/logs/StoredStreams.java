@@ -16,6 +16,7 @@ import io.tidegate.tests.support.Rig;
 import io.tidegate.tests.support.Route;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -274,6 +275,30 @@ abstract class StoredStreams {
                 }
             }
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aLogMovesToAnAddedContactWhileTheFormersManagerStaysAndItsEventsWait(boolean removes) {
+        Run first = run("");
+        Subscription<Sample> events = subscriber("").open();
+        Sample.submitRange(first.events, 1, 3);
+        first.events.close();
+        ConnectionManager second = rig.manager("");
+        Publication<Sample> moved =
+                second.publish("s", Sample.class, AttrList.empty().with("log", rig.file("log")));
+        events.add(rig.listen(second));
+        if (removes) {
+            events.remove(Contact.of(rig.file("p.contact")));
+        }
+        Sample.submitRange(moved, 4, 5);
+        moved.end();
+
+        Sample next = events.next(PATIENCE);
+        assertThat(List.of(next.id(), events.info().missed())).isEqualTo(removes ? List.of(4L, 3L) : List.of(1L, 0L));
+        assertThat(Sample.take(events, 5 - next.id())).endsWith(5L);
+        assertThat(events.next(PATIENCE)).isNull();
+        assertThat(first.manager.connections()).hasSize(1);
     }
 
     @Test

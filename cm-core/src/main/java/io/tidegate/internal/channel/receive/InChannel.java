@@ -239,6 +239,10 @@ final class InChannel {
         return isComplete() || (isCutOff() && !pullLost);
     }
 
+    boolean hasEnded() {
+        return endSeen;
+    }
+
     /** Returns whether both ends have said their last word, so that the id may be used again. */
     boolean isOver() {
         return endSeen && acks.isClosed();

@@ -44,7 +44,7 @@ final class ResumePosition {
 
     /** How many channels it has had. */
     private long serial;
-    /** The request and the OPEN of the newest. */
+    /** The request and the OPEN of the newest, if that is of a dialled log, which may move to another request. */
     private @Nullable SubscribeRequest request;
 
     private Messages.@Nullable Open newestOpen;
@@ -56,12 +56,16 @@ final class ResumePosition {
 
     void add(InChannel channel) {
         InChannel former = channels.peekLast();
-        if (former != null && former.peer != channel.peer && former.open.publisher() == channel.open.publisher()) {
+        if (former != null
+                && !former.hasEnded()
+                && former.peer != channel.peer
+                && former.open.publisher() == channel.open.publisher()) {
             former.peer.lose("it came back on a new connection");
         }
         serial++;
-        request = channel.request;
-        newestOpen = channel.open;
+        boolean movable = channel.open.isStored() && channel.request.owner != null;
+        request = movable ? channel.request : null;
+        newestOpen = movable ? channel.open : null;
         channels.add(channel);
         if (former == null) {
             start(channel);
@@ -92,7 +96,7 @@ final class ResumePosition {
     }
 
     boolean isOf(SubscribeRequest one) {
-        return request == one;
+        return request == null || request == one;
     }
 
     /** Hands it over to another request, if a later publication of its log has opened a channel for that. */
@@ -172,11 +176,9 @@ final class ResumePosition {
     /** The consumer will take no more of a channel, whatever has come. */
     void abandoned(InChannel channel) {
         if (channel == channels.peekFirst()) {
-            last = Math.max(last, channel.acks.lastTaken());
-            finished = finishedBy(channel);
-        }
-        if (channels.remove(channel) && channels.isEmpty()) {
-            owner.idle(this);
+            drained(channel, false);
+        } else {
+            channels.remove(channel);
         }
     }
 

@@ -76,6 +76,10 @@ final class ResumePositions {
         });
     }
 
+    void forgetLogsOf(SubscribeRequest request) {
+        byLog.values().removeIf(position -> position.isOf(request));
+    }
+
     /** Tells the same to one that has dialled in. */
     void resume(Messages.Advertise advert, PeerLink peer) {
         resume(new DialledIn(advert.publisher(), advert.stream()), peer);

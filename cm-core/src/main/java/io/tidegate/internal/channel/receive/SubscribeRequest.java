@@ -19,11 +19,8 @@ import io.tidegate.internal.wire.Messages;
 import io.tidegate.internal.wire.PeerLink;
 import io.tidegate.internal.wire.StreamNames;
 import java.time.Duration;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -78,13 +75,7 @@ final class SubscribeRequest implements Answer {
     private final Timer returnTimer;
     private final Set<InChannel> channels = new LinkedHashSet<>();
 
-    /** The streams that have had a channel, and no true end since. */
-    private final Set<String> unended = new HashSet<>();
-
-    /** Those, and the streams with a log that have ended, as they may go on. */
-    private final Set<String> resumable;
-    /** Those of the first that a redial has not brought back yet, each with how it was lost. */
-    private final Map<String, String> awaited = new LinkedHashMap<>();
+    private final RequestedStreams streams;
 
     /** The channel that has brought a single stream's last end. */
     private @Nullable InChannel ended;
@@ -122,7 +113,7 @@ final class SubscribeRequest implements Answer {
         options = former != null
                 ? former.options
                 : owner == null ? subscription.options : subscription.options.withNewIdentity();
-        resumable = former != null ? former.resumable : new HashSet<>();
+        streams = new RequestedStreams(former == null ? null : former.streams);
         everOpened = former != null && former.everOpened;
         loop = subscription.host.loop();
         outcomes = subscription.outcomes;
@@ -168,18 +159,18 @@ final class SubscribeRequest implements Answer {
 
     /** Returns whether a later request would have anything to carry on. */
     boolean isResumable() {
-        return !resumable.isEmpty();
+        return !streams.resumable().isEmpty();
     }
 
     /** Returns whether it has a stream that has not ended, or whose events are not all handled. */
     boolean hasOpenStreams() {
-        return !cancelled && !(channels.isEmpty() && unended.isEmpty());
+        return !cancelled && !(channels.isEmpty() && streams.unended().isEmpty());
     }
 
     /** Returns whether the consumer has taken the last event of each of its streams. */
     boolean isDelivered() {
         return channels.stream().allMatch(channel -> channel.position.isDelivered())
-                && (cancelled || unended.stream().allMatch(this::hasChannel));
+                && (cancelled || streams.unended().stream().allMatch(this::hasChannel));
     }
 
     boolean hasReceived() {
@@ -188,8 +179,8 @@ final class SubscribeRequest implements Answer {
 
     /** A stream's log has come back at another contact, so this one is not waited for on its account. */
     void movedAway(String stream) {
-        Stream.of(unended, resumable, awaited.keySet()).forEach(streams -> streams.remove(stream));
-        if (loss != null && unended.isEmpty()) {
+        streams.forget(stream);
+        if ((loss != null || !pattern) && streams.unended().isEmpty()) {
             conclude(() -> finish(null));
         }
         tellOwner();
@@ -198,11 +189,11 @@ final class SubscribeRequest implements Answer {
     /** Leaves its publisher at once, and gives up its places there, but for those that a log stores. */
     void abandon() {
         cancel(false);
-        for (InChannel channel : List.copyOf(channels)) {
-            channel.retire(channel.open.isStored()
-                    && (options.isGroup() || !options.name().isEmpty()));
-            channel.position.abandoned(channel);
-        }
+        List<InChannel> open = List.copyOf(channels);
+        open.forEach(channel -> channel.retire(
+                channel.open.isStored() && (options.isGroup() || !options.name().isEmpty())));
+        open.forEach(channel -> channel.position.abandoned(channel));
+        subscription.positions.forgetLogsOf(this);
     }
 
     void dial() {
@@ -218,7 +209,7 @@ final class SubscribeRequest implements Answer {
     void send(PeerPublishers peer, long advert) {
         if (!cancelled) {
             if (owner != null) {
-                resumable.forEach(stream -> subscription.positions.resume(owner, stream, peer.peer));
+                streams.resumable().forEach(stream -> subscription.positions.resume(owner, stream, peer.peer));
                 subscription.positions.resumeOthersLogs(owner, peer.peer);
             }
             sentTo = peer;
@@ -236,14 +227,7 @@ final class SubscribeRequest implements Answer {
         everOpened = true;
         hintTimer.cancel();
         channels.add(channel);
-        // A peer can leave streams unended in any number. Those that are open at a loss are added then.
-        if (unended.size() < Messages.CHANNEL_LIMIT) {
-            unended.add(stream);
-        }
-        if (resumable.size() < Messages.CHANNEL_LIMIT) {
-            resumable.add(stream);
-        }
-        if (awaited.remove(stream) != null && awaited.isEmpty() && loss == null) {
+        if (streams.opened(stream) && loss == null) {
             outcomes.recovering(this, null);
         }
         tell(Notice.Kind.PUBLISHER_JOINED, channel, channel.who() + " joined stream " + stream);
@@ -253,17 +237,14 @@ final class SubscribeRequest implements Answer {
     void ending(InChannel channel) {
         ended = !pattern && channel.isFinal() ? channel : ended;
         if (channel.isFinal()) {
-            unended.remove(channel.open.stream());
-            if (!channel.open.isStored()) {
-                resumable.remove(channel.open.stream());
-            }
+            streams.ended(channel.open);
         }
     }
 
     void subscribed(PeerLink peer, Messages.Subscribed answer) {
         hint = answer.hint();
         loss = null;
-        if (awaited.isEmpty()) {
+        if (!streams.awaitsAny()) {
             outcomes.recovering(this, null);
         } else {
             returnTimer.set(deadline.remaining());
@@ -310,11 +291,9 @@ final class SubscribeRequest implements Answer {
         sentTo = null;
         hintTimer.cancel();
         returnTimer.cancel();
-        channels.stream()
-                .filter(channel -> !channel.isFinal() && channel.position.isOf(this))
-                .forEach(channel -> unended.add(channel.open.stream()));
         String lost = "lost publisher " + peer.who() + " of stream ";
-        unended.forEach(stream -> awaited.put(stream, lost + stream + ": " + reason));
+        Stream<InChannel> open = channels.stream().filter(channel -> !channel.isFinal() && channel.position.isOf(this));
+        streams.lost(open.map(channel -> channel.open.stream()), stream -> lost + stream + ": " + reason);
         lostPeer = answered || everOpened ? peer.peer() : null;
         if (contact == null) {
             cancel(false);
@@ -322,7 +301,7 @@ final class SubscribeRequest implements Answer {
             return;
         } else if (!answered || loss != null) {
             dial();
-        } else if (pattern && unended.isEmpty() && (peer.endedInOrder() || isFound())) {
+        } else if (pattern && streams.unended().isEmpty() && (peer.endedInOrder() || isFound())) {
             conclude(() -> finish(null));
         } else if (wantsChannel()) {
             redial(lost + subscription.name + ": " + reason, peer.endedInOrder());
@@ -390,6 +369,7 @@ final class SubscribeRequest implements Answer {
     /** Ends the request. With {@code keepsPlace}, the publisher goes on as if the connection had broken. */
     void cancel(boolean keepsPlace) {
         cancelled = true;
+        ended = null; // its owner keeps this request, which must not keep the connection
         if (!answered && contact != null && outcomes.isClosed()) {
             refusal = new ClosedException("the subscription to stream " + subscription.name + " is closed");
         }
@@ -429,11 +409,8 @@ final class SubscribeRequest implements Answer {
     }
 
     private void giveUpOnStreams() {
-        unended.removeAll(awaited.keySet());
         outcomes.recovering(this, null);
-        Map<String, String> lost = new LinkedHashMap<>(awaited);
-        awaited.clear();
-        lost.forEach((stream, how) -> {
+        streams.giveUpAwaited().forEach((stream, how) -> {
             var failure =
                     new PeerLostException(how + "; its contact answers again, but no longer publishes that stream");
             if (pattern) {
@@ -465,8 +442,7 @@ final class SubscribeRequest implements Answer {
 
     /** A redial says so itself if it fails. */
     private void giveUpWaiting(Peer peer, String stream, TidegateException why) {
-        if (contact == null || !(cancelled || loss != null || awaited.containsKey(stream))) {
-            unended.remove(stream);
+        if (contact == null || (!cancelled && loss == null && streams.giveUp(stream))) {
             announceGivingUp(peer, stream, why);
             outcomes.failed(why);
             tellOwner();

@@ -14,7 +14,7 @@ final class OpenOffer implements OutgoingBody.Owner {
     OpenOffer(OutChannel channel, LargeEvent event, ByteBuffer head) {
         this.channel = channel;
         this.event = event;
-        hold = channel.terms.isLossless() ? LargeEvent.Hold.FIRM : LargeEvent.Hold.LOOSE;
+        hold = channel.place.cursor.isServedInFull() ? LargeEvent.Hold.FIRM : LargeEvent.Hold.LOOSE;
         event.move(null, hold);
         if (hold == LargeEvent.Hold.LOOSE) {
             channel.stream.looseOffers.add(this);

@@ -199,7 +199,7 @@ final class PeerSubscribers implements FrameHandler.Outbound {
         TidegateException failure = failed.cause()
                 .exception("event " + failed.sequence() + " of stream " + stream.name + " failed at " + channel.who()
                         + ": " + failed.reason());
-        channel.place.cursor.countFailure();
+        channel.place.cursor.account.failed++;
         if (channel.terms.isLossless()) {
             stream.failures.add(failed.sequence(), failure, failed.cause() == Messages.Cause.OTHER);
         } else {

@@ -187,7 +187,7 @@ final class ReplayLog extends OwnLog {
 
     /** So many events before a sequence were deleted before they could be read. */
     void overtaken(long count, long before) {
-        cursor().countOvertaken(count);
+        cursor().account.dropped += count;
         Place place = cursor().place;
         if (place != null && place.isLossless() && hasStoredPlace()) {
             var why = new TidegateException(count + " events of stream " + stream.name + " were deleted before "

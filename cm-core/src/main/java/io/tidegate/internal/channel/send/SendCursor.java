@@ -7,7 +7,6 @@ import io.tidegate.internal.log.EventLog;
 import io.tidegate.internal.log.Gaps;
 import io.tidegate.internal.log.LogPosition;
 import io.tidegate.internal.settings.Overflow;
-import io.tidegate.internal.statistics.Figures;
 import io.tidegate.internal.wire.FrameType;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,6 +25,7 @@ final class SendCursor {
     /** One channel, or one for each member, or none while the subscriber is away. */
     final List<OutChannel> channels = new ArrayList<>(1);
 
+    final CursorAccount account = new CursorAccount();
     final @Nullable OwnLog own;
     /** Set once it has one. */
     @Nullable
@@ -57,10 +57,6 @@ final class SendCursor {
 
     /** A new channel's events come after this sequence: the last that was handled or, if none is sent twice, sent. */
     private long resumeAfter;
-
-    private long delivered;
-    private long failed;
-    private long dropped;
 
     /** The dropped events that no frame has told of yet. */
     private long gap;
@@ -286,11 +282,6 @@ final class SendCursor {
         countDropped(next.index() - before);
     }
 
-    /** Counts events that its log tells of as a gap by itself. */
-    void countOvertaken(long count) {
-        dropped += count;
-    }
-
     /** Returns whether nothing may be dropped now: it is lossless, or still in a replay that it asked for. */
     boolean isServedInFull() {
         return terms.isLossless()
@@ -305,7 +296,7 @@ final class SendCursor {
     }
 
     private void countDropped(long count) {
-        dropped += count;
+        account.dropped += count;
         gap += count;
     }
 
@@ -350,7 +341,7 @@ final class SendCursor {
             members.gone(channel);
         }
         if (unhandledFrom == null) {
-            dropped += channel.inHand();
+            account.dropped += channel.inHand();
             resumeAfter = channel.lastSent;
         } else {
             unhandled.handBack(channel.hand);
@@ -372,8 +363,8 @@ final class SendCursor {
             returned = unhandled.handled(channel.hand, count);
             unhandledFrom.skipTo(unhandled.first(next.index()));
         }
-        delivered += count - withdrawn - returned;
-        dropped += withdrawn;
+        account.delivered += count - withdrawn - returned;
+        account.dropped += withdrawn;
         return returned;
     }
 
@@ -393,10 +384,6 @@ final class SendCursor {
         next.leave();
         unhandledFrom = null;
         again = null;
-    }
-
-    void countFailure() {
-        failed++;
     }
 
     // What it needs of the logs.
@@ -495,33 +482,11 @@ final class SendCursor {
         if (behind && terms.drops()) {
             dropExcess(true);
         }
-        long queued = queued();
-        SubscriberFilter filter = own == null ? null : own.filter;
-        long lost = dropped + (own == null ? 0 : own.dropped());
-        long rejected = filter == null ? 0 : filter.rejected();
-        long unevaluated = filter == null ? 0 : filter.failed();
-        boolean holdsMemory =
-                stream.store == null && terms.isLossless() && keptBodyBytes() > 0 && stream.memory.isAwaited();
-        return new Figures.SubscriberRow(
-                name,
-                delivered + rejected + unevaluated + lost + queued,
-                delivered,
-                Math.min(failed, delivered),
-                rejected,
-                unevaluated,
-                lost,
-                queued,
-                queuedBytes() + unpulledBytes(),
-                terms.limit(),
-                DeliveryTerms.word(terms.overflow()),
-                terms.atLeastOnce() ? "at-least-once" : "at-most-once",
-                channels.isEmpty(),
-                (isFull() && !stream.isFinished()) || holdsMemory,
-                isWaitingForWindow(),
-                channels.stream()
-                        .map(channel -> channel.peer.peer().id())
-                        .distinct()
-                        .toList());
+        return account.of(this, name, stream);
+    }
+
+    long backlogBytes() {
+        return queuedBytes() + unpulledBytes();
     }
 
     private long pendingBodyBytes() {

@@ -84,7 +84,7 @@ final class SpareEvents {
                         ? event.spareBytes(pool)
                         : 0;
         List<OwnLog> lossy = stream.places.all.stream()
-                .filter(place -> !place.isLossless())
+                .filter(place -> !place.cursor.isServedInFull())
                 .flatMap(place -> Stream.ofNullable(place.cursor.own))
                 .toList();
         Stream<Set<LargeEvent>> newest =
@@ -119,13 +119,14 @@ final class SpareEvents {
         stream.change(() -> {
             stream.kept.giveUp(spare.event);
             for (Place place : List.copyOf(stream.places.all)) {
-                if (!place.isLossless()) {
-                    stream.places.pump(place);
+                if (place.index < 0 || place.cursor.isServedInFull()) {
+                    continue;
                 }
+                stream.places.pump(place);
                 if (place.index >= 0 && place.cursor.terms.drops()) {
                     place.cursor.giveUp(spare.event);
                     stream.places.pump(place);
-                } else if (place.index >= 0 && !place.isLossless() && place.cursor.isPending(sequence)) {
+                } else if (place.index >= 0 && place.cursor.isPending(sequence)) {
                     stream.places.departures.cutOff(place);
                 }
             }
