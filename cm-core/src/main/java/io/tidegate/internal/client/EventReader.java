@@ -160,6 +160,7 @@ final class EventReader implements EventInfo {
 
     /** Frees the blocks of the event in hand, and settles nothing. */
     void closeBlocks() {
+        handedOver = null; // its body would keep a connection's memory, long after that has ended
         close(loan.getAndSet(null));
     }
 

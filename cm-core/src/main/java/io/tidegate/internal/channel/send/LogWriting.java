@@ -190,10 +190,12 @@ final class LogWriting {
             shutFiles();
         }
         stream.change(() -> {
-            if (batch.places != null && trouble == null) {
-                places.saved(batch.change);
-            } else if (batch.places != null) {
-                places.notSaved(batch.change, trouble);
+            if (batch.places != null) {
+                if (trouble == null) {
+                    places.saved(batch.change);
+                } else {
+                    places.notSaved(batch.change, trouble);
+                }
             }
             complete |= batch.lastGaps != null;
             shut = batch.last;

@@ -125,6 +125,11 @@ final class PeerSubscribers implements FrameHandler.Outbound {
             }
         }
         requests.values().forEach(request -> leave(request, "lost subscriber " + peer.who() + ": " + reason, false));
+        for (OutChannel channel : channels) {
+            if (channel != null && !streams.requests.stands(channel.request)) {
+                channel.stream.unseenBy.remove(channel.request); // nobody will come back to hear what it missed
+            }
+        }
         List.copyOf(adverts.values()).forEach(dialled -> dialled.connectionLost(peer.who(), reason));
         streams.memory.changed.raise();
     }

@@ -61,7 +61,7 @@ final class StandingRequests {
         request.absence = how;
         if (over || !(redials || options.asksAtLeastOnce() || !options.name().isEmpty())) {
             remove(request);
-        } else if (indexOf(request).getOrDefault(request.pattern, Map.of()).get(keyOf(request)) == request) {
+        } else if (stands(request)) {
             absent.add(request);
         }
         while (absent.size() > REMEMBERED) {
@@ -71,6 +71,11 @@ final class StandingRequests {
             }
             remove(oldest);
         }
+    }
+
+    /** Returns whether a request is here: not one that answered an advert, or was given up or succeeded. */
+    boolean stands(StandingRequest request) {
+        return indexOf(request).getOrDefault(request.pattern, Map.of()).get(keyOf(request)) == request;
     }
 
     List<StandingRequest> matching(String stream) {
