@@ -183,6 +183,15 @@ public interface Block extends AutoCloseable {
     /** Writes the whole block to a file, replacing what the file held. */
     void writeTo(Path file) throws IOException;
 
+    /**
+     * Starts to gather chosen bytes into a block of their own, and does not wait. With {@link
+     * SubscriptionBuilder#pullOnDemand} only those cross the wire; a block that is here already is copied from. This block
+     * may be closed at once.
+     *
+     * @throws IndexOutOfBoundsException if the ranges do not fit the block
+     */
+    Pull pull(Ranges ranges);
+
     /** {@return a second lease on the same memory, which lives until it is closed itself} */
     Block retain();
 

@@ -33,6 +33,13 @@ public interface SubscriptionBuilder<T> {
      */
     SubscriptionBuilder<T> group(String name);
 
+    /**
+     * Delivers an event as soon as it is announced, and leaves its blocks at the publisher. They tell their length,
+     * and give their bytes through {@link Block#pull}; any other way to read them may throw {@link IllegalStateException}.
+     * The publisher keeps the event until its blocks are closed and their pulls have ended.
+     */
+    SubscriptionBuilder<T> pullOnDemand();
+
     /** Starts, handing events to {@code handler} one at a time on a delivery thread, where it may block. */
     Subscription<T> onEvent(Handler<? super T> handler);
 

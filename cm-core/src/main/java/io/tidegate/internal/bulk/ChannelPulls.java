@@ -1,11 +1,9 @@
 package io.tidegate.internal.bulk;
 
 import io.tidegate.internal.wire.IncomingBody;
-import io.tidegate.internal.wire.ProtocolException;
 import io.tidegate.internal.wire.PullQueue;
 import java.util.ArrayDeque;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.LongStream;
 
 /** One channel's incoming bodies, and the memory that they hold. It belongs to the loop, but for {@link #hold}. */
 final class ChannelPulls implements PullQueue {
@@ -37,10 +35,7 @@ final class ChannelPulls implements PullQueue {
     @Override
     public void add(IncomingBody body, long sequence, long[] partLengths, Runnable onEnded) {
         assert connection.shared.loop().inLoop();
-        if (LongStream.of(partLengths).sum() != body.length()) {
-            throw new ProtocolException(
-                    "the parts of an announced event do not add up to its " + body.length() + " bytes");
-        }
+        body.checkParts(partLengths);
         var subject = new PullTrace.Subject(connection.host.peer().name(), stream, sequence, PullTrace.now());
         var pull = (IncomingPull) body;
         pull.want(new IncomingPull.Wanted(pull, this, partLengths, subject, onEnded));

@@ -2,6 +2,7 @@ package io.tidegate.internal.bulk;
 
 import io.tidegate.internal.wire.Frame;
 import io.tidegate.internal.wire.FrameType;
+import io.tidegate.internal.wire.IncomingBody;
 import io.tidegate.internal.wire.OutgoingBody;
 import io.tidegate.internal.wire.ProtocolException;
 import io.tidegate.internal.wire.PullQueue;
@@ -32,6 +33,8 @@ public final class ConnectionTransfers implements Transfers {
 
     private final Link link;
     private final OpenOffers offers;
+    private final ServedSelections served;
+    private final AskedSelections asked;
     private final Map<Long, IncomingPull> incoming = new LinkedHashMap<>();
     private long lastIncomingId;
     private long charged;
@@ -43,6 +46,8 @@ public final class ConnectionTransfers implements Transfers {
         this.host = host;
         this.link = link;
         offers = new OpenOffers(shared.loop(), host, link);
+        served = new ServedSelections(this, offers);
+        asked = new AskedSelections(this);
     }
 
     /** Joins the manager's other connections, and tells the peer of the schedule. */
@@ -56,7 +61,7 @@ public final class ConnectionTransfers implements Transfers {
     public OutgoingBody offer(ByteBuffer head, Body body, OutgoingBody.Owner owner) {
         assert shared.loop().inLoop();
         shared.holds().beforeOffer(this);
-        return offers.offer(head, body, owner);
+        return offers.offer(0, head, body, owner);
     }
 
     @Override
@@ -74,7 +79,9 @@ public final class ConnectionTransfers implements Transfers {
         assert shared.loop().inLoop();
         long number = frame.number(0);
         switch (frame.type()) {
-            case FrameType.REQUEST -> requested(RequestFrame.read(frame), !frame.has(FrameType.PROVISIONAL));
+            case FrameType.REQUEST -> requested(frame);
+            case FrameType.SELECT -> served.select(SelectFrame.read(frame));
+            case FrameType.DENY -> asked.denied(number, frame.has(FrameType.NO_MEMORY));
             case FrameType.RESPONSE -> offers.responded(number, !frame.has(FrameType.STILL_VIEWED));
             case FrameType.BORROWED -> offers.borrowed(number);
             case FrameType.DECLINE -> offers.declined(number);
@@ -85,6 +92,8 @@ public final class ConnectionTransfers implements Transfers {
                 IncomingPull pull = incoming.get(number);
                 if (pull != null) {
                     pull.cancelled(!frame.has(FrameType.DECLINED));
+                } else {
+                    asked.cancelled(number);
                 }
             }
             default -> frame.skip();
@@ -94,6 +103,7 @@ public final class ConnectionTransfers implements Transfers {
     /** The link is about to close. */
     public void closing() {
         assert shared.loop().inLoop();
+        served.close();
         offers.abandon();
     }
 
@@ -102,8 +112,19 @@ public final class ConnectionTransfers implements Transfers {
         assert shared.loop().inLoop();
         offers.closed();
         List.copyOf(incoming.values()).forEach(IncomingPull::linkClosed);
+        asked.closed();
         shared.holds().forget(this);
         shared.pulls().forget(this);
+    }
+
+    /** Leaves an offer at the peer, to be pulled from on demand. */
+    IncomingBody leave(IncomingPull offer, IncomingBody.Demand demand) {
+        incoming.remove(offer.id);
+        return asked.leave(offer, demand);
+    }
+
+    void holdEnded() {
+        served.packNext();
     }
 
     /** Lets the sender have its memory back. */
@@ -132,7 +153,8 @@ public final class ConnectionTransfers implements Transfers {
         }
     }
 
-    private void requested(RequestFrame request, boolean borrowable) {
+    private void requested(Frame frame) {
+        RequestFrame request = RequestFrame.read(frame);
         if (request.id() != ++lastIncomingId) {
             throw new ProtocolException("its offer " + request.id() + " is out of turn");
         }
@@ -147,8 +169,13 @@ public final class ConnectionTransfers implements Transfers {
         } catch (IOException e) {
             throw new ProtocolException(String.valueOf(e.getMessage()));
         }
-        var pull = new IncomingPull(this, request.id(), request.length(), source, charge, borrowable);
+        var pull = new IncomingPull(
+                this, request.id(), request.length(), source, charge, !frame.has(FrameType.PROVISIONAL));
         incoming.put(pull.id, pull);
-        host.announce(request.head(), pull);
+        if (frame.has(FrameType.SELECTED)) {
+            asked.offered(SelectFrame.answered(request.head()), pull);
+        } else {
+            host.announce(request.head(), pull);
+        }
     }
 }

@@ -98,6 +98,12 @@ final class IncomingPull implements IncomingBody {
         release(List.of());
     }
 
+    @Override
+    public IncomingBody leave(Demand demand) {
+        checkParts(demand.partLengths());
+        return connection.leave(this, demand);
+    }
+
     void want(Wanted asked) {
         if (outcome != Outcome.PENDING) {
             shared.loop().execute(asked.onEnded);

@@ -9,6 +9,7 @@ import io.tidegate.spi.ExportedBody;
 import io.tidegate.spi.Link;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,8 +37,8 @@ final class OpenOffers {
         return any;
     }
 
-    OutgoingBody offer(ByteBuffer head, Body body, OutgoingBody.Owner owner) {
-        var offer = new Offer(++lastId, owner);
+    OutgoingBody offer(int flags, ByteBuffer head, Body body, OutgoingBody.Owner owner) {
+        var offer = new Offer(++lastId, body, owner);
         if (closed) {
             loop.execute(() -> owner.finished(true));
             return offer;
@@ -48,7 +49,12 @@ final class OpenOffers {
             ExportedBody exported = link.export(offer.id, body);
             offer.exported = exported;
             var request = new RequestFrame(offer.id, body.length(), head, exported.locator());
-            host.writer().send(FrameType.REQUEST, offer.borrowable ? 0 : FrameType.PROVISIONAL, 0, request.encode());
+            host.writer()
+                    .send(
+                            FrameType.REQUEST,
+                            flags | (offer.borrowable ? 0 : FrameType.PROVISIONAL),
+                            0,
+                            request.encode());
         } catch (IOException | RuntimeException e) {
             host.linkFailed(e);
         }
@@ -70,6 +76,9 @@ final class OpenOffers {
 
     void responded(long id, boolean reusable) {
         Offer offer = find(id);
+        if (!offer.selections.isEmpty()) {
+            throw new ProtocolException("it answered offer " + id + " before what it had selected from that");
+        }
         // If the link throws, the offer stays open, and is finished when the connection ends.
         ExportedBody exported = offer.exported;
         offer.exported = null;
@@ -93,7 +102,7 @@ final class OpenOffers {
         unanswered.forEach(offer -> offer.owner.finished(offer.exported == null));
     }
 
-    private Offer find(long id) {
+    Offer find(long id) {
         Offer offer = open.get(id);
         if (offer == null) {
             throw new ProtocolException("it answered offer " + id + ", which is not open");
@@ -101,9 +110,13 @@ final class OpenOffers {
         return offer;
     }
 
-    private final class Offer implements OutgoingBody {
+    final class Offer implements OutgoingBody {
         final long id;
+        final Body body;
         final Owner owner;
+
+        /** What the peer has selected from it, and is not done with. Those are withdrawn with it. */
+        final List<OutgoingBody> selections = new ArrayList<>(0);
 
         /** Null while the peer cannot read the body. */
         @Nullable
@@ -112,8 +125,9 @@ final class OpenOffers {
         private boolean borrowable;
         private boolean cancelled;
 
-        Offer(long id, Owner owner) {
+        Offer(long id, Body body, Owner owner) {
             this.id = id;
+            this.body = body;
             this.owner = owner;
             borrowable = owner.mayBeBorrowed();
         }
@@ -130,7 +144,12 @@ final class OpenOffers {
                 cancelled = true;
                 tellLink(ExportedBody::stopSending);
                 host.writer().sendNumber(FrameType.CANCEL, flags, 0, id);
+                List.copyOf(selections).forEach(OutgoingBody::withdraw);
             }
+        }
+
+        boolean isCancelled() {
+            return cancelled;
         }
 
         void tellLink(Consumer<ExportedBody> call) {

@@ -6,6 +6,7 @@ import io.tidegate.internal.loop.Job;
 import io.tidegate.internal.loop.LoopScheduler;
 import io.tidegate.internal.loop.Timer;
 import io.tidegate.internal.memory.BlockPool;
+import io.tidegate.internal.memory.Origin;
 import io.tidegate.internal.memory.Pages;
 import io.tidegate.internal.memory.PooledBlock;
 import io.tidegate.internal.settings.Keys;
@@ -56,8 +57,8 @@ public final class ReceiveMemory {
     private final Executor mapper;
     private final BlockPool pool;
 
-    /** Makes the blocks that are read in place, and reports those that are never closed. It maps nothing. */
-    private final BlockPool borrowed = new BlockPool("its publisher's memory.send", 0, false, List.of(), () -> {});
+    /** Makes the blocks that are read in place or left at their publisher, and reports those that are never closed. */
+    private final BlockPool borrowed;
 
     private final Job serve = new Job(this::serve);
     private final Set<ChannelPulls> waiting = new LinkedHashSet<>();
@@ -81,6 +82,7 @@ public final class ReceiveMemory {
         pulls.whenLoosened(this::roomFreed);
         this.holdBack = loop.timer(this::serve);
         this.pool = new BlockPool(Keys.MEMORY_RECEIVE.name(), cap, false, suppliers, this::memoryFreed);
+        borrowed = pool.forForeignBlocks("its publisher's memory.send");
     }
 
     void request(IncomingPull.Wanted wanted) {
@@ -138,6 +140,11 @@ public final class ReceiveMemory {
     /** As {@link BlockPool#borrow}. */
     List<PooledBlock> borrow(Body body, long[] lengths, Consumer<Boolean> onClosed) {
         return borrowed.borrow(body, lengths, onClosed);
+    }
+
+    /** As {@link BlockPool#standIn}. */
+    PooledBlock standIn(long length, Origin origin, Runnable onClosed) {
+        return borrowed.standIn(length, origin, onClosed);
     }
 
     /** Takes an event off its channel's account, and closes these blocks. Others stay counted by the pool alone. */

@@ -117,6 +117,7 @@ public final class SenderHolds {
             told.forEach(connection -> connection.send(FrameType.HOLD, 0));
             told.clear();
             reading.clear();
+            connections.forEach(ConnectionTransfers::holdEnded);
         }
     }
 

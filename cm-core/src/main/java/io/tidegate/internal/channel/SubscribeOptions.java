@@ -22,6 +22,7 @@ import java.util.UUID;
  * @param group empty for none
  * @param redialTimeout nothing unless the subscription sets it
  * @param awaited whether the subscription was already waiting when this publisher came, and so is owed all its events
+ * @param onDemand whether it chooses what to pull, so that even the smallest block must be announced
  */
 public record SubscribeOptions(
         long identity,
@@ -33,7 +34,9 @@ public record SubscribeOptions(
         String group,
         Optional<Duration> redialTimeout,
         Start start,
-        boolean awaited) {
+        boolean awaited,
+        boolean onDemand) {
+    private static final Key<Boolean> ON_DEMAND = Key.bool("on-demand").withDefault(false);
     private static final Key<Boolean> AWAITED = Key.bool("awaited").withDefault(false);
     private static final Key<Long> IDENTITY =
             Key.integer("identity", 0, Long.MAX_VALUE).withDefault(0L);
@@ -74,14 +77,29 @@ public record SubscribeOptions(
 
     public SubscribeOptions withNewIdentity() {
         return new SubscribeOptions(
-                newIdentity(), name, queue, overflow, atLeastOnce, where, group, redialTimeout, start, awaited);
+                newIdentity(),
+                name,
+                queue,
+                overflow,
+                atLeastOnce,
+                where,
+                group,
+                redialTimeout,
+                start,
+                awaited,
+                onDemand);
+    }
+
+    public SubscribeOptions pullingOnDemand(boolean chooses) {
+        return new SubscribeOptions(
+                identity, name, queue, overflow, atLeastOnce, where, group, redialTimeout, start, awaited, chooses);
     }
 
     /** Returns those of a subscription that was waiting. A sequence means nothing to a publisher after the first. */
     public SubscribeOptions whenAwaited(boolean hadAnother) {
         Start from = hadAnother && start.kind() == Start.Kind.SEQUENCE ? Start.RETAINED : start;
         return new SubscribeOptions(
-                identity, name, queue, overflow, atLeastOnce, where, group, redialTimeout, from, true);
+                identity, name, queue, overflow, atLeastOnce, where, group, redialTimeout, from, true, onDemand);
     }
 
     public boolean isGroup() {
@@ -102,7 +120,8 @@ public record SubscribeOptions(
                 .with(WHERE, where)
                 .with(GROUP, group)
                 .with(Keys.START.name(), start.toString())
-                .with(AWAITED, awaited);
+                .with(AWAITED, awaited)
+                .with(ON_DEMAND, onDemand);
         options = overflow.isPresent() ? options.with(Keys.OVERFLOW, overflow.get()) : options;
         return redialTimeout.isPresent() ? options.with(Keys.REDIAL_TIMEOUT, redialTimeout.get()) : options;
     }
@@ -118,6 +137,7 @@ public record SubscribeOptions(
                 group,
                 settings.find(Keys.REDIAL_TIMEOUT),
                 settings.get(Keys.START),
-                settings.get(AWAITED));
+                settings.get(AWAITED),
+                settings.get(ON_DEMAND));
     }
 }

@@ -8,6 +8,7 @@ import io.tidegate.attr.AttrList;
 import io.tidegate.internal.channel.SubscribeOptions;
 import io.tidegate.internal.channel.receive.SubscribedStream;
 import io.tidegate.internal.filter.Filter;
+import io.tidegate.internal.settings.Keys;
 import io.tidegate.internal.wire.StreamNames;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,6 +24,7 @@ final class Builder<T> implements SubscriptionBuilder<T> {
     private final Set<Contact> publishers = new LinkedHashSet<>();
     private String where = "";
     private String group = "";
+    private boolean onDemand;
 
     Builder(Subscriptions subscriptions, String stream, Class<T> type, AttrList settings) {
         this.subscriptions = subscriptions;
@@ -49,6 +51,16 @@ final class Builder<T> implements SubscriptionBuilder<T> {
     @Override
     public SubscriptionBuilder<T> group(String name) {
         group = StreamNames.check(name, "group");
+        return this;
+    }
+
+    @Override
+    public SubscriptionBuilder<T> pullOnDemand() {
+        if (!settings.get(Keys.DEAD_LETTER).isEmpty()) {
+            throw new IllegalArgumentException("a dead letter holds its whole event, so a subscription to " + stream
+                    + " cannot have both dead-letter and pullOnDemand");
+        }
+        onDemand = true;
         return this;
     }
 
@@ -83,8 +95,8 @@ final class Builder<T> implements SubscriptionBuilder<T> {
     }
 
     private Subscription<T> start(Subscriber.Mode mode, Handler.WithInfo<? super T> handler) {
-        var spec = new SubscribedStream.Spec(
-                stream, type, settings, List.copyOf(publishers), SubscribeOptions.of(settings, where, group));
+        SubscribeOptions options = SubscribeOptions.of(settings, where, group).pullingOnDemand(onDemand);
+        var spec = new SubscribedStream.Spec(stream, type, settings, List.copyOf(publishers), options);
         return subscriptions.start(spec, mode, Objects.requireNonNull(handler, "handler"));
     }
 }

@@ -202,14 +202,6 @@ public final class Loop implements LoopScheduler {
         }
     }
 
-    /** Throws if the caller runs inside the loop, which must never wait. */
-    public void checkMayWait(String what) {
-        if (inLoop()) {
-            throw new IllegalStateException(
-                    what + " would have to wait, which an inline handler must not; use onEvent for this handler");
-        }
-    }
-
     /** Sleeps until the signal has moved on from {@code seen}, for at most {@code nanos}. It may return early. */
     public void sleep(Signal signal, long seen, long nanos) {
         try {
@@ -234,6 +226,7 @@ public final class Loop implements LoopScheduler {
      *
      * @param excused whether the wait is for a pull window, and so does not count against the deadline
      */
+    @Override
     public boolean await(Signal signal, long seen, Deadline deadline, boolean excused) {
         long nanos = deadline.remaining();
         if (nanos > 0) {

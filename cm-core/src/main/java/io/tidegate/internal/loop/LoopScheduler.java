@@ -29,6 +29,19 @@ public interface LoopScheduler {
     /** Notes that an event has just moved, so that spinning for the next one is worth while. For the loop. */
     default void expectMore() {}
 
+    /** Throws if the caller runs inside the loop, which must never wait. */
+    default void checkMayWait(String what) {
+        if (inLoop()) {
+            throw new IllegalStateException(
+                    what + " would have to wait, which an inline handler must not; use onEvent for this handler");
+        }
+    }
+
+    /** Waits for a signal to move on from {@code seen}, and returns false if the deadline had passed. A simulation never waits. */
+    default boolean await(Signal signal, long seen, Deadline deadline, boolean excused) {
+        return false;
+    }
+
     /** Returns whether the calling thread is running the loop. */
     boolean inLoop();
 }

@@ -385,6 +385,7 @@ public final class Manager implements ConnectionManager {
             carriers.values().forEach(Carrier::close);
             mapper.shutdown();
             memory.closePools();
+            bulk.packed().close();
             trace.close(PARTING);
             notices.close(PARTING);
         } finally {

@@ -39,6 +39,7 @@ public final class BlockPool {
     private final AtomicLong excused = new AtomicLong();
 
     private final AtomicBoolean leakReported = new AtomicBoolean();
+    private BlockPool copies = this;
 
     /**
      * Creates a pool that has mapped nothing yet.
@@ -55,6 +56,13 @@ public final class BlockPool {
         this.onRelease = onRelease;
         source = new SlabSource(setting, outgoing, suppliers);
         free = new FreeLists(cap);
+    }
+
+    /** Returns a pool for blocks whose memory is another manager's. It maps nothing, and copies of them count against this one. */
+    public BlockPool forForeignBlocks(String theirSetting) {
+        var foreign = new BlockPool(theirSetting, 0, false, List.of(), () -> {});
+        foreign.copies = this;
+        return foreign;
     }
 
     /** {@return the most bytes that {@link #tryReserve} grants} */
@@ -135,6 +143,17 @@ public final class BlockPool {
                     e);
         }
         return block(slots, length);
+    }
+
+    /** Reserves and leases at once, even past the cap: the caller holds what it copies from, so it must not wait. */
+    public PooledBlock leaseForCopy(long length) {
+        copies.overdraw(length);
+        try {
+            return copies.lease(length);
+        } catch (RuntimeException e) {
+            copies.unreserve(length);
+            throw e;
+        }
     }
 
     /** As {@link #lease}, but returns null rather than map memory; the reservation then stays the caller's. */
@@ -226,6 +245,14 @@ public final class BlockPool {
             from = to;
         }
         return blocks;
+    }
+
+    /** Makes a sealed block whose bytes are elsewhere. {@code onClosed} runs once it is closed or dropped, on any thread. */
+    public PooledBlock standIn(long length, Origin origin, Runnable onClosed) {
+        var memory = new Memory(this, List.of(), length, part -> false, reusable -> onClosed.run());
+        memory.origin = length == 0 ? null : origin;
+        memory.seal();
+        return new PooledBlock(memory);
     }
 
     /** Retires the free slabs. Blocks that are still leased stay valid, and their slabs are retired after them. */

@@ -8,6 +8,7 @@ import java.nio.ByteOrder;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the leases on one block share. Each lease holds it, and so does each call that touches it, so that a racing
@@ -25,6 +26,10 @@ final class Memory {
     private volatile boolean sealed;
     private volatile boolean quarantined;
     private volatile boolean borrowed;
+
+    /** Set, before it has a lease, if the bytes are not here. */
+    @Nullable
+    Origin origin;
 
     /** Copies between a view and {@code count} elements of an array, from element {@code index}. */
     interface Copier {
@@ -54,6 +59,10 @@ final class Memory {
     }
 
     List<Segment> segments() {
+        if (origin != null) {
+            throw new IllegalStateException("This block of " + length + " bytes is still at its publisher, as its"
+                    + " subscription has pullOnDemand. Get its bytes with pull");
+        }
         return segments;
     }
 
@@ -132,7 +141,7 @@ final class Memory {
     }
 
     private Segment segmentAt(long at) {
-        return segments.get((int) (at / BlockPool.SEGMENT));
+        return segments().get((int) (at / BlockPool.SEGMENT));
     }
 
     private static int indexIn(Segment segment, long at) {

@@ -2,6 +2,9 @@ package io.tidegate.internal.memory;
 
 import io.tidegate.Block;
 import io.tidegate.ClosedException;
+import io.tidegate.Pull;
+import io.tidegate.Ranges;
+import io.tidegate.spi.Body;
 import io.tidegate.spi.Segment;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -14,6 +17,7 @@ import java.nio.channels.SelectableChannel;
 import java.nio.channels.WritableByteChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
@@ -340,7 +344,8 @@ public final class PooledBlock implements Block {
 
     @Override
     public void writeTo(Path file) throws IOException {
-        // The second lease comes first, so that a closed block does not empty the file.
+        // A block that is closed, or is not here, must not empty the file.
+        segments();
         try (PooledBlock held = retain();
                 FileChannel target = FileChannel.open(
                         file,
@@ -348,6 +353,42 @@ public final class PooledBlock implements Block {
                         StandardOpenOption.CREATE,
                         StandardOpenOption.TRUNCATE_EXISTING)) {
             held.writeTo(target);
+        }
+    }
+
+    @Override
+    public Pull pull(Ranges ranges) {
+        if (ranges.end() > length) {
+            throw new IndexOutOfBoundsException(
+                    "ranges that end at offset " + ranges.end() + " do not fit a block of " + length + " bytes");
+        }
+        Memory memory = hold(false);
+        try {
+            if (memory.origin != null && ranges.length() > 0) {
+                return memory.origin.pull(ranges, retain());
+            } else if (ranges.length() == length && memory.isSealed()) {
+                return new Gathered(retain());
+            }
+            memory.stale().clear(ranges.offset(), ranges.end());
+            var source = new Body(ranges.length() == 0 ? List.of() : memory.segments());
+            PooledBlock copy = memory.pool().leaseForCopy(ranges.length());
+            Gather.copy(source, ranges, copy);
+            return new Gathered(copy);
+        } finally {
+            memory.letGo();
+        }
+    }
+
+    /** A pull that had nothing to wait for. */
+    private record Gathered(PooledBlock block) implements Pull {
+        @Override
+        public Block await(Duration timeout) {
+            return of(block);
+        }
+
+        @Override
+        public void close() {
+            block.close();
         }
     }
 

@@ -6,6 +6,7 @@ import io.tidegate.FormatException;
 import io.tidegate.HandlerException;
 import io.tidegate.PeerLostException;
 import io.tidegate.TidegateException;
+import io.tidegate.WithdrawnException;
 import org.slf4j.Logger;
 
 /** Logs failures that may come by the million: the first few, and then ever more rarely, with their count. Thread-safe. */
@@ -59,6 +60,8 @@ public final class FailureLog {
             return new DeadlineException(message, cause);
         } else if (failure instanceof ClosedException) {
             return new ClosedException(message, cause);
+        } else if (failure instanceof WithdrawnException) {
+            return new WithdrawnException(message);
         }
         return new TidegateException(message, cause);
     }

@@ -15,6 +15,8 @@ public final class FrameType {
     public static final int HOLD = 8;
     public static final int HELD = 9;
     public static final int BORROWED = 10;
+    public static final int SELECT = 11;
+    public static final int DENY = 12;
 
     // From a publisher.
     public static final int EVENTS = 16;
@@ -58,6 +60,12 @@ public final class FrameType {
     /** In REQUEST: the sender takes the memory back when it needs it, so the body must not be borrowed. */
     public static final int PROVISIONAL = 1;
 
+    /** In REQUEST: it answers the SELECT whose number is its head. */
+    public static final int SELECTED = 2;
+
+    /** In DENY: the sender has no memory to pack the ranges in. Otherwise it has withdrawn their offer. */
+    public static final int NO_MEMORY = 1;
+
     /** In RESPONSE: a view of the borrowed body may still be in use, so its memory must never be reused. */
     public static final int STILL_VIEWED = 1;
 
@@ -96,7 +104,7 @@ public final class FrameType {
     private FrameType() {}
 
     public static boolean isAboutTransfers(int type) {
-        return type >= REQUEST && type <= BORROWED;
+        return type >= REQUEST && type <= DENY;
     }
 
     /** These lie within the ranges of the two sides, so this is asked first. */

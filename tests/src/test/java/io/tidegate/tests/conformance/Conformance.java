@@ -6,7 +6,14 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The whole suite, on one route. */
 abstract class Conformance
-        implements SizeChecks, TopologyChecks, DeliveryChecks, EndingChecks, RefusalChecks, WindowChecks, PolicyChecks {
+        implements SizeChecks,
+                TopologyChecks,
+                DeliveryChecks,
+                EndingChecks,
+                RefusalChecks,
+                WindowChecks,
+                PolicyChecks,
+                OnDemandChecks {
     @RegisterExtension
     final Rig rig;
 

@@ -105,6 +105,9 @@ public final class HeldEvent {
         InChannel channel = cursor.channel;
         if (cursor.isAtLeastOnce() && channel.retired) {
             abandon(); // it was never acknowledged, so its publisher sends it again or reports it
+        } else if (channel.sendsAgainWhatIsCutOff()) {
+            abandon(); // no attempt here could pull it
+            cursor.stop();
         } else if (cursor.isAtLeastOnce() && failures < channel.subscription.retries) {
             long backOff = FIRST_BACK_OFF_NANOS << Math.min(failures++, 20);
             cursor.retryAfter(this, Math.min(backOff, LONGEST_BACK_OFF_NANOS));

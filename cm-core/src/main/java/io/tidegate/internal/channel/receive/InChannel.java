@@ -44,6 +44,10 @@ final class InChannel {
     volatile boolean watched;
 
     volatile boolean retired;
+
+    /** Whether the consumer has stopped at an event that was cut off, and will never finish it. */
+    volatile boolean stopped;
+
     boolean owesAck;
 
     /** How many of the events that came were returned to the group. */
@@ -78,6 +82,10 @@ final class InChannel {
     private @Nullable String lossReason;
     private @Nullable String brokenBecause;
     private boolean drained;
+    private volatile boolean anyWithdrawn;
+
+    /** Sends its CLOSE, if that waits for blocks that the program may still pull from. */
+    private @Nullable Runnable lastWord;
 
     private record Untaken(long index, IncomingBody body) {}
 
@@ -128,7 +136,7 @@ final class InChannel {
         return records;
     }
 
-    void announce(ByteBuffer head, long header, IncomingBody body) {
+    void announce(ByteBuffer head, long header, IncomingBody offered) {
         int at = begin(head, 0, header);
         if (pulling.size() >= RunFrame.OPEN_PULLS_LIMIT) {
             throw new ProtocolException("it announced more than " + pulling.size() + " events at once on one channel");
@@ -143,15 +151,28 @@ final class InChannel {
         while (!untaken.isEmpty() && untaken.element().index < acks.taken()) {
             untaken.remove();
         }
+        long sequence = EventRecord.sequence(head, at);
+        IncomingBody body = want(offered, sequence, parts, (EventRecord.flags(word) & EventRecord.SPILLED) != 0);
         untaken.add(new Untaken(log.appendedCount(), body));
         pulling.put(body, lastSequence);
-        long sequence = EventRecord.sequence(head, at);
         lastSequence = sequence;
+        log.append(head, at, body, body.length(), EventLog.BODY_CHARGE);
+    }
+
+    /** Has a body pulled; or else leaves it at the publisher, and then it counts as on its way until its blocks are closed. */
+    private IncomingBody want(IncomingBody body, long sequence, long[] parts, boolean spilled) {
+        if (subscription.pullsOnDemand) {
+            IncomingBody left = body.leave(new IncomingBody.Demand(
+                    open.stream(), sequence, parts, spilled, this::wake, () -> anyWithdrawn = true, this::pullEnded));
+            if (left != null) {
+                return left;
+            }
+        }
         pulls = pulls != null
                 ? pulls
                 : peer.transfers().newPullQueue(open.stream(), subscription.held, subscription.readsInPlace);
         pulls.add(body, sequence, parts, () -> pullEnded(body));
-        log.append(head, at, body, body.length(), EventLog.BODY_CHARGE);
+        return body;
     }
 
     void wake() {
@@ -254,7 +275,16 @@ final class InChannel {
 
     /** Returns the sequence of the last event that the consumer is sure to come to. */
     long lastReceived() {
-        return pulling.values().stream().reduce(Math.min(lastSequence, beforeLostPull), Math::min);
+        // One that stayed at the publisher may have been delivered, so it must be flagged if it comes again.
+        return pulling.entrySet().stream()
+                .filter(entry -> !open.resends() || entry.getKey().outcome() != IncomingBody.Outcome.ARRIVED)
+                .map(Map.Entry::getValue)
+                .reduce(Math.min(lastSequence, beforeLostPull), Math::min);
+    }
+
+    /** Returns whether events that stayed at the publisher are out of reach, and will come again. From any thread. */
+    boolean sendsAgainWhatIsCutOff() {
+        return subscription.pullsOnDemand && open.resends() && (!peer.isOpen() || (anyWithdrawn && open.isStored()));
     }
 
     boolean isAcknowledged() {
@@ -267,17 +297,32 @@ final class InChannel {
 
     /** Says that the subscription is done with it, and frees what the consumer will never take. */
     void retire(boolean keepsPlace) {
+        retire(keepsPlace, false);
+    }
+
+    /** With {@code lingers} the publisher is not let go yet, so that it does not close while it may be pulled from. */
+    private void retire(boolean keepsPlace, boolean lingers) {
         if (retired) {
             return;
         }
         retired = true;
-        acks.close(keepsPlace);
+        if (lingers) {
+            acks.send();
+            lastWord = () -> {
+                acks.close(keepsPlace);
+                owner.release(this);
+            };
+        } else {
+            acks.close(keepsPlace);
+        }
         untaken.forEach(waiting -> waiting.body.refuse("the subscription is closed"));
         untaken.clear();
         cursor.dropRetries();
         subscription.retired(this);
         request.channelRetired(this);
-        owner.release(this);
+        if (!lingers) {
+            owner.release(this);
+        }
     }
 
     private void pullEnded(IncomingBody body) {
@@ -291,6 +336,8 @@ final class InChannel {
             owner.streams.ackTimer.watch(this);
             subscription.host.loop().expectMore();
             subscription.ready(cursor);
+        } else if (lastWord != null && pulling.isEmpty()) {
+            lastWord.run();
         }
     }
 
@@ -306,7 +353,7 @@ final class InChannel {
             return;
         }
         boolean broken = lossReason != null && (pullLost || !endSeen);
-        if (lastSent || (isComplete() && !cursor.isMalformed())) {
+        if (!stopped && (lastSent || (isComplete() && !cursor.isMalformed()))) {
             position.delivered(this, endMissed, endRestarted);
         }
         if (!drained && (endSeen || broken || cursor.isMalformed()) && (!pullLost || lossReason != null)) {
@@ -318,11 +365,13 @@ final class InChannel {
             }
         }
         boolean whole = isComplete() && !cursor.isMalformed();
-        if (drained && (!acks.hasOpenReceipts() || (lossReason != null && !whole))) {
+        if (drained && (!acks.hasOpenReceipts() || ((lossReason != null || stopped) && !whole))) {
             if (whole) {
                 request.channelEnded(this);
             }
-            retire(open.isStored() || (!whole && !isCutOff()));
+            boolean lingers =
+                    subscription.pullsOnDemand && endSeen && !stopped && !cursor.isMalformed() && !pulling.isEmpty();
+            retire(open.isStored() || (!whole && !isCutOff()), lingers);
         }
     }
 

@@ -124,13 +124,17 @@ public final class ReceiveCursor {
         return isAtLeastOnce() || channel.subscription.hasDeadLetters();
     }
 
-    /** Returns whether a record can be taken now. Later ones wait behind a pull, and behind a retry. */
+    /** Returns whether a record can be taken now. Later ones wait behind a retry, and behind a pull, which is told so. */
     public boolean hasNext() {
         if (!running || stuck || retrying.get() != 0 || channel.retired || !next.hasNext()) {
             return false;
         }
         IncomingBody body = next.body();
-        return body == null || body.outcome() != IncomingBody.Outcome.PENDING;
+        if (body != null && body.outcome() == IncomingBody.Outcome.PENDING) {
+            body.reached();
+            return false;
+        }
+        return true;
     }
 
     /** Returns whether another event is here already, and needs no pull. */
@@ -241,8 +245,14 @@ public final class ReceiveCursor {
 
     /** Returns the blocks of the large event that was taken last; or else null, having passed it or given up. */
     public @Nullable List<PooledBlock> blocksOf(IncomingBody body, long sequence) {
+        List<PooledBlock> blocks =
+                body.take(); // first, as one that stayed at its publisher may be lost until it is taken
         switch (body.outcome()) {
             case WITHDRAWN -> {
+                if (channel.sendsAgainWhatIsCutOff()) {
+                    stop();
+                    return null;
+                }
                 withdrawn += isRepeat(sequence) ? 0 : dropped + 1;
                 dropped = 0;
                 acks.withdrawn();
@@ -251,7 +261,7 @@ public final class ReceiveCursor {
             case FAILED -> skip(sequence, Messages.Cause.OTHER, body.failure(), null);
             case LOST -> stuck = true;
             default -> {
-                return body.take();
+                return blocks;
             }
         }
         return null;
@@ -323,6 +333,13 @@ public final class ReceiveCursor {
 
     String describe(long sequence, String reason) {
         return "event " + sequence + " of stream " + stream() + " from " + channel.who() + " failed: " + reason;
+    }
+
+    /** Takes no more, as an event is cut off that will come again on a later channel. */
+    void stop() {
+        stuck = true;
+        channel.stopped = true;
+        reportProgress();
     }
 
     void pause() {

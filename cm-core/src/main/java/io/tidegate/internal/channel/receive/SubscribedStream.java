@@ -45,6 +45,7 @@ public final class SubscribedStream {
     final Taker consumer;
     final long retries;
     final boolean readsInPlace;
+    final boolean pullsOnDemand;
 
     /** The memory of pulled events that the consumer has not finished with. */
     final AtomicLong held = new AtomicLong();
@@ -75,6 +76,7 @@ public final class SubscribedStream {
         clock = new HandlerClock(host.loop()::now);
         retries = settings.get(Keys.RETRIES);
         readsInPlace = settings.get(Keys.READ_IN_PLACE);
+        pullsOnDemand = options.onDemand();
         deadLetters = !settings.get(Keys.DEAD_LETTER).isEmpty();
         outcomes = new SubscriptionOutcomes(name, firstPublishers.isEmpty(), host);
         filterCounts = new FilterCounts(host);

@@ -136,7 +136,10 @@ final class Departures {
         } else if (cursor.terms.drops()) {
             cursor.dropThrough(Long.MAX_VALUE);
         }
-        boolean whole = stream.ended && cursor.isDrained() && (!cursor.terms.isGroup() || count == 0);
+        // What is withdrawn from one that pulls on demand is still owed to it, if it is at-least-once.
+        boolean owed = cursor.terms.isGroup()
+                || (cursor.terms.atLeastOnce() && cursor.terms.options().onDemand());
+        boolean whole = stream.ended && cursor.isDrained() && (!owed || count == 0);
         for (OutChannel channel : List.copyOf(cursor.channels)) {
             channel.large.withdrawOffers();
             cursor.sendEnd(channel, whole ? 0 : FrameType.LEFT);

@@ -76,7 +76,7 @@ final class LargeEventSender {
         boolean holdsBlocks = large.parts.size() > ((flags & EventRecord.SPILLED) == 0 ? 0 : 1);
         return large.body.length() == 0
                 || (EventRecord.eventBytes(from.page(), from.at()) + large.body.length() <= peer.piggybackLimit()
-                        && !(holdsBlocks && peer.isPeerScheduled()));
+                        && !(holdsBlocks && (peer.isPeerScheduled() || channel.request.options.onDemand())));
     }
 
     private int sendInline(
