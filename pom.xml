@@ -25,6 +25,7 @@
     <module>transport-fabric</module>
     <module>evpath-bridge</module>
     <module>micrometer</module>
+    <module>arrays</module>
     <module>bom</module>
     <module>cli</module>
     <module>examples</module>
@@ -285,7 +286,7 @@
                 <configuration>
                   <configLocation>${maven.multiModuleProjectDirectory}/config/javadoc.xml</configLocation>
                   <includeTestSourceDirectory>false</includeTestSourceDirectory>
-                  <includes>io/tidegate/*.java,%regex[io/tidegate/(attr|evpath|flow|mapping|micrometer|spi|stone)/[^/]+\.java]</includes>
+                  <includes>io/tidegate/*.java,%regex[io/tidegate/(arrays|attr|evpath|flow|mapping|micrometer|spi|stone)/[^/]+\.java]</includes>
                   <cacheFile>${project.build.directory}/checkstyle-javadoc-cache</cacheFile>
                 </configuration>
               </execution>

@@ -50,6 +50,11 @@
         <artifactId>micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>io.tidegate</groupId>
+        <artifactId>arrays</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -39,6 +39,12 @@
     </dependency>
     <dependency>
       <groupId>io.tidegate</groupId>
+      <artifactId>arrays</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.tidegate</groupId>
       <artifactId>micrometer</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

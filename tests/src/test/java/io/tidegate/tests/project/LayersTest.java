@@ -25,6 +25,7 @@ class LayersTest {
     private static final Path ROOT = Path.of(System.getProperty("tidegate.root"));
     private static final String[] PUBLIC_API = {
         "io.tidegate",
+        "io.tidegate.arrays",
         "io.tidegate.attr",
         "io.tidegate.flow",
         "io.tidegate.mapping",
@@ -46,6 +47,7 @@ class LayersTest {
                                 "transport-fabric",
                                 "evpath-bridge",
                                 "micrometer",
+                                "arrays",
                                 "cli",
                                 "examples")
                         .map(LayersTest::classesOf)
@@ -182,6 +184,17 @@ class LayersTest {
                 .should()
                 .onlyDependOnClassesThat()
                 .resideInAnyPackage(allowed("io.tidegate.examples.."))
+                .check(all);
+    }
+
+    @Test
+    void arraysUseThePublicApiAlone() {
+        classes()
+                .that()
+                .resideInAPackage("io.tidegate.arrays")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(allowed())
                 .check(all);
     }
 

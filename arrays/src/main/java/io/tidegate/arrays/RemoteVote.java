@@ -1,0 +1,50 @@
+package io.tidegate.arrays;
+
+import io.tidegate.ConnectionManager;
+import io.tidegate.Requester;
+import io.tidegate.attr.Units;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The vote at any rank of a reader but 0, which it asks. It belongs to the reader's thread. */
+final class RemoteVote implements StepVote {
+    private static final Duration PARTING = Duration.ofSeconds(1);
+
+    private final ReaderRank rank;
+    private final String id = UUID.randomUUID().toString();
+    private final Requester<Proposal, Result> first;
+    private @Nullable CompletableFuture<Result> last;
+
+    RemoteVote(ConnectionManager manager, ReaderRank rank) {
+        this.rank = rank;
+        first = manager.requester(rank.first(), StepVote.service(rank), Proposal.class, Result.class);
+    }
+
+    @Override
+    public CompletableFuture<Result> propose(long step) {
+        last = ask(step, Units.FOREVER);
+        return last;
+    }
+
+    @Override
+    public String lack() {
+        return "not all ranks of reader " + rank.name() + " have asked rank 0, at " + rank.first()
+                + ", for their next step";
+    }
+
+    @Override
+    public void close() {
+        try (first) {
+            Result result = last == null || last.isCompletedExceptionally() ? null : last.getNow(null);
+            if (result == null || (result.most() != END && result.least() != LEFT)) {
+                ask(LEFT, PARTING).handle((answer, failure) -> true).join(); // a rank 0 that is gone need not hear it
+            }
+        }
+    }
+
+    private CompletableFuture<Result> ask(long step, Duration timeout) {
+        return first.request(new Proposal(rank.rank(), rank.ranks(), id, step), timeout);
+    }
+}

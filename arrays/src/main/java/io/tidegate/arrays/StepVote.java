@@ -1,0 +1,30 @@
+package io.tidegate.arrays;
+
+import java.util.concurrent.CompletableFuture;
+
+/** How the ranks of one reader agree on a step: in each round all propose one, and learn the least and the most. */
+interface StepVote extends AutoCloseable {
+    /** The proposal of a rank whose stream has ended. */
+    long END = Long.MAX_VALUE;
+
+    /** That of a rank that cannot go on. It decides this round at once, and every later one. */
+    long LEFT = -1;
+
+    /** One rank's lowest whole step. The id tells a rank that asks again from a second process with its number. */
+    record Proposal(int rank, int ranks, String id, long step) {}
+
+    record Result(long least, long most) {}
+
+    static String service(ReaderRank rank) {
+        return "arrays/" + rank.name();
+    }
+
+    CompletableFuture<Result> propose(long step);
+
+    /** Says whom an open round is waiting for. */
+    String lack();
+
+    /** Leaves, so that no other rank waits for this one. */
+    @Override
+    void close();
+}

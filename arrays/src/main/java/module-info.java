@@ -1,0 +1,9 @@
+/** Whole steps of arrays, from many writers to many readers. */
+module io.tidegate.arrays {
+    requires transitive io.tidegate;
+
+    exports io.tidegate.arrays;
+
+    opens io.tidegate.arrays to
+            io.tidegate;
+}

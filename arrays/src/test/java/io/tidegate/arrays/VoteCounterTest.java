@@ -1,0 +1,38 @@
+package io.tidegate.arrays;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+class VoteCounterTest {
+    private final VoteCounter counter = new VoteCounter("analysis", 3);
+
+    @Test
+    void aRoundEndsWithItsLastRankAndOneMayAskAgain() {
+        var round = counter.propose(4);
+        assertThat(propose(1, "a", 7)).isSameAs(round);
+        assertThat(propose(1, "a", 7)).isNotDone();
+        assertThat(counter.lack()).startsWith("rank 2 of reader analysis");
+        assertThatThrownBy(() -> propose(1, "b", 7)).hasMessage("two processes are rank 1 of reader analysis");
+
+        assertThat(propose(2, "c", 5)).isCompletedWithValue(new StepVote.Result(4, 7));
+        assertThat(counter.propose(7)).isNotDone();
+    }
+
+    @Test
+    void aRankThatLeavesDecidesThisRoundAndAllLaterOnes() {
+        var left = new StepVote.Result(StepVote.LEFT, StepVote.LEFT);
+        var round = counter.propose(4);
+
+        assertThat(propose(2, "c", StepVote.LEFT)).isCompletedWithValue(left);
+
+        assertThat(round).isCompletedWithValue(left);
+        assertThat(propose(1, "a", 4)).isCompletedWithValue(left);
+    }
+
+    private CompletableFuture<StepVote.Result> propose(int rank, String id, long step) {
+        return counter.count(new StepVote.Proposal(rank, 3, id, step));
+    }
+}
