@@ -29,6 +29,12 @@ public final class ArrayReader implements AutoCloseable {
 
     private static final long PIPELINE_BYTES = 32L << 20;
 
+    final int rank;
+    final int ranks;
+
+    /** What the ranks must agree on, lest each count on another for work that it does not do. */
+    String plan;
+
     private final String stream;
     private final Supplier<PieceIntake> subscribe;
     private final StepVote vote;
@@ -50,11 +56,10 @@ public final class ArrayReader implements AutoCloseable {
             AttrList settings,
             @Nullable ReaderRank rank) {
         List<Contact> contacts = List.copyOf(writers);
-        if (contacts.isEmpty()) {
-            throw new IllegalArgumentException(
-                    "a reader of stream " + stream + " needs its writers' contacts, or their folder");
-        }
+        this.rank = rank == null ? 0 : rank.rank();
+        ranks = rank == null ? 1 : rank.ranks();
         this.stream = stream;
+        plan = stream;
         steps = new WholeSteps(stream);
         pipelineBytes = Math.min(PIPELINE_BYTES, manager.statistics().receiveMemoryCap() / 2);
         subscribe = () -> new PieceIntake(manager, stream, contacts, settings, steps);
@@ -71,7 +76,8 @@ public final class ArrayReader implements AutoCloseable {
         return open(manager, stream, List.of(writers), AttrList.empty());
     }
 
-    /** {@return a reader whose subscription has these settings, such as {@code overflow=latest} or {@code start=earliest}} */
+    /** {@return a reader whose subscription has these settings, such as {@code overflow=latest} or {@code start=earliest}}
+     * With no contacts, it takes the writers that {@linkplain ArrayWriter#connect connect} to its manager. */
     public static ArrayReader open(ConnectionManager manager, String stream, List<Contact> writers, AttrList settings) {
         return new ArrayReader(manager, stream, writers, settings, null);
     }
@@ -101,7 +107,7 @@ public final class ArrayReader implements AutoCloseable {
         while (!ended) {
             StepVote.Result result = agree(patience);
             if (result.most() == StepVote.END || result.least() == StepVote.LEFT) {
-                end(result.least() == StepVote.LEFT);
+                end(result.least() != StepVote.END);
             } else if (intake == null) {
                 join();
             } else if (result.least() == result.most()) {
@@ -126,8 +132,18 @@ public final class ArrayReader implements AutoCloseable {
                 current.close();
             }
             if (intake != null) {
-                intake.close();
+                intake.close(true);
             }
+        }
+    }
+
+    /** Leaves so that the writers report the steps that it has not finished. {@link #close} follows. */
+    void fail(Throwable cause) {
+        if (current != null) {
+            current.fail(cause);
+        }
+        if (intake != null) {
+            intake.close(false);
         }
     }
 
@@ -144,11 +160,11 @@ public final class ArrayReader implements AutoCloseable {
     private void end(boolean cutShort) {
         ended = true;
         if (intake != null) {
-            intake.close();
+            intake.close(!cutShort);
         }
         if (cutShort && (intake == null || !intake.hasLostWriter())) {
-            throw new PeerLostException(
-                    "another rank of this reader of stream " + stream + " has closed, or has lost a writer");
+            throw new PeerLostException("another rank of this reader of stream " + stream
+                    + " has closed, has lost a writer, or joined too late for the last steps");
         }
     }
 
@@ -163,7 +179,7 @@ public final class ArrayReader implements AutoCloseable {
 
     /** A round that outlasts one call goes on in the next. */
     private StepVote.Result agree(Patience patience) {
-        CompletableFuture<StepVote.Result> open = round != null ? round : vote.propose(proposal(patience));
+        CompletableFuture<StepVote.Result> open = round != null ? round : vote.propose(plan, proposal(patience));
         round = open;
         try {
             StepVote.Result result = open.get(patience.left().toNanos(), TimeUnit.NANOSECONDS);
@@ -177,7 +193,9 @@ public final class ArrayReader implements AutoCloseable {
         } catch (ExecutionException e) {
             round = null;
             throw new PeerLostException(
-                    "the ranks of this reader cannot agree on a step: " + e.getCause(), e.getCause());
+                    "the ranks of this reader cannot agree on a step: "
+                            + Objects.requireNonNull(e.getCause()).getMessage(),
+                    e.getCause());
         }
     }
 }

@@ -1,6 +1,7 @@
 package io.tidegate.arrays;
 
 import io.tidegate.ConnectionManager;
+import io.tidegate.Contact;
 import io.tidegate.DeadlineException;
 import io.tidegate.LogReader;
 import io.tidegate.Publication;
@@ -85,6 +86,25 @@ public final class ArrayWriter implements AutoCloseable {
         publication.awaitSubscribers(count, timeout);
     }
 
+    /**
+     * Dials a reader that listens, and returns once it gets every later step.
+     *
+     * @throws DeadlineException if that takes more than {@code connect-timeout}
+     */
+    public void connect(Contact reader) {
+        publication.connect(reader);
+    }
+
+    /** {@return how many readers there are now, where each rank of a reader is one} */
+    public int readers() {
+        return publication.subscribers();
+    }
+
+    /** Waits until every lossless reader is done with the steps so far, and throws as {@link Publication#awaitHandled} does. */
+    public void awaitRead(Duration timeout) {
+        publication.awaitHandled(publication.lastSequence(), timeout);
+    }
+
     /** {@return the number of the last step that was begun, or that its log holds; or -1} */
     public long lastStep() {
         return last;
@@ -127,9 +147,13 @@ public final class ArrayWriter implements AutoCloseable {
         return open;
     }
 
-    /** Tells the readers that no step follows. It does not wait. */
+    /** Tells the readers that no step follows. It does not wait. If the last was abandoned, their {@code next} throws. */
     public void end() {
         requireNoOpenStep();
+        if (unsent > 0) {
+            publication.reportGap(unsent, false);
+            unsent = 0;
+        }
         publication.end();
     }
 

@@ -27,11 +27,16 @@ final class PieceIntake {
     /** The subscription does not end while pieces are held, so this tells of an end within a step. It may get a failure in its place. */
     private @Nullable CompletableFuture<@Nullable Void> allDelivered;
 
+    /** Writers that dial in end one by one. */
+    private final boolean listens;
+
+    private int ends;
     private boolean ended;
     private boolean lostWriter;
 
     PieceIntake(ConnectionManager manager, String stream, List<Contact> writers, AttrList settings, WholeSteps steps) {
         this.steps = steps;
+        listens = writers.isEmpty();
         SubscriptionBuilder<Piece> builder =
                 manager.subscribe(stream, Piece.class, settings).pullOnDemand();
         for (Contact writer : writers) {
@@ -58,9 +63,14 @@ final class PieceIntake {
         return lostWriter;
     }
 
-    void close() {
+    /** Unless it leaves {@code byChoice}, the writers count what it has not finished as undelivered. */
+    void close(boolean byChoice) {
+        if (byChoice) {
+            subscription.unsubscribe();
+        } else {
+            subscription.close();
+        }
         steps.clear();
-        subscription.unsubscribe();
     }
 
     private void receive(Patience patience) {
@@ -76,7 +86,9 @@ final class PieceIntake {
             return;
         }
         if (piece == null) {
-            end();
+            if (!listens || ++ends >= steps.ranks()) {
+                end();
+            }
             return;
         }
         EventInfo info = subscription.info();

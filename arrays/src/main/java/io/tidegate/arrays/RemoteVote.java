@@ -23,8 +23,8 @@ final class RemoteVote implements StepVote {
     }
 
     @Override
-    public CompletableFuture<Result> propose(long step) {
-        last = ask(step, Units.FOREVER);
+    public CompletableFuture<Result> propose(String plan, long step) {
+        last = ask(plan, step, Units.FOREVER);
         return last;
     }
 
@@ -39,12 +39,14 @@ final class RemoteVote implements StepVote {
         try (first) {
             Result result = last == null || last.isCompletedExceptionally() ? null : last.getNow(null);
             if (result == null || (result.most() != END && result.least() != LEFT)) {
-                ask(LEFT, PARTING).handle((answer, failure) -> true).join(); // a rank 0 that is gone need not hear it
+                ask("", LEFT, PARTING)
+                        .handle((answer, failure) -> true)
+                        .join(); // a rank 0 that is gone need not hear it
             }
         }
     }
 
-    private CompletableFuture<Result> ask(long step, Duration timeout) {
-        return first.request(new Proposal(rank.rank(), rank.ranks(), id, step), timeout);
+    private CompletableFuture<Result> ask(String plan, long step, Duration timeout) {
+        return first.request(new Proposal(rank.rank(), rank.ranks(), id, plan, step), timeout);
     }
 }

@@ -147,6 +147,11 @@ public final class Step implements AutoCloseable {
         whole.pieces().forEach(held -> held.receipt().done());
     }
 
+    /** Tells the writers that the step could not be used. */
+    void fail(Throwable cause) {
+        whole.pieces().forEach(held -> held.receipt().fail(cause));
+    }
+
     @Override
     public String toString() {
         return "step " + number() + " of stream " + stream;

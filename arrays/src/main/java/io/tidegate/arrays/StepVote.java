@@ -10,8 +10,8 @@ interface StepVote extends AutoCloseable {
     /** That of a rank that cannot go on. It decides this round at once, and every later one. */
     long LEFT = -1;
 
-    /** One rank's lowest whole step. The id tells a rank that asks again from a second process with its number. */
-    record Proposal(int rank, int ranks, String id, long step) {}
+    /** One rank's lowest whole step. The id tells a rank that asks again from a second process with its number, and the plan is what all must mean to do. */
+    record Proposal(int rank, int ranks, String id, String plan, long step) {}
 
     record Result(long least, long most) {}
 
@@ -19,7 +19,7 @@ interface StepVote extends AutoCloseable {
         return "arrays/" + rank.name();
     }
 
-    CompletableFuture<Result> propose(long step);
+    CompletableFuture<Result> propose(String plan, long step);
 
     /** Says whom an open round is waiting for. */
     String lack();

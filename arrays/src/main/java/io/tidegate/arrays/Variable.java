@@ -85,8 +85,8 @@ public final class Variable {
     /** Throws unless a box lies within it, and an array is right for that box. */
     void check(Box box, Object cells) {
         check(box);
-        if (ElementType.of(cells) != type || Array.getLength(cells) != box.cells()) {
-            throw new IllegalArgumentException(box + " of " + this + " takes " + type + "[" + box.cells()
+        if (!ElementType.of(cells).holder().equals(type.holder()) || Array.getLength(cells) != box.cells()) {
+            throw new IllegalArgumentException(box + " of " + this + " takes " + type.holder() + "[" + box.cells()
                     + "], and not " + ElementType.of(cells) + "[" + Array.getLength(cells) + "]");
         }
     }

@@ -35,8 +35,8 @@ final class VoteCounter implements StepVote {
     }
 
     @Override
-    public CompletableFuture<Result> propose(long step) {
-        return count(new Proposal(0, ranks, "", step));
+    public CompletableFuture<Result> propose(String plan, long step) {
+        return count(new Proposal(0, ranks, "", plan, step));
     }
 
     synchronized CompletableFuture<Result> count(Proposal proposal) {
@@ -52,7 +52,14 @@ final class VoteCounter implements StepVote {
             return current;
         }
         proposed.put(proposal.rank(), proposal);
-        if (proposed.size() == ranks) {
+        Proposal other = proposed.values().stream()
+                .filter(it -> !it.plan().equals(proposal.plan()))
+                .findAny()
+                .orElse(null);
+        if (other != null) {
+            current.completeExceptionally(new TidegateException("rank " + proposal.rank() + " reads " + proposal.plan()
+                    + ", and rank " + other.rank() + " reads " + other.plan()));
+        } else if (proposed.size() == ranks) {
             var steps = proposed.values().stream().mapToLong(Proposal::step).summaryStatistics();
             proposed.clear();
             round = new CompletableFuture<>();

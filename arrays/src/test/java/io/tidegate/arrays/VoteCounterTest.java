@@ -11,20 +11,20 @@ class VoteCounterTest {
 
     @Test
     void aRoundEndsWithItsLastRankAndOneMayAskAgain() {
-        var round = counter.propose(4);
+        var round = counter.propose("run", 4);
         assertThat(propose(1, "a", 7)).isSameAs(round);
         assertThat(propose(1, "a", 7)).isNotDone();
         assertThat(counter.lack()).startsWith("rank 2 of reader analysis");
         assertThatThrownBy(() -> propose(1, "b", 7)).hasMessage("two processes are rank 1 of reader analysis");
 
         assertThat(propose(2, "c", 5)).isCompletedWithValue(new StepVote.Result(4, 7));
-        assertThat(counter.propose(7)).isNotDone();
+        assertThat(counter.propose("run", 7)).isNotDone();
     }
 
     @Test
     void aRankThatLeavesDecidesThisRoundAndAllLaterOnes() {
         var left = new StepVote.Result(StepVote.LEFT, StepVote.LEFT);
-        var round = counter.propose(4);
+        var round = counter.propose("run", 4);
 
         assertThat(propose(2, "c", StepVote.LEFT)).isCompletedWithValue(left);
 
@@ -32,7 +32,16 @@ class VoteCounterTest {
         assertThat(propose(1, "a", 4)).isCompletedWithValue(left);
     }
 
+    @Test
+    void ranksWithDifferentPlansFail() {
+        var round = counter.propose("run [a, b]", 0);
+
+        propose(1, "a", 0);
+
+        assertThatThrownBy(round::join).hasMessageContaining("rank 1 reads run, and rank 0 reads run [a, b]");
+    }
+
     private CompletableFuture<StepVote.Result> propose(int rank, String id, long step) {
-        return counter.count(new StepVote.Proposal(rank, 3, id, step));
+        return counter.count(new StepVote.Proposal(rank, 3, id, "run", step));
     }
 }

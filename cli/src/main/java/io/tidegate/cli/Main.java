@@ -1,5 +1,6 @@
 package io.tidegate.cli;
 
+import io.tidegate.cli.array.ArrayCommand;
 import io.tidegate.cli.base.Exit;
 import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.base.Output;
@@ -50,6 +51,7 @@ public final class Main {
             RecordCommand.class,
             ReplayCommand.class,
             StageCommand.class,
+            ArrayCommand.class,
             InfoCommand.class,
             StatCommand.class,
             PerfCommand.class,

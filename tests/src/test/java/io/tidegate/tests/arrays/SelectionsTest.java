@@ -42,11 +42,11 @@ class SelectionsTest {
         var run = new Run(rig, WRITERS);
         try (ArrayReader reader = ArrayReader.open(rig.manager(settings), "run", run.folder)) {
             run.awaitReaders(1);
-            for (int round = 0; round < 144; round++) {
+            for (int round = 0; round < 198; round++) {
                 int dimensions = round % 9;
                 long[] shape =
                         random.longs(dimensions, 1, dimensions <= 3 ? 13 : 4).toArray();
-                Variable variable = Variable.of("v", ElementType.values()[round % 8], shape);
+                Variable variable = Variable.of("v", ElementType.values()[round % ElementType.values().length], shape);
                 List<StepWriter> out =
                         run.writers.stream().map(ArrayWriter::beginStep).toList();
                 scatter(variable, Box.whole(shape), 4, out);
@@ -150,10 +150,10 @@ class SelectionsTest {
             long bits = new SplittableRandom(Arrays.hashCode(index)).nextLong();
             switch (variable.type()) {
                 case BOOLEAN -> Array.setBoolean(cells, at, bits < 0);
-                case BYTE -> Array.setByte(cells, at, (byte) bits);
+                case BYTE, UNSIGNED_BYTE -> Array.setByte(cells, at, (byte) bits);
                 case SHORT -> Array.setShort(cells, at, (short) bits);
                 case CHAR -> Array.setChar(cells, at, (char) bits);
-                case INT -> Array.setInt(cells, at, (int) bits);
+                case INT, UNSIGNED_INT -> Array.setInt(cells, at, (int) bits);
                 default -> Array.setLong(cells, at, bits);
             }
         }

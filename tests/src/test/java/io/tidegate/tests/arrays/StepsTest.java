@@ -19,9 +19,11 @@ import io.tidegate.arrays.ReaderRank;
 import io.tidegate.arrays.Step;
 import io.tidegate.arrays.StepWriter;
 import io.tidegate.arrays.Variable;
+import io.tidegate.arrays.ZarrGroup;
 import io.tidegate.attr.AttrList;
 import io.tidegate.tests.support.Rig;
 import io.tidegate.tests.support.Route;
+import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -75,6 +77,50 @@ class StepsTest {
                 }
             }
         }
+    }
+
+    @Test
+    void anAbandonedLastStepIsNoCleanEnd() {
+        var run = new Run(rig, 1);
+        try (ArrayReader reader = run.reader("")) {
+            run.awaitReaders(1);
+            run.writers.get(0).beginStep().abandon();
+            run.end();
+
+            assertThatThrownBy(() -> reader.next(PATIENCE)).hasMessageContaining("dropped the last 1");
+        }
+    }
+
+    @Test
+    void aFloatingFillValueIsKeptAsXarrayReadsIt() throws IOException {
+        var run = new Run(rig, 1);
+        ArrayReader reader = run.reader("");
+        run.awaitReaders(1);
+        try (StepWriter out = run.writers.get(0).beginStep()) {
+            out.put(
+                    Variable.of("t", ElementType.FLOAT).withAttributes(AttrList.parse("_FillValue=1")),
+                    Box.whole(),
+                    new float[1]);
+        }
+        run.end();
+
+        ZarrGroup.at(rig.file("out.zarr"), List.of()).write(reader, PATIENCE);
+
+        assertThat(rig.file("out.zarr/t/zarr.json")).content().contains("\"_FillValue\":\"AAAAAAAA8D8=\"");
+    }
+
+    @Test
+    void noNameLeadsOutOfAZarrGroup() {
+        var run = new Run(rig, 1);
+        ArrayReader reader = run.reader("");
+        run.awaitReaders(1);
+        try (StepWriter out = run.writers.get(0).beginStep()) {
+            out.put("../x" + Character.toString(0x2028), 1);
+        }
+
+        assertThatThrownBy(() -> ZarrGroup.at(rig.file("out.zarr"), List.of()).write(reader, PATIENCE))
+                .hasMessageContaining("allows no array named");
+        assertThatThrownBy(() -> run.writers.get(0).awaitRead(PATIENCE)).hasMessageContaining("allows no array named");
     }
 
     @Test
