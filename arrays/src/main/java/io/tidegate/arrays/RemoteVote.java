@@ -17,14 +17,40 @@ final class RemoteVote implements StepVote {
     private final Requester<Proposal, Result> first;
     private @Nullable CompletableFuture<Result> last;
 
+    /** A request to a service that has closed would wait for it to start again, so this one is open all along. */
+    private @Nullable CompletableFuture<Result> farewell;
+
+    private volatile long round = 1;
+
+    /** Tells the open round of the farewell. It is set before that is looked at, so one of the two sees the other. */
+    private volatile Runnable onFarewell = () -> {};
+
     RemoteVote(ConnectionManager manager, ReaderRank rank) {
         this.rank = rank;
         first = manager.requester(rank.first(), StepVote.service(rank), Proposal.class, Result.class);
     }
 
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // the farewell's failure is passed on to the open round
     public CompletableFuture<Result> propose(String plan, long step) {
-        last = ask(plan, step, Units.FOREVER);
+        if (farewell == null) {
+            farewell = ask("", WATCH, Units.FOREVER);
+            farewell.whenComplete((result, failure) -> onFarewell.run());
+        }
+        CompletableFuture<Result> parting = farewell;
+        long awaited = round;
+        CompletableFuture<Result> answer = ask(plan, step, Units.FOREVER);
+        onFarewell = () -> {
+            Result result = parting.isCompletedExceptionally() ? Result.CUT_SHORT : parting.join();
+            answer.complete(result.round() == awaited ? result : Result.CUT_SHORT);
+        };
+        if (parting.isDone()) {
+            onFarewell.run();
+        }
+        last = answer.thenApply(result -> {
+            round = result.round() + 1;
+            return result;
+        });
         return last;
     }
 

@@ -15,6 +15,8 @@ final class VoteCounter implements StepVote {
     private final int ranks;
     private final Map<Integer, Proposal> proposed = new HashMap<>();
     private CompletableFuture<Result> round = new CompletableFuture<>();
+    private final CompletableFuture<Result> farewell = new CompletableFuture<>();
+    private Result last = Result.CUT_SHORT;
     private @Nullable Task service;
 
     VoteCounter(String name, int ranks) {
@@ -24,12 +26,12 @@ final class VoteCounter implements StepVote {
 
     static VoteCounter serve(ConnectionManager manager, ReaderRank rank) {
         var counter = new VoteCounter(rank.name(), rank.ranks());
-        // Two at once, so that a rank can leave while it waits for a round.
+        // A rank may watch, wait for a round, and leave, all at once.
         counter.service = manager.serve(
                 StepVote.service(rank),
                 Proposal.class,
                 Result.class,
-                2,
+                3,
                 proposal -> counter.count(proposal).get());
         return counter;
     }
@@ -45,10 +47,12 @@ final class VoteCounter implements StepVote {
         if (proposal.ranks() != ranks || proposal.rank() < 0 || proposal.rank() >= ranks) {
             throw new TidegateException("reader " + name + " has " + ranks + " ranks, and no rank " + proposal.rank()
                     + " of " + proposal.ranks());
+        } else if (proposal.step() == WATCH) {
+            return farewell;
         } else if (!former.id().equals(proposal.id())) {
             throw new TidegateException("two processes are rank " + proposal.rank() + " of reader " + name);
         } else if (proposal.step() == LEFT || current.isDone()) {
-            current.complete(new Result(LEFT, LEFT));
+            current.complete(Result.CUT_SHORT);
             return current;
         }
         proposed.put(proposal.rank(), proposal);
@@ -63,7 +67,8 @@ final class VoteCounter implements StepVote {
             var steps = proposed.values().stream().mapToLong(Proposal::step).summaryStatistics();
             proposed.clear();
             round = new CompletableFuture<>();
-            current.complete(new Result(steps.getMin(), steps.getMax()));
+            last = new Result(last.round() + 1, steps.getMin(), steps.getMax());
+            current.complete(last);
         }
         return current;
     }
@@ -80,7 +85,8 @@ final class VoteCounter implements StepVote {
     @Override
     public void close() {
         synchronized (this) {
-            round.complete(new Result(LEFT, LEFT));
+            round.complete(Result.CUT_SHORT);
+            farewell.complete(last);
         }
         if (service != null) {
             service.close();

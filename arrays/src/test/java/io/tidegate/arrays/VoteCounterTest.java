@@ -17,19 +17,32 @@ class VoteCounterTest {
         assertThat(counter.lack()).startsWith("rank 2 of reader analysis");
         assertThatThrownBy(() -> propose(1, "b", 7)).hasMessage("two processes are rank 1 of reader analysis");
 
-        assertThat(propose(2, "c", 5)).isCompletedWithValue(new StepVote.Result(4, 7));
+        assertThat(propose(2, "c", 5)).isCompletedWithValue(new StepVote.Result(1, 4, 7));
         assertThat(counter.propose("run", 7)).isNotDone();
     }
 
     @Test
     void aRankThatLeavesDecidesThisRoundAndAllLaterOnes() {
-        var left = new StepVote.Result(StepVote.LEFT, StepVote.LEFT);
+        var left = StepVote.Result.CUT_SHORT;
         var round = counter.propose("run", 4);
 
         assertThat(propose(2, "c", StepVote.LEFT)).isCompletedWithValue(left);
 
         assertThat(round).isCompletedWithValue(left);
         assertThat(propose(1, "a", 4)).isCompletedWithValue(left);
+    }
+
+    @Test
+    void aWatchIsAnsweredAtTheCloseWithTheLastResult() {
+        var watch = propose(1, "a", StepVote.WATCH);
+        var round = counter.propose("run", 4);
+        propose(1, "a", 4);
+        propose(2, "b", 4);
+        assertThat(watch).isNotDone();
+
+        counter.close();
+
+        assertThat(watch).isCompletedWithValue(round.join());
     }
 
     @Test
