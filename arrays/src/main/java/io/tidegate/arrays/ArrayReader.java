@@ -4,6 +4,7 @@ import io.tidegate.ClosedException;
 import io.tidegate.ConnectionManager;
 import io.tidegate.Contact;
 import io.tidegate.DeadlineException;
+import io.tidegate.FormatException;
 import io.tidegate.PeerLostException;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
@@ -89,7 +90,8 @@ public final class ArrayReader implements AutoCloseable {
     }
 
     /**
-     * Closes the step before, and waits for the next that every writer has sent. It may be called again after it has thrown.
+     * Closes the step before, and waits for the next that every writer has sent. It may be called again after it has thrown,
+     * unless writers contradicted each other: it has then left the stream.
      *
      * @param timeout for this, and then for each {@link Step#get} of the step
      * @return the step, or null once the writers have ended the stream
@@ -111,7 +113,7 @@ public final class ArrayReader implements AutoCloseable {
             } else if (intake == null) {
                 join();
             } else if (result.least() == result.most()) {
-                current = Step.of(stream, steps.take(), timeout, pipelineBytes);
+                current = take(intake, timeout);
                 return current;
             } else {
                 steps.skipTo(result.most());
@@ -137,13 +139,23 @@ public final class ArrayReader implements AutoCloseable {
         }
     }
 
-    /** Leaves so that the writers report the steps that it has not finished. {@link #close} follows. */
+    /** Tells the writers that the step in hand has failed, and leaves. {@link #close} follows. */
     void fail(Throwable cause) {
         if (current != null) {
             current.fail(cause);
         }
         if (intake != null) {
             intake.close(false);
+        }
+    }
+
+    private Step take(PieceIntake from, Duration timeout) {
+        WholeSteps.Whole whole = steps.take();
+        try {
+            return Step.of(stream, whole, timeout, pipelineBytes);
+        } catch (FormatException e) {
+            from.refuse(whole.pieces(), e);
+            throw e;
         }
     }
 

@@ -100,7 +100,10 @@ public final class ArrayWriter implements AutoCloseable {
         return publication.subscribers();
     }
 
-    /** Waits until every lossless reader is done with the steps so far, and throws as {@link Publication#awaitHandled} does. */
+    /**
+     * Waits until every lossless reader is done with the steps so far, and throws as {@link Publication#awaitHandled} does. One
+     * that has closed is not waited for, so to know that a reader has them all, call this and then {@link #readers} before {@link #end}.
+     */
     public void awaitRead(Duration timeout) {
         publication.awaitHandled(publication.lastSequence(), timeout);
     }

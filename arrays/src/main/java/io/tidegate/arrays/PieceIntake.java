@@ -63,7 +63,7 @@ final class PieceIntake {
         return lostWriter;
     }
 
-    /** Unless it leaves {@code byChoice}, the writers count what it has not finished as undelivered. */
+    /** Unless it leaves {@code byChoice}, writers keep the place of an at-least-once reader, with what it has not finished. */
     void close(boolean byChoice) {
         if (byChoice) {
             subscription.unsubscribe();
@@ -71,6 +71,12 @@ final class PieceIntake {
             subscription.close();
         }
         steps.clear();
+    }
+
+    /** Tells their writers of pieces that cannot be used, and leaves the stream, so that none is tried again. */
+    void refuse(List<WholeSteps.Held> pieces, Throwable cause) {
+        pieces.forEach(held -> held.receipt().fail(cause));
+        close(false);
     }
 
     private void receive(Patience patience) {
@@ -93,7 +99,12 @@ final class PieceIntake {
         }
         EventInfo info = subscription.info();
         var held = new WholeSteps.Held(piece, info.defer(), info.missed() + piece.abandoned());
-        steps.add(held, info.redelivered(), info.publisher().name());
+        try {
+            steps.add(held, info.redelivered(), info.publisher().name());
+        } catch (TidegateException e) {
+            refuse(List.of(held), e);
+            throw e;
+        }
     }
 
     private void checkDelivered() {

@@ -40,14 +40,13 @@ public final class Step implements AutoCloseable {
         this.pipelineBytes = pipelineBytes;
     }
 
-    /** Takes over the pieces, also when it throws. */
+    /** Takes over the pieces, unless it throws. */
     static Step of(String stream, WholeSteps.Whole whole, Duration timeout, long pipelineBytes) {
         var step = new Step(stream, whole, timeout, pipelineBytes);
         try {
             whole.pieces().forEach(held -> held.piece().parts().forEach(part -> step.add(held.piece(), part)));
             return step;
         } catch (RuntimeException e) {
-            step.close();
             throw new FormatException(step + " cannot be read: " + e.getMessage(), e);
         }
     }

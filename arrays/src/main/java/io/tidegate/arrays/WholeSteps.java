@@ -42,12 +42,11 @@ final class WholeSteps {
         this.stream = stream;
     }
 
-    /** Takes over a piece, also when it throws. */
+    /** Takes over a piece, unless it throws. */
     void add(Held held, boolean redelivered, String publisher) {
         Piece piece = held.piece;
         String fault = faultOf(piece, redelivered);
         if (fault != null) {
-            held.receipt.done();
             throw new TidegateException(
                     "writer " + piece.rank() + " of stream " + stream + ", at " + publisher + ", " + fault);
         }

@@ -88,11 +88,12 @@ final class ArraySendCommand implements Callable<Integer> {
                     sources.values().forEach(source -> put(step, source));
                 }
             }
-            boolean deserted = writer.readers() < waitFor; // none is done before the end
-            writer.end();
+            // No reader is done before the end, so one that is still there has read every step.
             writer.awaitRead(Units.FOREVER);
+            boolean deserted = writer.readers() < waitFor;
+            writer.end();
             if (deserted) {
-                throw new TidegateException("a reader of '" + stream + "' left before the last step");
+                throw new TidegateException("a reader of '" + stream + "' left before the end");
             }
         }
         return Exit.DONE;

@@ -80,6 +80,23 @@ class StepsTest {
     }
 
     @Test
+    void aSecondWriterOfOneRankIsToldThatItsStepWasNotRead() {
+        var run = new Run(rig, 1);
+        ConnectionManager other = rig.manager("");
+        ArrayWriter second = ArrayWriter.open(other, "run", 0, 1);
+        try (ArrayReader reader =
+                ArrayReader.open(rig.manager(""), "run", List.of(run.folder, rig.listen(other)), AttrList.empty())) {
+            run.awaitReaders(1);
+            run.write(0);
+            reader.next(PATIENCE);
+            second.beginStep().close();
+
+            assertThatThrownBy(() -> reader.next(PATIENCE)).hasMessageContaining("two writers have that rank");
+            assertThatThrownBy(() -> second.awaitRead(PATIENCE)).hasMessageContaining("two writers have that rank");
+        }
+    }
+
+    @Test
     void anAbandonedLastStepIsNoCleanEnd() {
         var run = new Run(rig, 1);
         try (ArrayReader reader = run.reader("")) {
@@ -329,6 +346,8 @@ class StepsTest {
             assertThatThrownBy(() -> reader.next(PATIENCE))
                     .isInstanceOf(FormatException.class)
                     .hasMessageContaining("writer 1 puts double field[], and writer 0 puts long field[16, 4]");
+            assertThatThrownBy(() -> run.writers.get(1).awaitRead(PATIENCE))
+                    .hasMessageContaining("writer 1 puts double field[]");
         }
     }
 }

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidegate.ConnectionManager;
+import io.tidegate.Contact;
+import io.tidegate.arrays.ArrayReader;
 import io.tidegate.arrays.ArrayWriter;
 import io.tidegate.arrays.Box;
 import io.tidegate.arrays.ElementType;
@@ -117,6 +119,19 @@ class ArrayTest extends CommandFixture {
         save("a.npy", 1, header, 1, 2);
 
         assertFails(tidegate("array send run v=a.npy --contact-file w.contact"), 2, "a.npy", message);
+    }
+
+    @Test
+    void aSenderFailsIfItsReaderLeavesWithStepsUnread() throws IOException {
+        save("a.npy", 1, "'|i1', 'fortran_order': False, 'shape': (2,)", 1, 2);
+        Child sender = tidegate("array send run v=a.npy v=a.npy --contact-file w.contact");
+
+        try (ConnectionManager manager = ConnectionManager.open();
+                ArrayReader reader = ArrayReader.open(manager, "run", Contact.of(folder.resolve("w.contact")))) {
+            assertThat(reader.next(Rig.PATIENCE).number()).isZero();
+        }
+
+        assertFails(sender, 1, "left before the end");
     }
 
     @Test
