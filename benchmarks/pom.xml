@@ -22,6 +22,11 @@
   <dependencies>
     <dependency>
       <groupId>io.tidegate</groupId>
+      <artifactId>arrays</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.tidegate</groupId>
       <artifactId>transport-fabric</artifactId>
       <version>${project.version}</version>
     </dependency>

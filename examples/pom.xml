@@ -21,6 +21,11 @@
   <dependencies>
     <dependency>
       <groupId>io.tidegate</groupId>
+      <artifactId>arrays</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.tidegate</groupId>
       <artifactId>evpath-bridge</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -123,7 +123,8 @@ public interface ConnectionManager extends AutoCloseable {
 
     /**
      * Stops all pulls from this manager, and returns once the reads in flight have ended. Inline events still flow,
-     * but not those behind a large one on the same stream. Holds may overlap.
+     * but not those behind a large one on the same stream. Holds may overlap, and any thread may close one. A lossy
+     * subscriber is waited for 20 ms at most.
      *
      * @throws DeadlineException if a subscriber is still reading after {@code peer-timeout}; nothing is held then
      */

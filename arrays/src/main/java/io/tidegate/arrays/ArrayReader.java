@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ArrayReader implements AutoCloseable {
 
-    private static final long PIPELINE_BYTES = 32L << 20;
+    private static final long PIPELINE_BYTES = 16L << 20;
 
     final int rank;
     final int ranks;

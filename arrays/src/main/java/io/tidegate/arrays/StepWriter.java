@@ -12,7 +12,7 @@ import java.util.Objects;
 import java.util.function.BiConsumer;
 
 /**
- * One writer's share of a step. Each {@code put} copies its cells, which are a flat array of a primitive type, so the program may change
+ * One writer's share of a step. A {@code put} copies cells that are a flat array of a primitive type, so the program may change
  * them at once. If one throws, nothing of the step is sent, and readers miss it whole.
  *
  * <p><b>Threads.</b> It belongs to its writer's thread.
@@ -70,6 +70,25 @@ public final class StepWriter implements AutoCloseable {
         orAbandon(() -> add(variable, box, order, cells));
     }
 
+    /**
+     * Puts a box whose cells the program has computed in a block, little-endian. Nothing is copied, so it must not change them
+     * afterwards; it may go on reading them, and still closes the block.
+     *
+     * @throws IllegalArgumentException if the box has strides or lies outside the shape, or the block has another length
+     */
+    public void put(Variable variable, Box box, Order order, Block cells) {
+        orAbandon(() -> {
+            variable.check(box);
+            requireNoStrides(variable, box);
+            if (cells.length() != box.cells() * variable.type().bytes() || blocks.size() == LARGE_PARTS_LIMIT) {
+                throw new IllegalArgumentException(box + " of " + variable + " takes a block of "
+                        + box.cells() * variable.type().bytes() + " bytes, one of " + LARGE_PARTS_LIMIT
+                        + " in a step; this has " + cells.length() + ", and follows " + blocks.size());
+            }
+            addLarge(variable, box, order, cells.retain());
+        });
+    }
+
     /** Puts a scalar. Other writers may put it too, with the same value. */
     public void put(String name, long value) {
         put(name, new long[0], new long[0], new long[0], new long[] {value});
@@ -122,6 +141,7 @@ public final class StepWriter implements AutoCloseable {
 
     private void add(Variable variable, Box box, Order order, Object cells) {
         variable.check(box, cells);
+        requireNoStrides(variable, box);
         long bytes = box.cells() * variable.type().bytes();
         boolean shares = bytes < SMALL_BYTES || blocks.size() == LARGE_PARTS_LIMIT;
         long total = largeBytes + (shares ? smallBytes : Math.max(1, smallBytes)) + bytes;
@@ -129,8 +149,6 @@ public final class StepWriter implements AutoCloseable {
             throw new IllegalArgumentException("with " + variable + ", this writer's share of step " + number
                     + " takes " + total + " bytes, and can never fit in memory.send=" + Units.formatSize(memory)
                     + "; raise that setting");
-        } else if (!box.equals(Box.of(box.start, box.count))) {
-            throw new IllegalArgumentException("a writer's box has no strides, unlike " + box + " of " + variable);
         } else if (shares) {
             Object copy = variable.type().newArray(Array.getLength(cells));
             System.arraycopy(cells, 0, copy, 0, Array.getLength(cells));
@@ -139,10 +157,20 @@ public final class StepWriter implements AutoCloseable {
             smallBytes += bytes;
         } else {
             Block block = manager.allocate(bytes);
-            blocks.add(block);
-            largeBytes += bytes;
+            addLarge(variable, box, order, block);
             variable.type().put(cells, block, 0);
-            parts.add(Piece.Part.of(variable, box, Objects.requireNonNull(order, "order"), blocks.size(), 0));
+        }
+    }
+
+    private void addLarge(Variable variable, Box box, Order order, Block block) {
+        blocks.add(block);
+        largeBytes += block.length();
+        parts.add(Piece.Part.of(variable, box, Objects.requireNonNull(order, "order"), blocks.size(), 0));
+    }
+
+    private static void requireNoStrides(Variable variable, Box box) {
+        if (!box.equals(Box.of(box.start, box.count))) {
+            throw new IllegalArgumentException("a writer's box has no strides, unlike " + box + " of " + variable);
         }
     }
 }

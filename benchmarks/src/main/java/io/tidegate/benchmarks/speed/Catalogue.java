@@ -13,6 +13,7 @@ import io.tidegate.benchmarks.trial.Payload;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Every row, with its target. One thread owns it while it is built. */
@@ -25,6 +26,10 @@ final class Catalogue {
     private static final String IN_PLACE = "io.tidegate.benchmarks.product.InPlace";
     private static final String FIRST_BLOCKS = "io.tidegate.benchmarks.product.FirstBlocks";
     private static final String STORED = "io.tidegate.benchmarks.product.StoredTicks";
+    private static final String STEPS = "io.tidegate.benchmarks.product.Steps";
+    private static final String TO_PYTHON = "io.tidegate.benchmarks.product.ToPython";
+    private static final String SST = "io.tidegate.benchmarks.peers.Sst";
+    private static final String PYTHON_SOCKET = "io.tidegate.benchmarks.peers.PythonSocket";
     private static final String AERON_RECORDING = "io.tidegate.benchmarks.peers.AeronRecording";
     private static final String PLAIN_FILE = "io.tidegate.benchmarks.peers.PlainFile";
     private static final String AERON_QUOTES = "io.tidegate.benchmarks.peers.AeronQuotes";
@@ -42,6 +47,8 @@ final class Catalogue {
     private static final Figure MEAN = new Figure(Meter.MEAN, "µs");
     private static final Figure RATE = new Figure(Meter.RATE, "M/s");
     private static final Figure BANDWIDTH = new Figure(Meter.BANDWIDTH, "GB/s");
+    private static final Figure STEP_RATE = new Figure(Meter.STEPS, "steps/s");
+    private static final Figure WRITING = new Figure(Meter.WRITING, "ms");
     private static final Figure IDLE = new Figure("idle", "% of a core");
     private static final Figure COST = new Figure("cost", "ns");
     private static final Figure ENCODINGS = new Figure("encodings", "per event");
@@ -73,6 +80,7 @@ final class Catalogue {
         catalogue.garbage("tcp", "TCP");
         catalogue.scale();
         catalogue.logs();
+        catalogue.arrays();
         catalogue.pipe();
         return List.copyOf(catalogue.rows);
     }
@@ -229,6 +237,34 @@ final class Catalogue {
         Entrant plain = bulk(PLAIN_FILE, "write", 16 << 20, Payload.REUSED).timed(SECOND.dividedBy(4), SECOND);
         rows.add(new Row(
                 "log-blocks", "16 MiB blocks to a log, synced", DEFAULTS, BANDWIDTH, blocks, plain, atLeast(0.8)));
+    }
+
+    private void arrays() {
+        for (String selection : List.of("whole", "plane")) {
+            for (String sst : List.of("ON", "OFF", "OFF/stock")) {
+                steps(selection, "array", sst);
+            }
+            steps(selection, "block", "ON");
+            steps(selection, "block", "OFF");
+        }
+        Entrant python = bulk(TO_PYTHON, DEFAULTS, 8 << 20, Payload.REUSED).warmedFor(4);
+        Entrant plain = bulk(PYTHON_SOCKET, "blocking", 8 << 20, Payload.REUSED);
+        rows.add(new Row("python-8m", "8 MiB to Python, TCP", DEFAULTS, BANDWIDTH, python, plain, atLeast(0.7)));
+    }
+
+    private void steps(String selection, String from, String mode) {
+        Entrant ours =
+                bulk(STEPS, selection + "/" + from, 128 << 20, Payload.REUSED).warmedFor(3);
+        Entrant sst = bulk(SST, selection + "/" + mode, 128 << 20, Payload.REUSED);
+        String id = String.join(
+                "-", "arrays", selection, from, mode.replace('/', '-').toLowerCase(Locale.ROOT));
+        boolean whole = selection.equals("whole");
+        String work = whole ? "A whole field of 128 MiB, TCP" : "Its strided plane, TCP";
+        String put = from.equals("array") ? "put of an array" : "put of a block";
+        rows.add(new Row(id, work, put, STEP_RATE, ours, sst, atLeast(whole ? 1.5 : 10)));
+        if (whole) {
+            rows.add(new Row(id + "-writer", "Its writer's time", put, WRITING, ours, sst, atMost(0.5)));
+        }
     }
 
     private void pipe() {

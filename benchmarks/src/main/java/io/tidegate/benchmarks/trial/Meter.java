@@ -20,6 +20,14 @@ public final class Meter {
     /** 10^9 bytes a second. */
     public static final String BANDWIDTH = "bandwidth";
 
+    /** Steps a second, and the milliseconds that a writer spends on each. */
+    public static final String STEPS = "steps";
+
+    public static final String WRITING = "writing";
+
+    /** The side of a cube of doubles that is staged. */
+    public static final int SIDE = 256;
+
     /** How many ticks a recording has. */
     public static final long RECORDED_TICKS = 2_000_000;
 
@@ -86,6 +94,21 @@ public final class Meter {
             } while (System.nanoTime() < end);
         };
         return meter.rates(trial, step);
+    }
+
+    /** Measures steps, one at a time. Each returns once it has been read, with the nanoseconds that its writer spent. */
+    public static Map<String, Double> steps(Trial trial, Callable<Long> step) throws Exception {
+        var writing = new Histogram(Trial.PATIENCE.toNanos(), 3);
+        Turns.Step turn = time -> {
+            long end = System.nanoTime() + time.toNanos();
+            do {
+                writing.recordValue(step.call());
+            } while (System.nanoTime() < end);
+        };
+        Turns.warmUp(trial, turn);
+        writing.reset();
+        long nanos = Turns.measure(trial, turn);
+        return Map.of(STEPS, writing.getTotalCount() * 1e9 / nanos, WRITING, writing.getMean() / 1e6);
     }
 
     private Map<String, Double> rates(Trial trial, Turns.Step step) throws Exception {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.tidegate.benchmarks.trial.Script;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -40,7 +41,11 @@ class StillRunsTest {
     void aContenderGivesTheFiguresThatItsRowsRead(Entrant entrant) throws Exception {
         assumeTrue(!entrant.pinned() || Runtime.getRuntime().availableProcessors() > 1, "pinning needs two CPUs");
         assumeTrue(!entrant.contender().contains(".fabric.") || onPath("fi_pingpong"), "needs libfabric's tools");
+        assumeTrue(
+                !entrant.contender().matches(".*(Sst|Python).*") || System.getenv(Script.PYTHON) != null,
+                "needs ADIOS2 and numpy");
         Entrant brief = entrant.timed(BRIEF, BRIEF);
+
         Heat.Outcome outcome = Heat.run(List.of(brief));
 
         assertThat(outcome.failures()).isEmpty();

@@ -74,6 +74,11 @@ public final class ConnectionTransfers implements Transfers {
         return offers.any();
     }
 
+    /** Returns whether it has an offer that may not be taken back, as a lossy subscriber's may. */
+    boolean hasFirmOffers() {
+        return offers.anyFirm();
+    }
+
     /** Handles a frame that {@link FrameType#isAboutTransfers}, and throws if it breaks the protocol. */
     public void control(Frame frame) {
         assert shared.loop().inLoop();

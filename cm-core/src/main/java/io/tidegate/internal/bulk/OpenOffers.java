@@ -37,6 +37,10 @@ final class OpenOffers {
         return any;
     }
 
+    boolean anyFirm() {
+        return open.values().stream().anyMatch(offer -> offer.owner.mayBeBorrowed());
+    }
+
     OutgoingBody offer(int flags, ByteBuffer head, Body body, OutgoingBody.Owner owner) {
         var offer = new Offer(++lastId, body, owner);
         if (closed) {

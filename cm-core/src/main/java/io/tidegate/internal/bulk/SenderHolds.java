@@ -6,6 +6,7 @@ import io.tidegate.internal.loop.Deadline;
 import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.loop.LoopScheduler;
 import io.tidegate.internal.loop.Signal;
+import io.tidegate.internal.loop.Timer;
 import io.tidegate.internal.wire.FrameType;
 import java.time.Duration;
 import java.util.HashSet;
@@ -18,20 +19,26 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * The program's holds on pulls from this manager. It belongs to the loop, but for {@link #hold}.
  *
  * <p>Only a peer that has offers is told, and waited for. Any other is told just before its next offer, so a hold with
- * nothing on offer costs no traffic.
+ * nothing on offer costs no traffic. A lossy subscriber must hold nobody up, so one that is late with its answer is not
+ * waited for again until it has answered.
  */
 public final class SenderHolds {
+    private static final long LOSSY_NANOS = 20_000_000;
+
     private final LoopScheduler loop;
+    private final Timer lossyTimer;
     private final Set<ConnectionTransfers> connections = new HashSet<>();
     private final Signal changed = new Signal();
     private final Set<ConnectionTransfers> told = new HashSet<>();
     private final Set<ConnectionTransfers> reading = ConcurrentHashMap.newKeySet();
     private final Set<ConnectionTransfers> everTold = new HashSet<>();
+    private final Set<ConnectionTransfers> lateLossy = new HashSet<>();
     private int count;
     private long serial;
 
     SenderHolds(LoopScheduler loop) {
         this.loop = loop;
+        lossyTimer = loop.timer(this::giveUpOnLossy);
     }
 
     /** Returns once no read is in flight. */
@@ -73,6 +80,7 @@ public final class SenderHolds {
 
     /** A peer has no read in flight. The answer to an earlier hold says nothing of this one. */
     void held(ConnectionTransfers connection, long answered) {
+        lateLossy.remove(connection);
         if (answered == serial && reading.remove(connection)) {
             changed.raise();
         }
@@ -105,10 +113,21 @@ public final class SenderHolds {
         if (count++ == 0) {
             serial++;
             connections.stream().filter(ConnectionTransfers::hasOffers).forEach(connection -> {
-                reading.add(connection);
+                if (!lateLossy.contains(connection) || connection.hasFirmOffers()) {
+                    reading.add(connection);
+                }
                 tell(connection);
             });
+            if (!reading.isEmpty()) {
+                lossyTimer.set(LOSSY_NANOS);
+            }
         }
+    }
+
+    private void giveUpOnLossy() {
+        reading.stream().filter(connection -> !connection.hasFirmOffers()).forEach(lateLossy::add);
+        reading.removeIf(connection -> !connection.hasFirmOffers());
+        changed.raise();
     }
 
     void end() {
@@ -117,6 +136,7 @@ public final class SenderHolds {
             told.forEach(connection -> connection.send(FrameType.HOLD, 0));
             told.clear();
             reading.clear();
+            lossyTimer.cancel();
             connections.forEach(ConnectionTransfers::holdEnded);
         }
     }

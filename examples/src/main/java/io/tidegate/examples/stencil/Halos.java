@@ -7,6 +7,7 @@ import io.tidegate.Subscription;
 import io.tidegate.attr.AttrList;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 
@@ -14,35 +15,44 @@ import java.util.Objects;
 final class Halos {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
 
-    /** At 4 KiB it travels inline. Above piggyback-limit it would need a pull, which a hold would stop. */
+    /** A row travels inline. A whole plane is above piggyback-limit and would need a pull, which a hold would stop. */
     @SuppressWarnings("ArrayRecordComponent") // Rows are never compared.
     record Row(double[] cells) {}
 
-    /** The neighbour gets this rank's row {@code edge}, and fills its row {@code halo}. */
-    private record Neighbour(Publication<Row> to, Subscription<Row> from, int edge, int halo) {}
+    /** The neighbour gets the plane that begins at the cell {@code edge}, and fills {@code halo}. */
+    @SuppressWarnings("ArrayRecordComponent") // Neighbours are never compared.
+    private record Neighbour(Publication<Row> to, Subscription<Row> from, int edge, double[] halo) {}
 
     private final List<Neighbour> neighbours = new ArrayList<>();
 
-    Halos(ConnectionManager cm, Place place) {
+    private final Slab slab;
+
+    Halos(ConnectionManager cm, Place place, Slab slab) {
+        this.slab = slab;
         var up = cm.publish("up", Row.class);
         var down = cm.publish("down", Row.class);
         cm.listen(AttrList.empty().with("contact-file", contactFile(place.rank())));
         if (place.rank() > 0) {
-            neighbours.add(new Neighbour(up, subscribe(cm, "down", place.rank() - 1), 1, 0));
+            neighbours.add(new Neighbour(up, subscribe(cm, "down", place.rank() - 1), 0, slab.below));
         }
         if (place.rank() < place.size() - 1) {
-            neighbours.add(new Neighbour(down, subscribe(cm, "up", place.rank() + 1), Strip.ROWS, Strip.ROWS + 1));
+            neighbours.add(new Neighbour(
+                    down, subscribe(cm, "up", place.rank() + 1), slab.cells.length - slab.above.length, slab.above));
         }
         neighbours.forEach(neighbour -> neighbour.to().awaitSubscribers(1, PATIENCE));
     }
 
-    void exchange(Strip strip) {
+    void exchange() {
         for (Neighbour neighbour : neighbours) {
-            neighbour.to().submit(new Row(strip.row(neighbour.edge())));
+            for (int at = neighbour.edge(); at < neighbour.edge() + neighbour.halo().length; at += slab.side) {
+                neighbour.to().submit(new Row(Arrays.copyOfRange(slab.cells, at, at + slab.side)));
+            }
         }
         for (Neighbour neighbour : neighbours) {
-            Row row = Objects.requireNonNull(neighbour.from().next(PATIENCE), "a neighbour has run out of steps");
-            System.arraycopy(row.cells(), 0, strip.row(neighbour.halo()), 0, Strip.COLUMNS);
+            for (int at = 0; at < neighbour.halo().length; at += slab.side) {
+                Row row = Objects.requireNonNull(neighbour.from().next(PATIENCE), "a neighbour has run out of steps");
+                System.arraycopy(row.cells(), 0, neighbour.halo(), at, slab.side);
+            }
         }
     }
 
@@ -63,6 +73,6 @@ final class Halos {
     }
 
     private static String contactFile(int rank) {
-        return "run/rank-" + rank + ".contact";
+        return "run/ranks/" + rank + ".contact";
     }
 }

@@ -20,4 +20,9 @@ record Place(int rank, int size) {
         }
         return new Place(0, 1);
     }
+
+    /** Returns where this rank's share of so many indexes begins. */
+    int share(int count) {
+        return count * rank / size;
+    }
 }

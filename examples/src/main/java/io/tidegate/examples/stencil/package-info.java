@@ -1,4 +1,4 @@
-/** The ranks of a heat simulation exchange halos undisturbed, and stage their fields to one stager in between. */
+/** The ranks of a heat simulation exchange halos undisturbed, and in between an analysis and a viewer pull their field. */
 @NullMarked
 package io.tidegate.examples.stencil;
 

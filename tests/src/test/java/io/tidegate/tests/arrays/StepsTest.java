@@ -6,6 +6,7 @@ import static io.tidegate.tests.support.Rig.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tidegate.Block;
 import io.tidegate.ConnectionManager;
 import io.tidegate.Contact;
 import io.tidegate.FormatException;
@@ -15,6 +16,7 @@ import io.tidegate.arrays.ArrayReader;
 import io.tidegate.arrays.ArrayWriter;
 import io.tidegate.arrays.Box;
 import io.tidegate.arrays.ElementType;
+import io.tidegate.arrays.Order;
 import io.tidegate.arrays.ReaderRank;
 import io.tidegate.arrays.Step;
 import io.tidegate.arrays.StepWriter;
@@ -93,6 +95,27 @@ class StepsTest {
 
             assertThatThrownBy(() -> reader.next(PATIENCE)).hasMessageContaining("two writers have that rank");
             assertThatThrownBy(() -> second.awaitRead(PATIENCE)).hasMessageContaining("two writers have that rank");
+        }
+    }
+
+    @Test
+    void cellsThatWereComputedInABlockTakeNoFurtherMemory() {
+        ConnectionManager cm = rig.manager("memory.send=6MiB");
+        Contact contact = rig.listen(cm);
+        Variable field = Variable.of("field", ElementType.LONG, 1 << 19);
+        try (var out = ArrayWriter.open(cm, "run", 0, 1);
+                var in = ArrayReader.open(rig.manager(""), "run", contact)) {
+            try (Block cells = cm.allocate(4 << 20)) {
+                cells.putLong(8 * 7, 42);
+                assertThatThrownBy(() -> out.beginStep().put(field, Box.whole(5), Order.C, cells))
+                        .hasMessageContaining("takes a block of 40 bytes");
+                try (var step = out.beginStep()) {
+                    step.put(field, Box.whole(1 << 19), Order.C, cells);
+                }
+            }
+            long[] read = new long[2];
+            in.next(PATIENCE).get("field", Box.of(new long[] {6}, new long[] {2}), read);
+            assertThat(read).containsExactly(0, 42);
         }
     }
 
