@@ -23,8 +23,9 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.delenv("TIDEGATE_KEY", raising=False)
     monkeypatch.delenv("TIDEGATE_ATTRS", raising=False)
+    before = set(threading.enumerate())
     yield
-    until(lambda: not any(it.name.startswith("tidegate") for it in threading.enumerate()), "threads to end")
+    until(lambda: not any(it.name.startswith("tidegate") for it in set(threading.enumerate()) - before), "threads to end")
 
 
 @pytest.fixture

@@ -57,7 +57,7 @@ def test_java_reads_what_python_writes(peer, stack):
     for writer in writers:
         writer.await_readers(1, PATIENCE)
     with writers[0].begin_step() as step:
-        step.put("heat", FIELD[:15], FIELD.shape, dimensions="zyx", attributes={"units": "K"})
+        step.put("heat", FIELD[:15], FIELD.shape, dimensions=("z", "y", "x"), attributes={"units": "K"})
         step.put("count", 7)
     put(writers[1], "heat", np.asfortranarray(FIELD[15:]), FIELD.shape, (15, 0, 0))
     writers[2].begin_step().close()
@@ -176,6 +176,24 @@ def test_an_abandoned_step_is_missed_whole(run):
         rest(reader)
 
 
+def test_an_abandoned_last_step_is_told_to_a_reader_that_is_far_behind(run):
+    reader, (writer,) = run(1)
+    for number in range(100):
+        put(writer, "v", number)
+    writer.begin_step().abandon()
+    writer.end()
+    assert [reader.next(PATIENCE).missed for _ in range(100)] == [0] * 100
+    with pytest.raises(tidegate.TidegateError, match="dropped the last 1 "):
+        reader.next(PATIENCE)
+
+
+def test_a_writer_whose_step_the_command_refuses_raises(command):
+    with pytest.raises(tidegate.HandlerError, match="grid/T"), ArrayWriter("s", contact_file="w.contact") as out:
+        command("array", "receive", "s", "out.zarr", "--from", "w.contact")
+        out.await_readers(1, PATIENCE)
+        put(out, "grid/T", 1)
+
+
 def test_holes_overlaps_and_selections_outside_are_errors_and_never_zeros(run):
     reader, writers = run(2)
     for rank, writer in enumerate(writers):
@@ -211,8 +229,9 @@ def test_writers_that_contradict_each_other_are_told(run):
     put(writers[1], "v", [1.0], [2], [1])
     with pytest.raises(tidegate.FormatError, match=r"writer 1 puts float64 v\[2\]"):
         reader.next(PATIENCE)
-    with pytest.raises(tidegate.HandlerError, match="float64"):
-        writers[0].await_read(PATIENCE)
+    for writer in writers:
+        with pytest.raises(tidegate.HandlerError, match="float64"):
+            writer.await_read(PATIENCE)
 
 
 def test_a_writer_that_dies_fails_the_selection(python):

@@ -1,3 +1,4 @@
+import contextlib
 import json
 import os
 import socket
@@ -135,7 +136,8 @@ def test_a_malformed_frame_ends_only_its_connection(type, payload):
         with pytest.raises(tidegate.PeerLostError, match="protocol error"):
             events.next(PATIENCE)
         until(lambda: not bad.subscribers)
-        bad.close()
+        with contextlib.suppress(tidegate.PeerLostError):  # It raises once it has given up on its subscriber.
+            bad.close()
         with good:
             good.submit({"n": 1})
         assert events.next(PATIENCE) == {"n": 1}

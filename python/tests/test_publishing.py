@@ -32,6 +32,30 @@ def test_blocks_are_copied_at_submit_and_pulled_whole(peer, attrs):
     assert java.exits().out == "".join(f"{n} {longs} {values}\n" for n, (longs, values) in enumerate(sizes))
 
 
+def test_a_short_run_that_succeeds_warns_of_nothing(command, caplog):
+    java = command("sub", "s", "--contact-file", "s.contact")
+    with tidegate.publish("s", "s.contact") as out:
+        out.submit({"n": 0})
+    assert (java.exits().out, caplog.text) == (lines(1), "")
+
+
+def test_an_interrupt_while_decoding_loses_nothing_and_close_may_come_from_a_signal_handler():
+    monkeypatch = pytest.MonkeyPatch()
+
+    def interrupt(*_):
+        monkeypatch.undo()
+        raise KeyboardInterrupt
+
+    with tidegate.publish("s") as out, tidegate.subscribe("s", out.contact) as events:
+        out.submit({"n": 0})
+        monkeypatch.setattr("tidegate._subscription._parts", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            events.next(PATIENCE)
+        assert events.next(PATIENCE) == {"n": 0}
+        with events._loop.lock:  # A handler may run at any point of `next`.
+            events.close()
+
+
 def test_an_exception_leaves_the_stream_unended(command):
     java = command("sub", "s", "--contact-file", "s.contact")
     with pytest.raises(ZeroDivisionError), tidegate.publish("s", "s.contact") as out:

@@ -81,7 +81,7 @@ def test_a_time_that_numpy_cannot_hold_fails_only_its_event_and_at_both_ends(pee
         java = peer("send-times")
         with pytest.raises(tidegate.FormatError, match=r"event 1 .* numpy has no type"):
             events.next(PATIENCE)
-        assert rest(events) == [{"at": np.datetime64("9999-12-31")}]
+        assert (rest(events), events.info.missed) == ([{"at": np.datetime64("9999-12-31")}], 1)
     assert "numpy has no type" in java.exits(1).err
 
 
@@ -96,6 +96,7 @@ def test_a_time_that_numpy_cannot_hold_fails_only_its_event_and_at_both_ends(pee
         (np.float32(0.1), float(np.float32(0.1))),
         (np.uint64(2**64 - 1), 2**64 - 1),
         (np.array(5), 5),
+        (np.array([65535], np.uint16), np.array([65535], np.int32)),
         (np.bool_(True), True),
         ([1, 2], np.array([1, 2])),
         ((1, 2.5), [1, 2.5]),
@@ -118,7 +119,8 @@ def circular():
     [
         (1j, "no complex"),
         (np.zeros((2, 2)), "ravel"),
-        (np.zeros(2, np.uint32), "uint32"),
+        (np.zeros(2, np.uint64), "uint64"),
+        ([{"c": np.zeros(1, np.uint8), "n": n} for n in (1, None)], "no block"),
         (np.ma.array([1], mask=[True]), "mask"),
         (Decimal("NaN"), "not finite"),
         (np.datetime64("NaT", "s"), "no whole number"),
@@ -130,6 +132,11 @@ def circular():
 def test_what_cannot_be_sent_is_refused_with_its_field(value, cause):
     with pytest.raises(tidegate.FormatError, match=rf"'a\.b' cannot be sent: .*{cause}"):
         encode({"a": {"b": value}})
+
+
+def test_an_attribute_that_a_peer_would_refuse_is_not_sent():
+    with tidegate.publish("s") as out, pytest.raises(ValueError, match="finite"):
+        out.submit({}, {"fill": float("nan")})
 
 
 def test_a_format_that_a_peer_would_refuse_is_not_sent():

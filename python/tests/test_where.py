@@ -29,7 +29,8 @@ EXPRESSIONS = [
     *(f"x {symbol} {operand}" for symbol in ("==", "<", ">=") for operand in OPERANDS),
     *(f"!(x {symbol} x)" for symbol in ("==", "!=", "<=")),
     *(f"!(x {symbol} {operand} > 1)" for symbol in "+-*/%" for operand in ("2", "-1", "0", "x")),
-    *"""x;!x;x == null;x / 0.5 > 4;x - 0.5 == 0.5;-x < 0;x / 2 == -3;x % 2 == -1;x * 100 == 1999;x == 0.12345678901234567890123;x > '\\uffff';x == 0x2
+    *"""x;!x;x == null;x / 0.5 > 4;x - 0.5 == 0.5
+    -x < 0;x / 2 == -3;x % 2 == -1;x * 100 == 1999;x == 0.12345678901234567890123;x > '\\uffff';x == 0x2
     !has(x);!has(y);!has(x.a);!has(x[1]);!has(x.a.b);x.a.b.endsWith('b');x['a'] == 1;x[1.0] == 2;x['12:00'] == 1
     !(x in [1, 'a', null, [1, 2], '12:00']);!(2 in x);!('a' in x);x == [1, 2];size(x) == 1;x.size() != 2;`x` == '\\x61'
     !x.startsWith('a');x.contains('b');y > 1 || x == 1;!(y > 1 && x == 1);!(x == 1 || y > 1);!has(attrs.a) && x == 1

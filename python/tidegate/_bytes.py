@@ -1,5 +1,6 @@
 """Numbers, texts and attribute lists in their binary form."""
 
+import math
 import struct
 from collections.abc import Mapping
 from typing import Any
@@ -76,7 +77,7 @@ def _pack_value(name: str, value: Any, depth: int) -> bytes:
             return bytes([value])
         case int() if int(value) in LONG_RANGE:
             return bytes([_INTEGER]) + I64.pack(value)
-        case float():
+        case float() if math.isfinite(value):
             return bytes([_REAL]) + F64.pack(value)
         case str():
             return bytes([_TEXT]) + sized(value.encode())
@@ -84,7 +85,7 @@ def _pack_value(name: str, value: Any, depth: int) -> bytes:
             return bytes([_LIST]) + I32.pack(len(value)) + b"".join(_pack_value(name, it, depth + 1) for it in value)
         case Mapping():
             return bytes([_NESTED]) + pack_attributes(value, depth)
-    raise ValueError(f"attribute {name!r} is no boolean, 64-bit number or text, nor a list or dict of those")
+    raise ValueError(f"attribute {name!r} is no boolean, finite 64-bit number or text, nor a list or dict of those")
 
 
 def unpack_attributes(data: bytes | memoryview) -> Attributes:

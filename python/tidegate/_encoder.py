@@ -19,6 +19,7 @@ _VALUE_LIMIT = 1 << 30
 _EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.timezone.utc)
 
 _PRIMITIVES = {np.dtype(letter): code for code, letter in LETTERS.items()}
+_WIDENED = {np.dtype(narrow): np.dtype(wide) for narrow, wide in [("u2", "i4"), ("u4", "i8"), ("f2", "f4")]}
 _TYPE = {code: bytes([code if code in LETTERS else code | NULLABLE]) for code in Code}
 _COUNTED = {Code.STRING, Code.BLOCK, Code.LIST, Code.MAP}
 _PRESENT = b"\1"
@@ -146,6 +147,7 @@ def _time(value: dt.date | dt.time | dt.timedelta | np.datetime64 | np.timedelta
 
 def _array(array: np.ndarray[Any, Any], blocks: list[Bytes], depth: int) -> _Typed:
     native = array.dtype.newbyteorder("=")
+    native = _WIDENED.get(native, native)
     if isinstance(array, np.ma.MaskedArray):
         raise ValueError("a masked array would lose its mask; send its filled()")
     if array.ndim == 0:
@@ -158,15 +160,20 @@ def _array(array: np.ndarray[Any, Any], blocks: list[Bytes], depth: int) -> _Typ
     if native.kind == "U":
         return _TYPE[Code.LIST] + _TYPE[Code.STRING], I32.pack(len(array)) + b"".join(map(_text, array.tolist()))
     if native not in _PRIMITIVES or array.nbytes > _VALUE_LIMIT:
-        raise ValueError(f"an event holds no {len(array)} cells of {array.dtype}; send their view('u1'), as a block")
+        raise ValueError(
+            f"its cells, of {array.dtype}, have no type or are over 1 GiB; send their view('u1'), as a block"
+        )
     cells = np.ascontiguousarray(array, native.newbyteorder("<"))
     return _TYPE[Code.LIST] + _TYPE[Code(_PRIMITIVES[native])], b"".join((I32.pack(len(cells)), cells.data))
 
 
 def _column(items: Sequence[Any], blocks: list[Bytes], depth: int) -> tuple[bytes, list[bytes]]:
     """Returns the one type of a list's items, and each as that. Items of several types go as `any`."""
+    blocks_before = len(blocks)
     typed = [None if item is None else _typed(item, blocks, depth + 1) for item in items]
     types = {it[0] for it in typed if it}
+    if len(types) != 1 and len(blocks) > blocks_before:
+        raise ValueError("among items of several types, or with different fields, there can be no block")
     if len(types) != 1:
         return _TYPE[Code.ANY], [_any(item) for item in items]
     (type,) = types

@@ -3,6 +3,7 @@
 import heapq
 from collections import deque
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from tidegate._decoder import Decoder
 from tidegate._errors import ProtocolError
@@ -10,6 +11,9 @@ from tidegate._frames import Record, Type
 from tidegate._link import Link
 from tidegate._loop import Timer
 from tidegate._pulls import Offer, Pull
+
+if TYPE_CHECKING:
+    from tidegate._source import Source
 
 _ACK_SECONDS = 0.002
 
@@ -19,6 +23,7 @@ class Arrival:
     """One event, from its coming until it is finished. The loop's lock guards it."""
 
     channel: "InChannel"
+    source: "Source"
     record: Record
     decoder: Decoder
     cost: int
@@ -59,8 +64,12 @@ class InChannel:
         self._unfinished.append(arrival)
         self._acknowledge_soon()
 
+    def comes_again(self, arrival: Arrival) -> bool:
+        """A log sends again what its publisher took back, unless that is acknowledged."""
+        return self.stored and self.resends and bool(arrival.offer and arrival.offer.failure)
+
     def finish(self, arrival: Arrival) -> None:
-        arrival.finished = True
+        arrival.finished = not self.comes_again(arrival)
         if arrival.offer:
             arrival.offer.release()
         while self._unfinished and self._unfinished[0].finished:

@@ -42,6 +42,7 @@ class Loop:
         self.lock = threading.RLock()
         self._changed = threading.Condition(self.lock)
         self._awaited: list[Callable[[], object]] = []
+        self._stopped = False
         self._fault: Exception | None = None
         self._events = asyncio.SelectorEventLoop()
         self._thread = threading.Thread(target=self._events.run_forever, name="tidegate-loop", daemon=True)
@@ -86,9 +87,17 @@ class Loop:
             return bool(came_true)
 
     def stop(self, last: Action) -> None:
-        """Runs a last action, and ends the thread. Call it without the lock."""
-        self.soon(last)
-        self.soon(self._events.stop)
+        """Runs a last action, and ends the thread."""
+
+        def finish() -> None:
+            self._stopped = True
+            self._events.stop()
+            self._changed.notify_all()
+            last()
+
+        self.soon(finish)
+        with self.lock:  # Waiting lets go of it even if a signal handler has interrupted its holder.
+            self._changed.wait_for(lambda: self._stopped)
         self._thread.join()
         self._events.close()
 
@@ -100,6 +109,8 @@ class Loop:
                 self._events.call_soon_threadsafe(callback)
 
     def _run(self, action: Action) -> None:
+        if self._stopped:
+            return
         with self.lock:
             try:
                 action()

@@ -35,8 +35,9 @@ class OutChannel:
         self.accepted = self.end_sent = self.end_received = self.detached = False
         self.last_handled = place.after
         self._closing_flags: int | None = None
+        self._trailing_gap = 0
         self._offers: set[int] = set()
-        self._spent = self._credit = self._sent = self._taken = self._finished = 0
+        self._spent = self._credit = self._sent = self._finished = 0
         self._drained_sent = False
         self._counts_told = place.evaluated, place.unevaluated
 
@@ -46,23 +47,19 @@ class OutChannel:
         return self._sent - self._finished
 
     @property
-    def took_all(self) -> bool:
-        return self.end_received or (self._taken == self._sent and not self.place.pending)
-
-    @property
     def waits_for_window(self) -> bool:
         return bool(self._offers) and self.link.peer_is_shut
 
     def acknowledged(self, credit: int, sequence: int, taken: int, finished: int) -> None:
         if credit > self._spent or not finished <= taken <= self._sent or sequence > self.place.last_sent:
             raise ProtocolError("it acknowledged more than was sent")
-        self._credit, self._taken, self._finished, self.last_handled = credit, taken, finished, sequence
+        self._credit, self._finished, self.last_handled = credit, finished, sequence
         self.place.handled(sequence)
         self.pump()
 
-    def end_after_events(self, flags: int) -> None:
+    def end_after_events(self, flags: int, gap: int) -> None:
         if self._closing_flags is None:
-            self._closing_flags = flags
+            self._closing_flags, self._trailing_gap = flags, gap
             self.pump()
 
     def pump(self) -> None:
@@ -84,7 +81,7 @@ class OutChannel:
             # The end waits for the last ACK, so that no break can lose that.
             self._drained_sent = True
             if not self._closing_flags:
-                self.link.send_numbers(Type.DRAINED, 0, channel=self.id)
+                self.link.send_numbers(Type.DRAINED, self._trailing_gap, channel=self.id)
             self.ask(place.last_sent)
 
     def ask(self, sequence: int) -> None:
@@ -95,7 +92,7 @@ class OutChannel:
         if not self.end_sent:
             self._tell_counts(self.place.terms.filter is not None)
             self.end_sent = True
-            self.link.send_numbers(Type.END, self.place.dropped, flags=flags, channel=self.id)
+            self.link.send_numbers(Type.END, self.place.dropped + self._trailing_gap, flags=flags, channel=self.id)
 
     def withdraw_offers(self) -> None:
         for id in self._offers:

@@ -104,7 +104,7 @@ class Publication:
                     subscriber.channel.ask(last)
             late = self._await_lossless(lags, timeout, lambda: subscribers.failures)
             if subscribers.failures:
-                raise subscribers.failures.popleft()[0]
+                raise subscribers.failures.popleft()
             self._endpoint.check_open()
             if late:
                 raise DeadlineError(f"{late.who} has not handled event {last} after {timeout} s")
@@ -116,7 +116,7 @@ class Publication:
             self._subscribers.end(0)
 
     def close(self) -> None:
-        """Waits until the subscribers have everything, and raises if they do not.
+        """Waits until the subscribers have everything, and raises if they do not, or one has failed.
 
         Unless `end` came first, they then see a publisher that left.
         """
@@ -154,8 +154,7 @@ class Publication:
 
     def _report_gap(self, count: int) -> None:
         with self._loop.lock:
-            for place in self._subscribers.all:
-                place.dropped += count
+            self._subscribers.trailing_gap += count
 
     def _format(self, description: bytes) -> Format:
         if description not in self._formats:
@@ -213,9 +212,8 @@ class Publication:
                 self._endpoint.closed = True
                 subscribers.abort(f"within {seconds:g} s (close_timeout)")
             self._endpoint.shut_down()
-        for failure, undelivered in subscribers.failures:
-            if undelivered:
-                raise failure
+        if subscribers.failures:
+            raise subscribers.failures.popleft()
 
 
 def publish(stream: str, *contacts: ContactText, **settings: object) -> Publication:

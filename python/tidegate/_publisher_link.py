@@ -159,7 +159,7 @@ class PublisherLink(PullingLink):
         while at < len(frame.payload):
             record, room = unpack_record(frame.payload, at)
             cost = room + BODY_CHARGE if offer else room
-            arrival = Arrival(channel, record, self._decoders[record.format], cost, missed, restarted, offer)
+            arrival = Arrival(channel, source, record, self._decoders[record.format], cost, missed, restarted, offer)
             channel.came(arrival)
             if offer:
                 self._want(arrival, offer)

@@ -57,7 +57,7 @@ def _positive_duration(value: Any) -> float:
 
 
 def _items(value: Any) -> tuple[str, ...]:
-    return tuple(item.strip() for item in (value.split("|") if isinstance(value, str) else value))
+    return tuple(str(item).strip() for item in (value.split("|") if isinstance(value, str) else value))
 
 
 def _windows(value: Any) -> tuple[tuple[float, float], ...]:

@@ -32,6 +32,8 @@ class Source:
         self.skipped = 0
         """Events that were withdrawn since the last that was taken, with the gaps before them."""
         self.skipped_restart = False
+        self.unreadable = 0
+        """The same for events that failed, which have been reported."""
         self._has_work = has_work
         self._publisher = self._run = self._last = self._missed = 0
         self._restarted = self._ended = False

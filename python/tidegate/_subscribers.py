@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from tidegate._contacts import Contact
 from tidegate._dial import Dial
 from tidegate._endpoint import Endpoint, new_identity
-from tidegate._errors import DeadlineError, FormatError, HandlerError, PeerLostError, TidegateError, log
+from tidegate._errors import DeadlineError, FormatError, PeerLostError, TidegateError, log
 from tidegate._frames import LEFT, OVERFLOWED, REPLACED
 from tidegate._handshake import Opened
 from tidegate._loop import Timer
@@ -76,8 +76,10 @@ class Subscribers:
         self.latest_format: Format | None = None
         self.end_flags: int | None = None
         """Those of END, once no event follows."""
-        self.failures: deque[tuple[TidegateError, bool]] = deque()
-        """Those that no wait has raised, each with whether events went undelivered."""
+        self.trailing_gap = 0
+        """How many events were lost at the source after the last."""
+        self.failures: deque[TidegateError] = deque()
+        """Those that no wait has raised."""
         self.refusal: TidegateError | None = None
         self.absence: TidegateError | None = None
         """Why a lossless subscriber that was dialled has gone."""
@@ -104,18 +106,16 @@ class Subscribers:
             self.end_flags = flags
             for subscriber in self.all.values():
                 if subscriber.channel:
-                    subscriber.channel.end_after_events(flags)
+                    subscriber.channel.end_after_events(flags, self.trailing_gap)
 
     def abort(self, when: str) -> None:
         """Gives up on all that closing has not delivered."""
         for subscriber in list(self.all.values()):
             place, channel = subscriber.place, subscriber.channel
-            if channel and channel.end_received:
-                continue
-            if place.terms.lossless and subscriber.owed:
+            if place.terms.lossless and subscriber.owed and not (channel and channel.end_received):
                 about = f"{subscriber.owed} events of stream {self.endpoint.stream}"
                 cause = subscriber.vacancy and f": {subscriber.vacancy}"
-                self._report(DeadlineError(f"{about} could not be delivered to {subscriber.who} {when}{cause}"), True)
+                self._report(DeadlineError(f"{about} could not be delivered to {subscriber.who} {when}{cause}"))
             whole = not (place.terms.lossless and (place.pending or place.unhandled))
             while place.pending and whole:
                 place.drop_oldest()
@@ -144,7 +144,7 @@ class Subscribers:
         subscriber.channel = link.open(request, subscriber.place, missed=missed, **own)
         subscriber.channel.pump()
         if self.end_flags is not None:
-            subscriber.channel.end_after_events(self.end_flags)
+            subscriber.channel.end_after_events(self.end_flags, self.trailing_gap)
 
     def accepted(self, channel: OutChannel) -> None:
         subscriber = self.all[channel.place]
@@ -168,7 +168,7 @@ class Subscribers:
 
     def failed(self, channel: OutChannel, failure: TidegateError) -> None:
         if channel.place.terms.lossless:
-            self._report(failure, not isinstance(failure, HandlerError | FormatError))
+            self._report(failure)
 
     def left(self, channel: OutChannel, keeps_place: bool, had_end: bool) -> None:
         if not (subscriber := self._detach(channel)):
@@ -179,7 +179,7 @@ class Subscribers:
             self._hold(subscriber, why)
             return
         if subscriber.dialled and terms.lossless and owed:
-            self._report(PeerLostError(f"{why}, with {owed} events not handled"), not channel.took_all)
+            self._report(PeerLostError(f"{why}, with {owed} events not handled"))
         self._remove(subscriber, LEFT, PeerLostError(why))
 
     def lost(self, channel: OutChannel, reason: str) -> None:
@@ -189,8 +189,8 @@ class Subscribers:
         waits = (terms.resends or subscriber.dialled) and not channel.end_received
         given_up = 0 if terms.resends else channel.in_hand + (0 if waits else len(channel.place.pending))
         if terms.lossless and (given_up or not (waits or channel.end_sent)):
-            undelivered = given_up > 0 and not channel.end_received
-            self._report(PeerLostError(f"{why}; {given_up} events were not handled"), undelivered)
+            later = "" if waits or channel.end_sent else ", and it gets no later ones"
+            self._report(PeerLostError(f"{why}; {given_up} events were not handled{later}"))
         if waits:
             self._hold(subscriber, why)
         else:
@@ -245,7 +245,7 @@ class Subscribers:
         waited = f"nobody took its place within {terms.hold:g} s (redial_timeout)"
         failure = PeerLostError(f"{subscriber.vacancy}; {waited}, and {owed} events are lost{cause}")
         if terms.lossless and (owed or self.end_flags is None):
-            self._report(failure, owed > 0)
+            self._report(failure)
         if terms.name and terms.resends:
             self._given_up[terms.name] = subscriber.place.after
             if len(self._given_up) > _REMEMBERED:
@@ -264,7 +264,7 @@ class Subscribers:
             if dialled.accepted and subscriber.place.terms.lossless:
                 self.absence = why
 
-    def _report(self, failure: TidegateError, undelivered: bool) -> None:
+    def _report(self, failure: TidegateError) -> None:
         log.warning("%s", failure)
-        if len(self.failures) < _REMEMBERED or undelivered:
-            self.failures.append((failure, undelivered))
+        if len(self.failures) < _REMEMBERED:
+            self.failures.append(failure)

@@ -89,6 +89,8 @@ class Subscription:
         self._asked_for_gaps = settings.overflow in ("drop-oldest", "latest")
         self._busy: dict[Source, None] = {}
         """The sources that may have something to take, in the order of their turns."""
+        self._unread: Arrival | None = None
+        """It is taken, and an interrupt may have kept it from being decoded."""
         self._in_hand: Arrival | None = None
         self._last: Arrival | None = None
         self._endpoint = Endpoint(stream, settings, self.close)
@@ -124,6 +126,13 @@ class Subscription:
         redelivered = bool(record.flags & REDELIVERED)
         return EventInfo(last.channel.link.name, record.sequence, attributes, last.missed, last.restarted, redelivered)
 
+    @property
+    def is_delivered(self) -> bool:
+        """Whether the stream's last event has been taken. An at-least-once stream ends only after its receipts."""
+        with self._loop.lock:
+            sources = [request.source for request in self._requests.all if request.source.expected]
+            return len(sources) >= self._publishers and all((it.over or it.drained) and not it.queue for it in sources)
+
     def next(self, timeout: float | None = None) -> dict[str, Any] | None:
         """Counts the last event as handled, and returns the next, or None at the stream's end.
 
@@ -132,7 +141,7 @@ class Subscription:
         """
         with self._loop.lock:
             self.acknowledge()
-            arrival = self._take()
+            arrival = self._unread or self._take()
             if not arrival and self._loop.wait(self._has_news, timeout):
                 arrival = self._take()
             if not arrival:
@@ -202,7 +211,7 @@ class Subscription:
             if not isinstance(first.offer.failure or (first.pull and first.pull.failure), WithdrawnError):
                 return not first.pull or first.pull.is_over
             source.queue.popleft()
-            source.skipped += 1 + first.missed
+            source.skipped += first.missed + (not first.channel.comes_again(first))
             source.skipped_restart |= first.restarted
             first.channel.take(first)
             first.channel.withdrawn += 1
@@ -224,9 +233,10 @@ class Subscription:
         item = source.queue.popleft()
         if isinstance(item, TidegateError):
             raise item
-        item.missed += source.skipped
+        item.missed += source.skipped + source.unreadable
         item.restarted |= source.skipped_restart
-        source.skipped, source.skipped_restart = 0, False
+        source.skipped, source.unreadable, source.skipped_restart = 0, 0, False
+        self._unread = item
         item.channel.take(item)
         if item.pull:
             self._scheduler.release(item.pull)
@@ -249,24 +259,27 @@ class Subscription:
         try:
             if not failure:
                 event = arrival.decoder.decode(*_parts(arrival))
-                self._in_hand = self._last = arrival
+                if arrival.pull:
+                    arrival.pull.parts = []
+                self._in_hand, self._last, self._unread = arrival, arrival, None
                 return event
         except _UNREADABLE as e:
             failure = FormatError(f"cannot read {about}: {e}")
         with self._loop.lock:
+            self._unread = None
+            arrival.source.unreadable = 1 + arrival.missed
+            arrival.source.skipped_restart = arrival.restarted
             arrival.channel.fail(arrival, "format" if isinstance(failure, FormatError) else "other", printable(failure))
         raise failure
 
 
 def _parts(arrival: Arrival) -> tuple[bytes | memoryview, Sequence[object]]:
-    """Returns an event's value and its blocks. The arrival keeps neither."""
+    """Returns an event's value and its blocks."""
     record, offer, pull = arrival.record, arrival.offer, arrival.pull
     if not record.lengths:
         return record.rest, ()
     value = record.rest
-    parts: list[Any] = []
-    if pull:
-        parts, pull.parts = pull.parts or [], []
+    parts: list[Any] = list(pull.parts or ()) if pull else []
     starts = itertools.accumulate(record.lengths, initial=0 if offer else len(value) - sum(record.lengths))
     for start, length in list(zip(starts, record.lengths, strict=False))[len(parts) :]:
         if offer:

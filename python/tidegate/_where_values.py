@@ -55,8 +55,6 @@ def _plain(value: Any) -> Any:
             return _Instant(nanoseconds(value))
         case np.timedelta64():
             return _Duration(nanoseconds(value))
-        case np.generic() if value.dtype == np.uint16:
-            return chr(value.item())
         case np.generic():
             return value.item()
     return str(value) if isinstance(value, uuid.UUID) else value

@@ -58,12 +58,6 @@ class _Pieces(Subscription):
     def expect(self, writers: int) -> None:
         self._publishers = max(self._publishers, writers)
 
-    def all_have_ended(self) -> bool:
-        """An at-least-once stream's end waits for the pieces that are held, so this tells of it sooner."""
-        with self._loop.lock:
-            sources = [request.source for request in self._requests.all if request.source.expected]
-            return len(sources) >= self._publishers and all((it.over or it.drained) and not it.queue for it in sources)
-
 
 class ArrayReader:
     """Reads a stream of steps. One thread at a time uses it.
@@ -98,7 +92,7 @@ class ArrayReader:
                     self._check_nothing_is_left()
                     return None
             except NoEventError as e:
-                if self._pieces.all_have_ended():
+                if self._pieces.is_delivered:
                     self._check_nothing_is_left()
                 if left <= _LOOK_SECONDS:
                     raise DeadlineError(f"{self._steps.lack()}, after {timeout} s") from e

@@ -57,6 +57,10 @@ class Variable:
         self._boxes: list[_Box] = []
         self._is_closed = False
 
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
     def __repr__(self) -> str:
         return f"{self.dtype} {self.name}{list(self.shape)}"
 

@@ -51,7 +51,14 @@ class StepWriter:
         try:
             if isinstance(cells, np.ma.MaskedArray):
                 raise ValueError(f"{name} would lose its mask; put its filled()")
-            self._add(name, np.asarray(cells), shape, start, dimensions, attributes or {})
+            self._add(
+                name,
+                np.asarray(cells),
+                shape,
+                start,
+                [dimensions] if isinstance(dimensions, str) else dimensions,
+                attributes or {},
+            )
         except BaseException:
             self.abandon()
             raise
@@ -180,10 +187,11 @@ class ArrayWriter:
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
-        """Ends the stream, unless the block raised, and closes."""
+        """Ends the stream and waits for it to be read, unless the block raised; and closes."""
         try:
             if not error and not self._publication._closing:
                 self.end()
+                self.await_read(self._publication._settings.close_timeout)
         except BaseException as e:
             error = e
             raise

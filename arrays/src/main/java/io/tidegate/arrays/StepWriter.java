@@ -85,6 +85,7 @@ public final class StepWriter implements AutoCloseable {
                         + box.cells() * variable.type().bytes() + " bytes, one of " + LARGE_PARTS_LIMIT
                         + " in a step; this has " + cells.length() + ", and follows " + blocks.size());
             }
+            requireRoom(variable, cells.length(), false);
             addLarge(variable, box, order, cells.retain());
         });
     }
@@ -144,12 +145,8 @@ public final class StepWriter implements AutoCloseable {
         requireNoStrides(variable, box);
         long bytes = box.cells() * variable.type().bytes();
         boolean shares = bytes < SMALL_BYTES || blocks.size() == LARGE_PARTS_LIMIT;
-        long total = largeBytes + (shares ? smallBytes : Math.max(1, smallBytes)) + bytes;
-        if (total > memory) {
-            throw new IllegalArgumentException("with " + variable + ", this writer's share of step " + number
-                    + " takes " + total + " bytes, and can never fit in memory.send=" + Units.formatSize(memory)
-                    + "; raise that setting");
-        } else if (shares) {
+        requireRoom(variable, bytes, shares);
+        if (shares) {
             Object copy = variable.type().newArray(Array.getLength(cells));
             System.arraycopy(cells, 0, copy, 0, Array.getLength(cells));
             small.add(new Small(copy, smallBytes));
@@ -166,6 +163,15 @@ public final class StepWriter implements AutoCloseable {
         blocks.add(block);
         largeBytes += block.length();
         parts.add(Piece.Part.of(variable, box, Objects.requireNonNull(order, "order"), blocks.size(), 0));
+    }
+
+    private void requireRoom(Variable variable, long bytes, boolean shares) {
+        long total = largeBytes + (shares ? smallBytes : Math.max(1, smallBytes)) + bytes;
+        if (total > memory) {
+            throw new IllegalArgumentException("with " + variable + ", this writer's share of step " + number
+                    + " takes " + total + " bytes, and can never fit in memory.send=" + Units.formatSize(memory)
+                    + "; raise that setting");
+        }
     }
 
     private static void requireNoStrides(Variable variable, Box box) {

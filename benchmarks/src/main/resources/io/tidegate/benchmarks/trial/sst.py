@@ -1,4 +1,4 @@
-"""One end of ADIOS2's SST over TCP. Arguments: writer or reader, whole or plane, ON or OFF for preloading, and the side.
+"""One end of ADIOS2's SST over TCP. Arguments: writer or reader, whole or plane, ON or OFF for preloading, the side.
 
 The writer takes a step for each line on its input, and answers with the nanoseconds that it spent, once it is read.
 """

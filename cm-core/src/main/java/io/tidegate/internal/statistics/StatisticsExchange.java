@@ -125,8 +125,10 @@ public final class StatisticsExchange implements FrameHandler {
             }
             question.rows.add(AttrList.readFrom(row));
         } else if (frame.has(FrameType.UNREACHED)) {
-            question.answer.completeExceptionally(new PeerLostException(
-                    connection.who() + " has no connection to that peer, or is asked too much at once"));
+            question.answer.completeExceptionally(
+                    new PeerLostException(
+                            connection.who()
+                                    + " keeps no statistics, as in Python; or it has no connection to that peer, or is asked too much at once"));
             asked.remove(id);
         } else { // If they cannot be read, the connection ends, and that fails the question.
             question.answer.complete(Rows.read(question.rows));

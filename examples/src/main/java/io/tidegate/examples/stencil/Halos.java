@@ -14,6 +14,7 @@ import java.util.Objects;
 /** A stream to and from each neighbouring rank. It belongs to the main thread. */
 final class Halos {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final int ROWS_AHEAD = 64;
 
     /** A row travels inline. A whole plane is above piggyback-limit and would need a pull, which a hold would stop. */
     @SuppressWarnings("ArrayRecordComponent") // Rows are never compared.
@@ -42,16 +43,22 @@ final class Halos {
         neighbours.forEach(neighbour -> neighbour.to().awaitSubscribers(1, PATIENCE));
     }
 
+    /** It sends only a few rows ahead of those that it has taken, as both neighbours would wait for room for a large plane. */
     void exchange() {
-        for (Neighbour neighbour : neighbours) {
-            for (int at = neighbour.edge(); at < neighbour.edge() + neighbour.halo().length; at += slab.side) {
-                neighbour.to().submit(new Row(Arrays.copyOfRange(slab.cells, at, at + slab.side)));
+        int plane = slab.side * slab.side;
+        for (int first = 0; first < plane; first += ROWS_AHEAD * slab.side) {
+            int end = Math.min(plane, first + ROWS_AHEAD * slab.side);
+            for (Neighbour neighbour : neighbours) {
+                for (int at = neighbour.edge() + first; at < neighbour.edge() + end; at += slab.side) {
+                    neighbour.to().submit(new Row(Arrays.copyOfRange(slab.cells, at, at + slab.side)));
+                }
             }
-        }
-        for (Neighbour neighbour : neighbours) {
-            for (int at = 0; at < neighbour.halo().length; at += slab.side) {
-                Row row = Objects.requireNonNull(neighbour.from().next(PATIENCE), "a neighbour has run out of steps");
-                System.arraycopy(row.cells(), 0, neighbour.halo(), at, slab.side);
+            for (Neighbour neighbour : neighbours) {
+                for (int at = first; at < end; at += slab.side) {
+                    Row row =
+                            Objects.requireNonNull(neighbour.from().next(PATIENCE), "a neighbour has run out of steps");
+                    System.arraycopy(row.cells(), 0, neighbour.halo(), at, slab.side);
+                }
             }
         }
     }
