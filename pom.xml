@@ -23,6 +23,7 @@
     <module>cm-core</module>
     <module>transport-socket</module>
     <module>transport-fabric</module>
+    <module>transport-datagram</module>
     <module>evpath-bridge</module>
     <module>micrometer</module>
     <module>arrays</module>

@@ -42,6 +42,11 @@
       </dependency>
       <dependency>
         <groupId>io.tidegate</groupId>
+        <artifactId>transport-datagram</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tidegate</groupId>
         <artifactId>evpath-bridge</artifactId>
         <version>${project.version}</version>
       </dependency>

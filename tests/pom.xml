@@ -26,6 +26,11 @@
     </dependency>
     <dependency>
       <groupId>io.tidegate</groupId>
+      <artifactId>transport-datagram</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.tidegate</groupId>
       <artifactId>transport-fabric</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>

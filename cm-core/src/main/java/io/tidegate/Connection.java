@@ -17,6 +17,11 @@ public interface Connection {
         return Optional.empty();
     }
 
+    /** {@return over how many links its pulls are striped just now} It is 1 unless {@code rails} is set. */
+    default int rails() {
+        return 1;
+    }
+
     /** {@return the size in bytes of the largest event that is sent inline} */
     int piggybackLimit();
 

@@ -33,7 +33,9 @@ public interface Notice {
          */
         FILTER_FAILED,
         /** A subscriber or a publisher stayed away for {@code redial-timeout}. The text has the cause, and what is lost. */
-        GAVE_UP
+        GAVE_UP,
+        /** A connection goes on in a lesser way, and loses nothing: a rail has failed, or a multicast is not heard. */
+        FELL_BACK
     }
 
     /** {@return what happened} */

@@ -33,6 +33,11 @@ public interface Carrier {
         return providers();
     }
 
+    /** {@return whether its links are encrypted whenever {@link Terms#encrypted} says so} Settings that insist on encryption allow only those. */
+    default boolean encrypts() {
+        return false;
+    }
+
     /** Begins one end of a link. */
     LinkSetup prepare(String provider, Terms terms) throws UnavailableException;
 

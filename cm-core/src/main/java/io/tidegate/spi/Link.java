@@ -1,5 +1,6 @@
 package io.tidegate.spi;
 
+import io.tidegate.attr.AttrList;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Optional;
@@ -48,6 +49,19 @@ public interface Link {
      * LinkHost#requestFlush}, and when a wire that it was asked to watch becomes writable.
      */
     default void flush() throws IOException {}
+
+    /**
+     * Learns of a new channel whose runs of events are the same bytes as those of the publication's other channels, so that a link may send
+     * them to several peers at once.
+     *
+     * @param publication tells publications apart, by {@code equals}
+     * @param settings the publication's
+     * @param lossless if not, this peer must never slow the others
+     * @return what commits that channel's runs; or null if {@link #commit} does
+     */
+    default @Nullable SharedRuns share(Object publication, AttrList settings, boolean lossless) {
+        return null;
+    }
 
     /**
      * Lets the peer pull ranges of a body, which is never empty. The core then sends its REQUEST.

@@ -1,6 +1,8 @@
 package io.tidegate.spi;
 
 import java.nio.ByteBuffer;
+import java.nio.channels.SelectableChannel;
+import java.util.function.BooleanSupplier;
 
 /**
  * What a connection does for its {@link Link}. A method belongs to the loop unless it says otherwise, and none throws
@@ -49,6 +51,17 @@ public interface LinkHost {
 
     /** Wakes the peer's loop through the lifeline, at the cost of a socket write. From any thread. */
     void ringDoorbell();
+
+    /**
+     * Has the loop read a non-blocking channel of the link's own, whenever it may be readable.
+     *
+     * @param reader returns whether anything had arrived
+     * @return what stops that; run it in the loop, before closing the channel
+     */
+    Runnable watch(SelectableChannel channel, BooleanSupplier reader);
+
+    /** Tells the program, by a notice and a warning, that the link goes on in a lesser way. From any thread. */
+    void fellBack(String how);
 
     /** Ends the connection, because the link broke or the peer broke the protocol. From any thread. */
     void fail(String reason);

@@ -3,7 +3,7 @@ package io.tidegate.spi;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A range of an offered body that may be pulled now. One pull's chunks ascend, and do not overlap. Thread-safe.
+ * A range of an offered body that may be pulled now. One pull's chunks ascend, unless they were given back by a rail. Thread-safe.
  *
  * <p>Only Tidegate implements this interface, and it may add methods.
  */

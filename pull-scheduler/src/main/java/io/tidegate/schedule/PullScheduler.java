@@ -191,13 +191,22 @@ public final class PullScheduler<T> {
      * @throws IllegalStateException if the chunk has finished before
      */
     public void finished(Chunk<T> chunk) {
+        finished(chunk, chunk.length());
+    }
+
+    /** The same for a chunk of which only so many first bytes count. The rest is admitted again, before its transfer's further bytes. */
+    public void finished(Chunk<T> chunk, long arrived) {
         if (chunk.finished) {
             throw new IllegalStateException("the chunk at offset " + chunk.offset() + " has already finished");
         }
         chunk.finished = true;
         Transfer<T> transfer = chunk.transfer();
         PeerQueue<T> peer = transfer.peer;
-        if (!transfer.abandoned) {
+        if (!transfer.abandoned && arrived < chunk.length()) {
+            transfer.giveBack(chunk.offset() + arrived, chunk.offset() + chunk.length());
+            peer.waiting.add(transfer);
+        }
+        if (!transfer.abandoned && arrived > 0) {
             long arrival = monotonicClock.getAsLong() - origin;
             peer.meter.finish(chunk.peerMark, chunk.load(), arrival);
             link.meter.finish(chunk.linkMark, chunk.load(), arrival);

@@ -1,5 +1,8 @@
 package io.tidegate.schedule;
 
+import java.util.Map;
+import java.util.TreeMap;
+
 /**
  * A run of bytes to pull from one peer. Guarded by whatever guards its {@link PullScheduler}.
  *
@@ -18,6 +21,9 @@ public final class Transfer<T> {
     private final long length;
     private final long preferredChunk;
     private long admitted;
+    /** Ranges that were admitted and did not arrive, each as its offset and its end. They go first. */
+    private final TreeMap<Long, Long> givenBack = new TreeMap<>();
+
     private int inFlight;
 
     Transfer(T handle, PeerQueue<T> peer, long serial, long length, long preferredChunk, int depth) {
@@ -44,21 +50,36 @@ public final class Transfer<T> {
         return inFlight;
     }
 
+    /** Tells whether the one chunk that is in flight is all that it lacks. */
+    public boolean isLastInFlight() {
+        return isAllAdmitted() && inFlight == 1;
+    }
+
     boolean isAllAdmitted() {
-        return admitted == length;
+        return admitted == length && givenBack.isEmpty();
+    }
+
+    void giveBack(long from, long to) {
+        givenBack.put(from, to);
     }
 
     /** Returns the length of the next chunk if the schedule has no objection. */
     long wanted() {
-        return Math.min(preferredChunk, length - admitted);
+        Map.Entry<Long, Long> again = givenBack.firstEntry();
+        return Math.min(preferredChunk, again == null ? length - admitted : again.getValue() - again.getKey());
     }
 
     /** Takes the next bytes for a chunk, and returns their offset. */
     long take(long bytes) {
-        long offset = admitted;
-        admitted += bytes;
         inFlight++;
-        return offset;
+        Map.Entry<Long, Long> again = givenBack.pollFirstEntry();
+        if (again == null) {
+            admitted += bytes;
+            return admitted - bytes;
+        } else if (again.getKey() + bytes < again.getValue()) {
+            givenBack.put(again.getKey() + bytes, again.getValue());
+        }
+        return again.getKey();
     }
 
     void chunkFinished() {

@@ -1,6 +1,7 @@
 package io.tidegate.fabric;
 
 import io.tidegate.attr.Key;
+import io.tidegate.fabric.provider.Move;
 import io.tidegate.spi.Carrier;
 import io.tidegate.spi.CarrierHost;
 import io.tidegate.spi.Plugin;
@@ -25,7 +26,7 @@ public final class FabricTransport implements Transport {
 
     @Override
     public List<Key<?>> keys() {
-        return Stream.concat(Stream.of(ProviderChoice.PROVIDER), Providers.keys().stream())
+        return Stream.concat(Stream.of(ProviderChoice.PROVIDER, Move.KEY), Providers.keys().stream())
                 .toList();
     }
 

@@ -4,6 +4,7 @@ import io.tidegate.attr.AttrException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
 import io.tidegate.fabric.libfabric.OfiProviders;
+import io.tidegate.fabric.provider.Move;
 import io.tidegate.spi.UnavailableException;
 import java.util.List;
 import java.util.function.Supplier;
@@ -23,9 +24,11 @@ final class ProviderChoice {
                 .map(named -> AttrList.empty().with(PROVIDER, named))
                 .orElseGet(() -> AttrList.empty().with(DEFAULTS, defaults.get()));
         // The peer has no use for the device, but only dials with equal wishes share a connection.
-        return settings.find(OfiProviders.DEVICE)
-                .map(device -> providers.with(OfiProviders.DEVICE, device))
-                .orElse(providers);
+        return Move.offer(
+                settings.find(OfiProviders.DEVICE)
+                        .map(device -> providers.with(OfiProviders.DEVICE, device))
+                        .orElse(providers),
+                settings);
     }
 
     /** An end that names none accepts what the other names. Otherwise both must allow it, in the dialler's order. */

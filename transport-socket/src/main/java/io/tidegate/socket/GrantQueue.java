@@ -50,9 +50,9 @@ final class GrantQueue {
         if (export.stopped) {
             return false;
         }
-        if (offset < export.grantedTo || length <= 0 || length > export.body.length() - offset) {
-            throw RangeFrames.violation("a grant of " + length + " bytes at " + offset + ", after " + export.grantedTo
-                    + " of a body of " + export.body.length());
+        if (offset < 0 || length <= 0 || length > export.body.length() - offset) {
+            throw RangeFrames.violation(
+                    "a grant of " + length + " bytes at " + offset + " of a body of " + export.body.length());
         }
         if (export.ranges.size() == GrantedChunks.DEPTH) {
             throw RangeFrames.violation("more than " + GrantedChunks.DEPTH + " grants at once for one event");
@@ -60,8 +60,7 @@ final class GrantQueue {
         if (export.ranges.isEmpty()) {
             waiting.addLast(export);
         }
-        export.grantedTo = offset + length;
-        export.ranges.addLast(new Range(offset, export.grantedTo));
+        export.ranges.addLast(new Range(offset, offset + length));
         return true;
     }
 
@@ -103,7 +102,6 @@ final class GrantQueue {
         final long id;
         final Body body;
         final Deque<Range> ranges = new ArrayDeque<>(2);
-        long grantedTo;
         boolean stopped;
 
         Export(long id, Body body) {

@@ -12,11 +12,13 @@ import io.tidegate.spi.Wire;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.SelectableChannel;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 
 /** Plays the core for one end of a link, on the test's thread and with a clock that the test moves. */
 final class LinkEnd implements LinkHost {
@@ -124,6 +126,16 @@ final class LinkEnd implements LinkHost {
     @Override
     public void writable() {
         writableCalls++;
+    }
+
+    @Override
+    public Runnable watch(SelectableChannel channel, BooleanSupplier reader) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void fellBack(String how) {
+        throw new AssertionError(how);
     }
 
     @Override

@@ -70,7 +70,10 @@ final class ArraySendCommand implements Callable<Integer> {
     public Integer call() {
         Optional<Contact> reader = listen.orDial("--to", to);
         if (waitFor < 1 || (reader.isPresent() && waitFor != 1)) {
-            throw new InputException("--wait-for must be 1 or more, and needs --listen");
+            throw new InputException(
+                    waitFor < 1
+                            ? "--wait-for must be 1 or more, as steps with no reader would be lost"
+                            : "--wait-for cannot go with --to, which has exactly one reader");
         }
         List<Map<String, Source>> steps = openFiles();
         try (Session session =

@@ -3,6 +3,7 @@ package io.tidegate.cli.base;
 import io.tidegate.Contact;
 import io.tidegate.attr.AttrList;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -12,7 +13,7 @@ public final class ListenOptions {
     @Option(
             names = "--listen",
             paramLabel = "ADDR",
-            description = "Listen on HOST:PORT, INTERFACE:PORT or unix:PATH. Port 0 takes any.")
+            description = "Listen on HOST:PORT, INTERFACE:PORT or unix:PATH. Port 0 takes any, and A|B is both.")
     @Nullable
     String address;
 
@@ -27,7 +28,7 @@ public final class ListenOptions {
     public AttrList settings() {
         AttrList settings = AttrList.empty();
         if (address != null) {
-            settings = settings.with("address", address);
+            settings = settings.with("address", address.contains("|") ? List.of(address.split("\\|", -1)) : address);
         }
         return contactFile == null ? settings : settings.with("contact-file", contactFile);
     }

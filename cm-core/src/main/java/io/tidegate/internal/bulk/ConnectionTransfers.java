@@ -12,6 +12,7 @@ import io.tidegate.spi.Link;
 import io.tidegate.spi.PullSource;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +29,8 @@ public final class ConnectionTransfers implements Transfers {
     /** About what an incoming body takes in the heap, beside the transport's copy of its locator. */
     private static final int OFFER_CHARGE = 256;
 
+    public final Stripes stripes;
+
     final BulkTransfers shared;
     final TransferHost host;
 
@@ -41,11 +44,13 @@ public final class ConnectionTransfers implements Transfers {
     private int scheduleSent = -1;
     private long openingSent;
 
+    @SuppressWarnings("NullAway") // its parts keep it, and call it only once this has returned
     public ConnectionTransfers(BulkTransfers shared, TransferHost host, Link link) {
         this.shared = shared;
         this.host = host;
         this.link = link;
-        offers = new OpenOffers(shared.loop(), host, link);
+        offers = new OpenOffers(shared.loop(), host, link, this::railsToExportOn);
+        stripes = new Stripes(this, offers, link);
         served = new ServedSelections(this, offers);
         asked = new AskedSelections(this);
     }
@@ -90,6 +95,12 @@ public final class ConnectionTransfers implements Transfers {
             case FrameType.RESPONSE -> offers.responded(number, !frame.has(FrameType.STILL_VIEWED));
             case FrameType.BORROWED -> offers.borrowed(number);
             case FrameType.DECLINE -> offers.declined(number);
+            case FrameType.RAIL_UP -> stripes.upAtPeer(number);
+            case FrameType.LOCATOR ->
+                stripes.located(
+                        incoming.get(number),
+                        frame.number(1),
+                        frame.bytesAfter(2).slice().order(ByteOrder.LITTLE_ENDIAN));
             case FrameType.HOLD -> shared.pulls().hold(this, number);
             case FrameType.HELD -> shared.holds().held(this, number);
             case FrameType.CANCEL -> {
@@ -156,6 +167,10 @@ public final class ConnectionTransfers implements Transfers {
             long wait = opens == 0 ? 0 : Math.max(0, opens - PullTrace.now());
             host.writer().sendNumber(FrameType.SCHEDULE, flags, 0, wait);
         }
+    }
+
+    private List<Stripes.Rail> railsToExportOn() {
+        return stripes.atBothEnds();
     }
 
     private void requested(Frame frame) {

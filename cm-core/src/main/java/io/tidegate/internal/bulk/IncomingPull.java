@@ -9,8 +9,10 @@ import io.tidegate.spi.PullSource;
 import io.tidegate.spi.Segment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +29,12 @@ final class IncomingPull implements IncomingBody {
 
     /** What it counts towards the connection's limit on open offers. */
     final int charge;
+
+    /** Where else its bytes can be had. Any thread may read it. */
+    final Map<Stripes.Rail, PullSource> onRails = new ConcurrentHashMap<>();
+
+    /** Set once a rail has failed with a read in flight, which may yet land. So neither end reuses the memory, and it lands the same bytes. */
+    volatile boolean mayStillBeRead;
 
     private final BulkTransfers shared;
     private final long length;
@@ -199,6 +207,10 @@ final class IncomingPull implements IncomingBody {
         if (outcome != Outcome.PENDING) {
             return;
         }
+        List<PooledBlock> memory = blocks.get();
+        if (mayStillBeRead && memory != null) {
+            memory.forEach(PooledBlock::quarantine);
+        }
         Outcome result = Outcome.ARRIVED;
         if (failure != null) {
             result = withdrawn ? Outcome.WITHDRAWN : connection.host.isOpen() ? Outcome.FAILED : Outcome.LOST;
@@ -208,7 +220,7 @@ final class IncomingPull implements IncomingBody {
         if (borrowed) {
             connection.send(FrameType.BORROWED, id);
         } else {
-            connection.respond(this, true);
+            connection.respond(this, !mayStillBeRead);
         }
         if (started != null) {
             started.trace(failure);

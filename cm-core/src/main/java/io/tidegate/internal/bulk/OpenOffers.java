@@ -9,11 +9,14 @@ import io.tidegate.spi.ExportedBody;
 import io.tidegate.spi.Link;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One connection's outgoing bodies, each from its REQUEST until its RESPONSE. It belongs to the loop. */
@@ -22,11 +25,13 @@ final class OpenOffers {
     private final TransferHost host;
     private final Link link;
     private final Map<Long, Offer> open = new LinkedHashMap<>();
+    private final Supplier<List<Stripes.Rail>> rails;
     private long lastId;
     private boolean closed;
     private volatile boolean any;
 
-    OpenOffers(LoopScheduler loop, TransferHost host, Link link) {
+    OpenOffers(LoopScheduler loop, TransferHost host, Link link, Supplier<List<Stripes.Rail>> rails) {
+        this.rails = rails;
         this.loop = loop;
         this.host = host;
         this.link = link;
@@ -62,7 +67,23 @@ final class OpenOffers {
         } catch (IOException | RuntimeException e) {
             host.linkFailed(e);
         }
+        rails.get().forEach(offer::exportOn);
         return offer;
+    }
+
+    /** A rail has come up. */
+    void exportOn(Stripes.Rail rail) {
+        open.values().forEach(offer -> offer.exportOn(rail));
+    }
+
+    /** A rail is about to close. */
+    void abandonOn(Stripes.Rail rail) {
+        for (Offer offer : open.values()) {
+            ExportedBody exported = offer.onRails.remove(rail);
+            if (exported != null) {
+                exported.abandon();
+            }
+        }
     }
 
     void declined(long id) {
@@ -89,6 +110,7 @@ final class OpenOffers {
         if (exported != null) {
             exported.release();
         }
+        offer.onRails.values().forEach(ExportedBody::release);
         open.remove(id);
         any = !open.isEmpty();
         offer.owner.finished(reusable);
@@ -96,7 +118,11 @@ final class OpenOffers {
 
     void abandon() {
         closed = true;
-        open.values().forEach(offer -> offer.tellLink(ExportedBody::abandon));
+        for (Offer offer : open.values()) {
+            offer.tellLink(ExportedBody::abandon);
+            offer.onRails.values().forEach(ExportedBody::abandon);
+            offer.onRails.clear();
+        }
     }
 
     void closed() {
@@ -126,6 +152,9 @@ final class OpenOffers {
         @Nullable
         ExportedBody exported;
 
+        /** A withdrawal does not stop these, as a rail's chunks are short. */
+        final Map<Stripes.Rail, ExportedBody> onRails = new HashMap<>();
+
         private boolean borrowable;
         private boolean cancelled;
 
@@ -149,6 +178,29 @@ final class OpenOffers {
                 tellLink(ExportedBody::stopSending);
                 host.writer().sendNumber(FrameType.CANCEL, flags, 0, id);
                 List.copyOf(selections).forEach(OutgoingBody::withdraw);
+            }
+        }
+
+        void exportOn(Stripes.Rail rail) {
+            try {
+                if (!cancelled && !closed) {
+                    ExportedBody onRail = rail.link.export(id, body);
+                    onRails.put(rail, onRail);
+                    ByteBuffer locator = onRail.locator();
+                    ByteBuffer payload = ByteBuffer.allocate(2 * Long.BYTES + locator.remaining())
+                            .order(ByteOrder.LITTLE_ENDIAN);
+                    host.writer()
+                            .send(
+                                    FrameType.LOCATOR,
+                                    0,
+                                    0,
+                                    payload.putLong(id)
+                                            .putLong(rail.number)
+                                            .put(locator.duplicate())
+                                            .flip());
+                }
+            } catch (IOException | RuntimeException e) {
+                rail.lose.accept(String.valueOf(e.getMessage()));
             }
         }
 

@@ -82,15 +82,25 @@ public final class PullCoordinator {
 
         /** Whether the transport has been told to finish it. */
         private boolean finishing;
+        /** Whether only its last byte is left, for the connection's own link. */
+        private boolean confirming;
 
         private Started(IncomingPull pull, Body target, PullTrace.Subject subject) {
             this.pull = pull;
             this.connection = pull.connection;
             this.target = target;
             this.subject = subject;
-            long chunk = Math.min(pull.source.preferredChunk(), policies.isEmpty() ? Long.MAX_VALUE : POLICY_CHUNK);
+            Stripes stripes = connection.stripes;
+            long chunk = Math.min(
+                    stripes.isStriped() ? Stripes.CHUNK : pull.source.preferredChunk(),
+                    policies.isEmpty() ? Long.MAX_VALUE : POLICY_CHUNK);
             transfer = scheduler.add(
-                    this, connection.host.carrier(), connection, target.length(), chunk, pull.source.depth());
+                    this,
+                    connection.host.carrier(),
+                    connection,
+                    target.length(),
+                    chunk,
+                    stripes.isStriped() ? stripes.depth() : pull.source.depth());
         }
 
         /** Hands out no more of its chunks, and returns whether the transport has none, and will not finish it. */
@@ -292,15 +302,20 @@ public final class PullCoordinator {
     private final class Admitted implements PullChunk {
         private final Chunk<Started> chunk;
         private final Started pull;
+        private final Stripes stripes;
+        private final Stripes.Rail rail;
 
         Admitted(Chunk<Started> chunk, Started pull) {
             this.chunk = chunk;
             this.pull = pull;
+            stripes = pull.connection.stripes;
+            rail = pull.confirming || !stripes.isStriped() ? stripes.own : stripes.choose(pull.pull, chunk.length());
+            rail.started(chunk.length(), loop.now());
         }
 
         @Override
         public PullSource source() {
-            return pull.pull.source;
+            return pull.pull.onRails.getOrDefault(rail, pull.pull.source);
         }
 
         @Override
@@ -321,20 +336,49 @@ public final class PullCoordinator {
         @Override
         public boolean done(@Nullable String failure) {
             synchronized (PullCoordinator.this) {
-                if (failure != null && !pull.stopped) {
-                    pull.stopped = true;
-                    pull.chunkFailure = failure;
-                    scheduler.remove(pull.transfer);
-                }
-                scheduler.finished(chunk);
+                rail.ended(chunk.length(), loop.now());
+                boolean own = rail.equals(stripes.own);
+                long arrived = own ? endOnOwnLink(failure) : endOnRail(failure);
                 if (--running == 0) {
                     use.ended(PullTrace.now());
                 }
-                trace.chunk(pull.subject, chunk.offset(), chunk.length(), chunk.startedAt());
+                if (arrived > 0) {
+                    trace.chunk(pull.subject, chunk.offset(), arrived, chunk.startedAt());
+                }
                 answerHold(pull.connection); // last, so that the chunk's recorded end precedes the hold
                 pull.finishing = pull.transfer.inFlight() == 0 && (pull.stopped || pull.transfer.isDone());
-                return pull.finishing;
+                if (pull.finishing && !own) {
+                    loop.execute(() -> finishPull(null));
+                }
+                return pull.finishing && own;
             }
+        }
+
+        private long endOnOwnLink(@Nullable String failure) {
+            if (failure != null && !pull.stopped) {
+                pull.stopped = true;
+                pull.chunkFailure = failure;
+                scheduler.remove(pull.transfer);
+            }
+            scheduler.finished(chunk);
+            return chunk.length();
+        }
+
+        /**
+         * Returns how much of the chunk counts as arrived. A rail never ends a pull: the last byte is read again on the connection's own
+         * link, whose transport then proves that the offer still stood.
+         */
+        private long endOnRail(@Nullable String failure) {
+            if (failure != null) {
+                rail.isDown = true;
+                rail.lose.accept(failure);
+                pull.pull.mayStillBeRead = true;
+            }
+            pull.confirming = failure == null && pull.transfer.isLastInFlight();
+            long arrived = failure != null ? 0 : pull.confirming ? chunk.length() - 1 : chunk.length();
+            scheduler.finished(chunk, arrived);
+            pull.connection.host.carrier().pullsChanged();
+            return arrived;
         }
 
         @Override

@@ -6,6 +6,8 @@ import io.tidegate.DeadlineException;
 import io.tidegate.Notice;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
+import io.tidegate.internal.base.Text;
+import io.tidegate.internal.handshake.HandshakeKeys;
 import io.tidegate.internal.handshake.Opened;
 import io.tidegate.internal.handshake.Opener;
 import io.tidegate.internal.loop.Deadline;
@@ -19,6 +21,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -89,11 +92,15 @@ public final class Connections {
     /** Takes over a connection whose handshake is done, and returns null if it could not be started. */
     public @Nullable PeerConnection adopt(Opened opened) {
         try {
-            if (!closing) {
-                var connection = new PeerConnection(loop, flusher, opened, sides, this::closed);
+            if (opened.settings().has(HandshakeKeys.RAIL)) {
+                adoptRail(opened);
+                return null;
+            } else if (!closing) {
+                var connection = new PeerConnection(loop, flusher, opened, sides, this);
                 open.add(connection);
                 poll(opened.carrier());
                 onOpened.accept(connection);
+                connection.railKeeper().start();
                 LOG.info("connected over {}", connection);
                 notices.tell(Notice.Kind.PEER_CONNECTED, connection.peer(), null, "connected over " + connection);
                 return connection;
@@ -155,6 +162,42 @@ public final class Connections {
         open.forEach(PeerConnection::sayGoodbye);
     }
 
+    private void adoptRail(Opened opened) {
+        Optional<Rails> main = open.stream()
+                .map(PeerConnection::railKeeper)
+                .filter(rails -> rails.wants(opened))
+                .findAny();
+        if (main.isPresent()) {
+            main.get().add(opened, new PeerConnection(loop, flusher, opened, sides, this));
+        } else {
+            opened.discard();
+        }
+    }
+
+    /** Dials a rail, which is adopted as any connection is. The failure is told in the loop. */
+    CompletableFuture<Opened> dialRail(Contact contact, AttrList settings, Consumer<String> onFailed) {
+        CompletableFuture<Opened> dial = opener.dial(contact, settings, settings.get(HandshakeKeys.CONNECT_TIMEOUT));
+        dial.whenComplete((opened, failure) -> loop.execute(() -> {
+            if (failure == null) {
+                adopt(opened);
+            } else {
+                onFailed.accept(String.valueOf(failure.getMessage()));
+            }
+        }));
+        return dial;
+    }
+
+    List<String> addressesBeside(String own) {
+        return opener.addressesBeside(own);
+    }
+
+    /** From any thread. */
+    void fellBack(PeerConnection connection, String how) {
+        String text = "on the connection to " + connection.who() + ", " + Text.printable(how);
+        LOG.warn("{}", text);
+        loop.execute(() -> notices.tell(Notice.Kind.FELL_BACK, connection.peer(), null, text));
+    }
+
     private Attempt begin(Route route, AttrList settings, Deadline deadline, boolean redial) {
         var attempt = new Attempt(deadline, redial, new CompletableFuture<>());
         dialling.put(route, attempt);
@@ -201,7 +244,10 @@ public final class Connections {
         return fresh;
     }
 
-    private void closed(PeerConnection connection) {
+    void closed(PeerConnection connection) {
+        if (!open.contains(connection)) {
+            return; // a rail, of which its connection tells
+        }
         Notice.Kind kind = connection.endedInOrder() ? Notice.Kind.PEER_LEFT : Notice.Kind.PEER_LOST;
         String how = closing ? "this manager was closed" : connection.endReason();
         notices.tell(

@@ -3,6 +3,7 @@ package io.tidegate.internal.connection;
 import io.tidegate.Connection;
 import io.tidegate.Peer;
 import io.tidegate.TransportStatus;
+import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Units;
 import io.tidegate.internal.base.Text;
 import io.tidegate.internal.bulk.ConnectionTransfers;
@@ -27,17 +28,20 @@ import io.tidegate.spi.Carrier;
 import io.tidegate.spi.Frames;
 import io.tidegate.spi.Link;
 import io.tidegate.spi.LinkHost;
+import io.tidegate.spi.SharedRuns;
 import io.tidegate.spi.Wire;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
+import java.util.function.BooleanSupplier;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -64,7 +68,8 @@ public final class PeerConnection implements PeerLink, LinkHost, TransferHost, W
     private final Job resume;
     private final Job awaitRoom = new Job(this::awaitRoom);
     private final Frame frame = new Frame();
-    private final Consumer<PeerConnection> onClosed;
+    private final Connections owner;
+    private final Rails rails;
     private final AtomicReference<@Nullable String> endReason = new AtomicReference<>();
 
     private final Link link;
@@ -87,11 +92,10 @@ public final class PeerConnection implements PeerLink, LinkHost, TransferHost, W
 
     /** Starts the link. If that throws, the caller closes the wire. */
     @SuppressWarnings("NullAway") // the link and the sides keep their host, and call it only once this has returned
-    public PeerConnection(
-            Loop loop, Flusher flusher, Opened opened, FrameHandlers sides, Consumer<PeerConnection> onClosed) {
+    public PeerConnection(Loop loop, Flusher flusher, Opened opened, FrameHandlers sides, Connections owner) {
         this.loop = loop;
         this.opened = opened;
-        this.onClosed = onClosed;
+        this.owner = owner;
         writer = new ConnectionWriter(loop, this::lose, this::fail);
         requestFlush = flusher.requester(writer);
         resume = new Job(writer::resume);
@@ -102,6 +106,7 @@ public final class PeerConnection implements PeerLink, LinkHost, TransferHost, W
         piggybackLimit = link.piggybackLimit();
         device = link.device();
         transfers = new ConnectionTransfers(sides.bulk(), this, link);
+        rails = new Rails(loop, owner, this, opened, transfers.stripes);
         outbound = sides.outbound(this);
         inbound = sides.inbound(this);
         inquiries = sides.statistics(this);
@@ -131,6 +136,24 @@ public final class PeerConnection implements PeerLink, LinkHost, TransferHost, W
     @Override
     public Optional<String> device() {
         return device;
+    }
+
+    @Override
+    public int rails() {
+        return transfers.stripes.links();
+    }
+
+    Rails railKeeper() {
+        return rails;
+    }
+
+    Link link() {
+        return link;
+    }
+
+    @Override
+    public @Nullable SharedRuns share(Object publication, AttrList settings, boolean lossless) {
+        return isOpen() ? link.share(publication, settings, lossless) : null;
     }
 
     @Override
@@ -312,6 +335,21 @@ public final class PeerConnection implements PeerLink, LinkHost, TransferHost, W
     }
 
     @Override
+    public Runnable watch(SelectableChannel channel, BooleanSupplier reader) {
+        try {
+            SelectionKey watched = loop.sockets().watch(channel, reader::getAsBoolean, true);
+            return () -> loop.sockets().forget(watched);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void fellBack(String how) {
+        owner.fellBack(this, how);
+    }
+
+    @Override
     public void ringDoorbell() {
         if (!wireTaken) {
             lifeline.ring();
@@ -379,6 +417,8 @@ public final class PeerConnection implements PeerLink, LinkHost, TransferHost, W
             inbound.control(received);
         } else if (FrameType.isFromSubscriber(type)) {
             outbound.control(received);
+        } else if (type == FrameType.RAILS) {
+            rails.take(Messages.Rails.read(received.attributes()));
         } else if (type == FrameType.SCHEDULE) {
             peerScheduled = received.has(FrameType.SCHEDULED);
             peerOpensAt = System.nanoTime() + received.number(0);
@@ -455,6 +495,7 @@ public final class PeerConnection implements PeerLink, LinkHost, TransferHost, W
         if (key != null) {
             loop.sockets().forget(key);
         }
+        rails.closing();
         transfers.closing();
         try (Wire wire = opened.wire()) {
             LOG.debug("closing {}: {}", wire.peerAddress(), endReason.get());
@@ -464,7 +505,7 @@ public final class PeerConnection implements PeerLink, LinkHost, TransferHost, W
         }
         String reason = endReason();
         peerShut = false;
-        onClosed.accept(this);
+        owner.closed(this);
         transfers.closed();
         outbound.closed(reason);
         inbound.closed(reason);

@@ -2,6 +2,7 @@ package io.tidegate.internal.connection;
 
 import io.tidegate.Peer;
 import io.tidegate.TransportStatus;
+import io.tidegate.attr.AttrList;
 import io.tidegate.internal.loop.Job;
 import io.tidegate.internal.loop.LoopScheduler;
 import io.tidegate.internal.memory.BlockPool;
@@ -18,6 +19,7 @@ import io.tidegate.spi.ExportedBody;
 import io.tidegate.spi.Frames;
 import io.tidegate.spi.Link;
 import io.tidegate.spi.PullSource;
+import io.tidegate.spi.SharedRuns;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
@@ -27,6 +29,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -80,6 +83,11 @@ public final class SelfConnection implements PeerLink, Link, Transfers, Peer {
         } catch (RuntimeException e) {
             violated(e);
         }
+    }
+
+    @Override
+    public @Nullable SharedRuns share(Object publication, AttrList settings, boolean lossless) {
+        return null;
     }
 
     @Override

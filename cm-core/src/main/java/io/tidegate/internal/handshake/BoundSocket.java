@@ -8,39 +8,50 @@ import io.tidegate.internal.file.OwnedFile;
 import io.tidegate.spi.Acceptor;
 import io.tidegate.spi.Connector;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** A bound socket, the contact that reaches it, and the file that holds the contact if one was asked for. */
-record BoundSocket(Acceptor acceptor, Contact contact, Optional<OwnedFile> file) {
+/** The bound sockets, the contact that reaches them, and the file that holds the contact if one was asked for. */
+record BoundSocket(List<Acceptor> acceptors, Contact contact, Optional<OwnedFile> file) {
     private static final Pattern BARE_HOST = Pattern.compile("[^:]+|\\[[^\\]]+]");
     private static final int MAX_ADDRESSES = 64;
 
     /** Binds, and writes the contact file. It may block, and leaves nothing behind if it throws. */
     static BoundSocket open(OpenerContext context, AttrList settings) {
-        String address = settings.get(HandshakeKeys.ADDRESS);
+        List<String> addresses = settings.get(HandshakeKeys.ADDRESS);
+        if (addresses.isEmpty() || addresses.size() > MAX_ADDRESSES) {
+            throw new AttrException("bad attribute address: expected 1 to " + MAX_ADDRESSES + " addresses");
+        }
+        List<Acceptor> acceptors = new ArrayList<>();
+        try {
+            addresses.forEach(address -> acceptors.add(bind(context, address, settings)));
+            List<String> bound = acceptors.stream()
+                    .flatMap(acceptor -> acceptor.addresses().stream())
+                    .toList();
+            Contact contact = contactOf(context, bound, settings);
+            return new BoundSocket(
+                    acceptors,
+                    contact,
+                    settings.find(HandshakeKeys.CONTACT_FILE).map(path -> ContactFile.write(path, contact)));
+        } catch (RuntimeException e) {
+            acceptors.forEach(Faults::close);
+            throw e;
+        }
+    }
+
+    private static Acceptor bind(OpenerContext context, String address, AttrList settings) {
         Connector connector = context.connectorFor(address)
                 .orElseThrow(() -> context.connectors().isEmpty()
                         ? new TidegateException("cannot listen: " + context.whyNoConnector(address))
                         : new AttrException("bad attribute address: " + context.whyNoConnector(address)));
         Encryption.require(context, connector, address, settings);
-        Acceptor acceptor;
         try {
-            acceptor = connector.listen(address, settings);
+            return connector.listen(address, settings);
         } catch (IOException e) {
             String where = address.isEmpty() ? "" : " on " + address;
             throw new TidegateException("cannot listen" + where + ": " + Faults.describe(e), e);
-        }
-        try {
-            Contact contact = contactOf(context, acceptor.addresses(), settings);
-            return new BoundSocket(
-                    acceptor,
-                    contact,
-                    settings.find(HandshakeKeys.CONTACT_FILE).map(path -> ContactFile.write(path, contact)));
-        } catch (RuntimeException e) {
-            Faults.close(acceptor);
-            throw e;
         }
     }
 

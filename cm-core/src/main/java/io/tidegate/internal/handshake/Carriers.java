@@ -28,6 +28,11 @@ final class Carriers {
         return Objects.requireNonNull(byName.get(transport), transport);
     }
 
+    /** Returns those that encrypt by themselves, best first. */
+    List<String> encrypting() {
+        return byName.keySet().stream().filter(name -> get(name).encrypts()).toList();
+    }
+
     Hello hello(String name, AttrList settings) {
         Map<String, Hello.Installed> installed = new LinkedHashMap<>();
         byName.forEach((transport, carrier) -> installed.put(transport, ask(carrier, settings)));
@@ -36,7 +41,8 @@ final class Carriers {
                 settings.get(HandshakeKeys.PEER_TIMEOUT),
                 settings.find(HandshakeKeys.PIGGYBACK_LIMIT),
                 asked(settings),
-                installed);
+                installed,
+                settings.find(HandshakeKeys.RAIL));
     }
 
     /** Returns the providers that the settings name for a transport, as in {@code fabric.provider}. */
@@ -51,6 +57,9 @@ final class Carriers {
         }
         if (settings.has(HandshakeKeys.TRANSPORT)) {
             route = route.with(HandshakeKeys.TRANSPORT, settings.get(HandshakeKeys.TRANSPORT));
+        }
+        if (settings.has(HandshakeKeys.RAILS)) {
+            route = route.with(HandshakeKeys.RAILS, settings.get(HandshakeKeys.RAILS));
         }
         if (settings.has(HandshakeKeys.PIGGYBACK_LIMIT)) {
             route = route.with(HandshakeKeys.PIGGYBACK_LIMIT.name(), settings.get(HandshakeKeys.PIGGYBACK_LIMIT));

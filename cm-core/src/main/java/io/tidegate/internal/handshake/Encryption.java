@@ -6,6 +6,7 @@ import io.tidegate.attr.AttrList;
 import io.tidegate.spi.Connector;
 import io.tidegate.spi.Wire;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Which wires are encrypted; and keeps everything on that wire, when settings insist on it. */
 final class Encryption {
@@ -29,7 +30,7 @@ final class Encryption {
         return asked;
     }
 
-    /** Returns the settings with the one transport that stays on the wire, or throws if they require another. */
+    /** Returns the settings with only the transports that encrypt, or throws if they require another. */
     static AttrList confine(OpenerContext context, AttrList settings) {
         for (Connector connector : context.connectors()) {
             AttrList asked = connector.encryption(settings);
@@ -42,14 +43,19 @@ final class Encryption {
             }
             String own = connector.name();
             List<String> wanted = context.carriers().asked(settings);
-            if (!wanted.isEmpty() && !wanted.contains(own)) {
+            List<String> safe = Stream.concat(Stream.of(own), context.carriers().encrypting().stream())
+                    .toList();
+            List<String> allowed = wanted.isEmpty()
+                    ? safe
+                    : wanted.stream().filter(safe::contains).toList();
+            if (allowed.isEmpty()) {
                 String others = String.join("|", wanted);
                 String setting = settings.has(HandshakeKeys.TRANSPORT) ? "transport=" + others : others + ".provider";
                 throw new AttrException(setting + " cannot be used with " + String.join(", ", asked.names()) + ": "
-                        + others + " traffic is not encrypted, only the " + own
-                        + " transport's is. Remove one or the other");
+                        + others + " traffic is not encrypted, only that of " + String.join(" and ", safe)
+                        + " is. Remove one or the other");
             }
-            return settings.with(HandshakeKeys.TRANSPORT, List.of(own));
+            return settings.with(HandshakeKeys.TRANSPORT, allowed);
         }
         return settings;
     }

@@ -116,6 +116,11 @@ final class Handshake {
         write(mac(own.dialler(), sent++, body));
     }
 
+    /** Tells whether either greeting asked for encryption. */
+    boolean isEncrypted() {
+        return own.encrypts() || (peer != null && peer.encrypts());
+    }
+
     boolean isProved() {
         return awaited == Piece.LENGTH || awaited == Piece.BODY;
     }
@@ -147,7 +152,7 @@ final class Handshake {
         peerBytes = piece;
         peer = Greeting.decode(peerBytes);
         check(Objects.requireNonNull(peer));
-        if (own.encrypts() || peer.encrypts()) {
+        if (isEncrypted()) {
             await(Piece.ENCRYPTION, 0);
         } else {
             beginProofs();

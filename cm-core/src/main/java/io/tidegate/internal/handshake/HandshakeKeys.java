@@ -1,6 +1,7 @@
 package io.tidegate.internal.handshake;
 
 import io.tidegate.attr.AttrException;
+import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
 import io.tidegate.attr.Units;
 import io.tidegate.internal.base.Text;
@@ -26,7 +27,14 @@ public final class HandshakeKeys {
 
     static final int MAX_PIGGYBACK_LIMIT = 1 << 20;
 
-    public static final Key<String> ADDRESS = Key.text("address").withDefault("");
+    public static final Key<List<String>> ADDRESS = Key.text("address").list().withDefault(List.of(""));
+
+    public static final int MOST_RAILS = 8;
+    public static final Key<Long> RAILS = Key.integer("rails", 1, MOST_RAILS);
+
+    /** No setting of the user's: it marks a connection as a rail of another, with that one's {@code token} and its own {@code number}. */
+    public static final Key<AttrList> RAIL = Key.nested("rail");
+
     public static final Key<String> NAME = Key.of("name", HandshakeKeys::parseName);
     public static final Key<Long> CONNECTION_LIMIT =
             Key.integer("connection-limit", 1, Integer.MAX_VALUE).withDefault(10_000L);
@@ -55,6 +63,7 @@ public final class HandshakeKeys {
             AUTH,
             ENCRYPT,
             TRANSPORT,
+            RAILS,
             PIGGYBACK_LIMIT,
             CONNECT_TIMEOUT,
             PEER_TIMEOUT);

@@ -16,13 +16,15 @@ import java.util.Optional;
  *
  * @param asked the transports that it allows, best first; empty if it allows any
  * @param installed its transports by name, best first
+ * @param rail set if the connection is to be a rail of another
  */
 record Hello(
         String name,
         Duration peerTimeout,
         Optional<Long> piggybackLimit,
         List<String> asked,
-        Map<String, Installed> installed) {
+        Map<String, Installed> installed,
+        Optional<AttrList> rail) {
 
     /** One transport at one end. A failure means that its plugin threw when asked. */
     record Installed(List<String> providers, AttrList wishes, Optional<String> failure) {}
@@ -53,7 +55,9 @@ record Hello(
                 .with(PEER_TIMEOUT, Deadline.nanos(peerTimeout))
                 .with(ASKED, asked)
                 .with(INSTALLED, transports);
-        return piggybackLimit.map(limit -> fields.with(PIGGYBACK_LIMIT, limit)).orElse(fields);
+        AttrList marked =
+                rail.map(mark -> fields.with(HandshakeKeys.RAIL, mark)).orElse(fields);
+        return piggybackLimit.map(limit -> marked.with(PIGGYBACK_LIMIT, limit)).orElse(marked);
     }
 
     /** Reads a peer's hello, and makes its text printable. It throws {@code AttrException} if that is malformed. */
@@ -72,7 +76,8 @@ record Hello(
                 Duration.ofNanos(fields.get(PEER_TIMEOUT)),
                 fields.find(PIGGYBACK_LIMIT),
                 printable(fields.get(ASKED)),
-                installed);
+                installed,
+                fields.find(HandshakeKeys.RAIL));
     }
 
     boolean allows(String transport) {

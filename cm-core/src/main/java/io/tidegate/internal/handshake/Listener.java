@@ -5,6 +5,7 @@ import io.tidegate.internal.base.Text;
 import io.tidegate.internal.handshake.OpenFailure.Kind;
 import io.tidegate.internal.loop.Deadline;
 import io.tidegate.internal.loop.Timer;
+import io.tidegate.spi.Acceptor;
 import io.tidegate.spi.Wire;
 import java.io.IOException;
 import java.nio.channels.Channel;
@@ -14,7 +15,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -54,7 +54,7 @@ final class Listener implements HandshakeDriver.Owner {
     /** How many callers were dropped to make room since the backlog was last empty. */
     private long evicted;
 
-    private @Nullable SelectionKey registration;
+    private final List<SelectionKey> registrations = new ArrayList<>();
 
     Listener(
             OpenerContext context,
@@ -76,8 +76,11 @@ final class Listener implements HandshakeDriver.Owner {
 
     void start() {
         try {
-            registration =
-                    threads.loop.sockets().watch(bound.acceptor().channel(), SelectionKey.OP_ACCEPT, this::acceptSome);
+            for (Acceptor acceptor : bound.acceptors()) {
+                registrations.add(threads.loop
+                        .sockets()
+                        .watch(acceptor.channel(), SelectionKey.OP_ACCEPT, () -> acceptSome(acceptor)));
+            }
         } catch (IOException e) {
             Faults.LOG.error("Cannot accept connections: {}", Faults.describe(e));
         }
@@ -89,11 +92,10 @@ final class Listener implements HandshakeDriver.Owner {
         unfinished.keySet().forEach(HandshakeDriver::cancel);
         unfinished.clear();
         resume.cancel();
-        SelectionKey watched = registration;
-        if (watched != null) {
+        for (SelectionKey watched : registrations) {
             Faults.close(() -> threads.loop.sockets().release(watched));
         }
-        Faults.close(bound.acceptor());
+        bound.acceptors().forEach(Faults::close);
     }
 
     @Override
@@ -133,14 +135,14 @@ final class Listener implements HandshakeDriver.Owner {
         }
     }
 
-    private void acceptSome() {
+    private void acceptSome(Acceptor acceptor) {
         try {
             for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
                 if (unfinished.size() >= MAX_UNFINISHED && !evictOne()) {
                     pause();
                     return;
                 }
-                Wire wire = bound.acceptor().accept();
+                Wire wire = acceptor.accept();
                 if (wire == null) {
                     evicted = 0;
                     return;
@@ -176,7 +178,7 @@ final class Listener implements HandshakeDriver.Owner {
     }
 
     private void setInterest(int operations) {
-        Objects.requireNonNull(registration).interestOps(operations);
+        registrations.forEach(registration -> registration.interestOps(operations));
     }
 
     /** A caller that retries, or a crowd of strangers, must not flood the log. */

@@ -46,6 +46,7 @@ final class Negotiation {
     private @Nullable OpenFailure failure;
     private @Nullable String refusal;
     private boolean agreed;
+    private boolean encrypted;
     private long pause;
     private long timeLeft = Long.MAX_VALUE;
 
@@ -55,6 +56,11 @@ final class Negotiation {
         this.settings = settings;
         this.localAddress = localAddress;
         this.secret = secret;
+    }
+
+    /** Says that the socket is encrypted. */
+    void setEncrypted() {
+        encrypted = true;
     }
 
     /** Tells a dialler how many nanoseconds are left of its whole dial. */
@@ -141,7 +147,9 @@ final class Negotiation {
                 who,
                 result.rejections(),
                 dialler,
-                settings,
+                other.rail()
+                        .map(mark -> settings.with(HandshakeKeys.RAIL, mark))
+                        .orElse(settings),
                 other.peerTimeout());
     }
 
@@ -333,6 +341,11 @@ final class Negotiation {
         @Override
         public String localAddress() {
             return localAddress;
+        }
+
+        @Override
+        public boolean encrypted() {
+            return encrypted;
         }
 
         @Override

@@ -85,7 +85,8 @@ public final class Opener {
                 throw new ClosedException("cannot listen: the manager is closed");
             }
             if (listenCalled) {
-                throw new IllegalStateException("a manager listens once, on one port; open another for a second port");
+                throw new IllegalStateException(
+                        "a manager listens once; for several ports, give address a list, as in a|b");
             }
             listenCalled = true;
         }
@@ -98,7 +99,7 @@ public final class Opener {
         } catch (RuntimeException e) {
             if (bound != null) {
                 bound.removeFile();
-                Faults.close(bound.acceptor());
+                bound.acceptors().forEach(Faults::close);
             }
             synchronized (this) {
                 listenCalled = false;
@@ -128,6 +129,22 @@ public final class Opener {
                     begin(running, new Dial(context, running, contact, merged, deadline, redial, result), result));
         }
         return result;
+    }
+
+    /** Returns the listener's other addresses, at which a peer that has come to this one may open rails. */
+    public List<String> addressesBeside(String own) {
+        Listener running = listener;
+        return running == null
+                ? List.of()
+                : running.bound.contact().attributes().get(ContactFile.ADDRESS).stream()
+                        .filter(address -> !address.equals(own) && isHostOnly(address) == isHostOnly(own))
+                        .toList();
+    }
+
+    private boolean isHostOnly(String address) {
+        return context.connectorFor(address)
+                .filter(connector -> connector.isHostOnly(address))
+                .isPresent();
     }
 
     /** Notes why a connection that was dialled has ended, for the message of a redial that has no time left. */

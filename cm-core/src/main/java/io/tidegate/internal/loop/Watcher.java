@@ -6,5 +6,5 @@ public interface Watcher {
     boolean readable();
 
     /** The socket has room, as was asked for with {@link Sockets#awaitWritable}. */
-    void roomOnSocket();
+    default void roomOnSocket() {}
 }

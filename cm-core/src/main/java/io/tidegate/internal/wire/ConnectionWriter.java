@@ -8,6 +8,7 @@ import io.tidegate.internal.loop.LoopScheduler;
 import io.tidegate.internal.loop.SpinLock;
 import io.tidegate.spi.Frames;
 import io.tidegate.spi.Link;
+import io.tidegate.spi.SharedRuns;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -87,6 +88,16 @@ public final class ConnectionWriter implements Flusher.Target {
         try {
             COMMITS.setOpaque(this, commits + 1);
             Objects.requireNonNull(link).commit(header);
+        } catch (IOException | RuntimeException e) {
+            broke(e);
+        }
+    }
+
+    /** The same for a frame that ends with a run which other channels send too. */
+    public void commit(long header, SharedRuns shared, long position, int length) {
+        try {
+            COMMITS.setOpaque(this, commits + 1);
+            shared.commit(header, position, length);
         } catch (IOException | RuntimeException e) {
             broke(e);
         }

@@ -18,6 +18,11 @@ public final class FrameType {
     public static final int SELECT = 11;
     public static final int DENY = 12;
 
+    // About rails, from either end.
+    public static final int RAILS = 13;
+    public static final int RAIL_UP = 14;
+    public static final int LOCATOR = 15;
+
     // From a publisher.
     public static final int EVENTS = 16;
 
@@ -104,7 +109,7 @@ public final class FrameType {
     private FrameType() {}
 
     public static boolean isAboutTransfers(int type) {
-        return type >= REQUEST && type <= DENY;
+        return (type >= REQUEST && type <= DENY) || type == RAIL_UP || type == LOCATOR;
     }
 
     /** These lie within the ranges of the two sides, so this is asked first. */

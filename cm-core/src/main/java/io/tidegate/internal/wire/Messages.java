@@ -7,6 +7,7 @@ import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
 import io.tidegate.internal.base.Text;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
@@ -70,6 +71,27 @@ public final class Messages {
         @Override
         public AttrList fields() {
             return withReason(reason);
+        }
+    }
+
+    /** A dialler asks for so many rails; or a listener offers them, at these addresses and under this token. */
+    public record Rails(int count, long token, List<String> addresses) implements Message {
+        private static final Key<Long> COUNT = Key.integer("rails", 1, Integer.MAX_VALUE);
+        private static final Key<Long> TOKEN = Key.integer("token", 0, Long.MAX_VALUE);
+        private static final Key<List<String>> ADDRESS = Key.text("address").list();
+
+        public static Rails read(AttrList fields) {
+            return new Rails(fields.get(COUNT).intValue(), fields.get(TOKEN), fields.get(ADDRESS));
+        }
+
+        @Override
+        public int type() {
+            return FrameType.RAILS;
+        }
+
+        @Override
+        public AttrList fields() {
+            return AttrList.empty().with(COUNT, (long) count).with(TOKEN, token).with(ADDRESS, addresses);
         }
     }
 

@@ -1,6 +1,9 @@
 package io.tidegate.internal.wire;
 
 import io.tidegate.Connection;
+import io.tidegate.attr.AttrList;
+import io.tidegate.spi.SharedRuns;
+import org.jspecify.annotations.Nullable;
 
 /** An open connection, as its channels see it. Any thread may call it, but for {@link #transfers}. */
 public interface PeerLink extends Connection {
@@ -8,6 +11,11 @@ public interface PeerLink extends Connection {
 
     /** For the loop. */
     Transfers transfers();
+
+    /** As {@link io.tidegate.spi.Link#share}. For the loop. */
+    default @Nullable SharedRuns share(Object publication, AttrList settings, boolean lossless) {
+        return null;
+    }
 
     /** Names the peer, for messages. */
     String who();

@@ -2,6 +2,7 @@ package io.tidegate.internal.client;
 
 import io.tidegate.Peer;
 import io.tidegate.TransportStatus;
+import io.tidegate.attr.AttrList;
 import io.tidegate.internal.wire.ConnectionWriter;
 import io.tidegate.internal.wire.Frame;
 import io.tidegate.internal.wire.FrameHandler;
@@ -14,6 +15,7 @@ import io.tidegate.spi.ExportedBody;
 import io.tidegate.spi.Frames;
 import io.tidegate.spi.Link;
 import io.tidegate.spi.PullSource;
+import io.tidegate.spi.SharedRuns;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
@@ -148,6 +150,11 @@ final class SimulatedLink implements PeerLink, Link {
 
     private void fail(String reason) {
         throw new AssertionError(reason);
+    }
+
+    @Override
+    public SharedRuns share(Object publication, AttrList settings, boolean lossless) {
+        return null;
     }
 
     @Override

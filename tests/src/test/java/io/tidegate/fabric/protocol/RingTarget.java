@@ -16,8 +16,10 @@ import io.tidegate.tests.fuzz.Target;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.channels.SelectableChannel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 
 /** The content of a shared ring, through its reader, the transport's own frames and the locators of REQUESTs. */
 public final class RingTarget implements Target {
@@ -130,6 +132,16 @@ public final class RingTarget implements Target {
 
         @Override
         public void writable() {}
+
+        @Override
+        public Runnable watch(SelectableChannel channel, BooleanSupplier reader) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public void fellBack(String how) {
+            throw new AssertionError(how);
+        }
 
         @Override
         public void ringDoorbell() {}

@@ -17,6 +17,11 @@ public enum Route {
     FABRIC_SHM("fabric/shm", "transport=fabric, fabric.provider=shm"),
     /** Only in the guest, on its first card. */
     FABRIC_VERBS("fabric/verbs", "transport=fabric, fabric.provider=verbs, connect-timeout=2m"),
+    LOCAL_WRITE("fabric/local", "transport=fabric, fabric.provider=local, fabric.move=write"),
+    FABRIC_TCP_WRITE("fabric/tcp", "transport=fabric, fabric.provider=tcp, fabric.move=write"),
+    SOCKET_RAILS("socket", "transport=socket, rails=2"),
+    FABRIC_TCP_RAILS("fabric/tcp", "transport=fabric, fabric.provider=tcp, rails=2"),
+    UDP("udp", "transport=udp, udp.mtu=1500"),
     PLUGIN("pipe", "transport=pipe");
 
     public final String transport;
@@ -33,12 +38,16 @@ public enum Route {
 
     /** Where to listen. A Unix socket takes the unused path. */
     public AttrList address(Path unused) {
-        return AttrList.empty().with("address", this == SOCKET_UNIX ? "unix:" + unused : host() + ":0");
+        String second = settings.has("rails") ? "|127.0.0.2:0" : "";
+        return this == SOCKET_UNIX
+                ? AttrList.empty().with("address", "unix:" + unused)
+                : AttrList.parse("address=" + host() + ":0" + second);
     }
 
     public Connection assertRan(Connection connection) {
         assertThat(connection.transport()).isEqualTo(transport);
-        assertThat(connection.peer().address()).startsWith(this == SOCKET_UNIX ? "unix:" : host() + ":");
+        assertThat(connection.peer().address())
+                .startsWith(this == SOCKET_UNIX ? "unix:" : settings.has("rails") ? "127.0.0." : host() + ":");
         return connection;
     }
 

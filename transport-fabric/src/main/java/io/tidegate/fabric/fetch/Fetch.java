@@ -22,12 +22,12 @@ public record Fetch(long address, long key, int length) {
                 .flip();
     }
 
-    static Fetch decode(ByteBuffer in) throws IOException {
+    static Fetch decode(ByteBuffer in, int most) throws IOException {
         if (in.remaining() < BYTES) {
             throw new IOException("a FETCH of only " + in.remaining() + " bytes");
         }
         Fetch fetch = new Fetch(in.getLong(), in.getLong(), in.getInt());
-        if (fetch.length() <= 0 || fetch.length() > MOST) {
+        if (fetch.length() <= 0 || fetch.length() > most) {
             throw new IOException("a FETCH for " + fetch.length() + " bytes");
         }
         return fetch;

@@ -22,6 +22,7 @@ public final class FetchServer {
         final long address;
         final long key;
         long served;
+        long written;
 
         Exposed(Segment segment, long address, long key) {
             this.segment = segment;
@@ -70,22 +71,40 @@ public final class FetchServer {
     /** Answers the payload of a FETCH frame. */
     public void serve(ByteBuffer payload) throws IOException {
         assert host.inLoop();
-        Fetch fetch = Fetch.decode(payload);
+        Fetch fetch = Fetch.decode(payload, Fetch.MOST);
+        Exposed exposed = find(fetch);
+        exposed.served += fetch.length();
+        ByteBuffer bytes = cut(exposed, fetch, exposed.served).view();
+        for (int sent = 0; sent < fetch.length(); sent += DATA_BYTES) {
+            host.send(Fetch.DATA_TYPE, bytes.slice(sent, Math.min(DATA_BYTES, fetch.length() - sent)));
+        }
+    }
+
+    /** Checks the payload of a WRITE frame, and returns the write that it asks for. */
+    public GrantedWrite write(ByteBuffer payload) throws IOException {
+        assert host.inLoop();
+        WriteGrant grant = WriteGrant.decode(payload);
+        Exposed exposed = find(grant.source());
+        exposed.written += grant.source().length();
+        return new GrantedWrite(host, grant, cut(exposed, grant.source(), exposed.written));
+    }
+
+    private Exposed find(Fetch fetch) throws IOException {
         Exposed exposed = open.get(fetch.key());
         if (exposed == null) {
             throw new IOException("a FETCH with a key that is not open");
         }
-        int size = exposed.segment.length();
+        return exposed;
+    }
+
+    /** No byte is asked for twice, which bounds what a peer that does not read can make this end queue. */
+    private static Segment cut(Exposed exposed, Fetch fetch, long askedSoFar) throws IOException {
+        Segment whole = exposed.segment;
         long offset = fetch.address() - exposed.address;
-        exposed.served += fetch.length();
-        // No byte is fetched twice, which bounds what a peer that does not read can make this end queue.
-        if (offset < 0 || offset > size - fetch.length() || exposed.served > size) {
-            throw new IOException("a FETCH of " + fetch.length() + " bytes at " + offset + " in a segment of " + size
-                    + ", of which it has now asked for " + exposed.served);
+        if (offset < 0 || offset > whole.length() - fetch.length() || askedSoFar > whole.length()) {
+            throw new IOException("a FETCH of " + fetch.length() + " bytes at " + offset + " in a segment of "
+                    + whole.length() + ", of which it has now asked for " + askedSoFar);
         }
-        ByteBuffer bytes = exposed.segment.view();
-        for (int sent = 0; sent < fetch.length(); sent += DATA_BYTES) {
-            host.send(Fetch.DATA_TYPE, bytes.slice((int) offset + sent, Math.min(DATA_BYTES, fetch.length() - sent)));
-        }
+        return new Segment(whole.slab(), whole.offset() + (int) offset, fetch.length());
     }
 }

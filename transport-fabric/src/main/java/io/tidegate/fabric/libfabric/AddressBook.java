@@ -2,6 +2,7 @@ package io.tidegate.fabric.libfabric;
 
 import io.tidegate.fabric.nativecalls.Endpoint;
 import io.tidegate.fabric.nativecalls.FabricException;
+import io.tidegate.fabric.nativecalls.Region;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -39,6 +40,19 @@ final class AddressBook {
         entries.removeIf(entry -> entry.peer == peer && --entry.lanes == 0 && !keepsAll && endpoint.remove(peer));
     }
 
+    /**
+     * Keeps a region open that {@code peer} may still write to. It ends with the peer's entry, or when a new lane shows
+     * that the peer has given up the old one.
+     */
+    void keep(long peer, Region region) {
+        entries.stream().filter(entry -> entry.peer == peer).forEach(entry -> entry.kept.add(region));
+    }
+
+    /** A new lane has heard from {@code peer}, so what that wrote before has landed. */
+    void heardFrom(long peer) {
+        entries.stream().filter(entry -> entry.peer == peer).forEach(entry -> entry.kept.clear());
+    }
+
     int size() {
         return entries.size();
     }
@@ -46,6 +60,7 @@ final class AddressBook {
     private static final class Entry {
         final byte[] name;
         final long peer;
+        final List<Region> kept = new ArrayList<>();
         int lanes = 1;
 
         Entry(byte[] name, long peer) {

@@ -1,5 +1,7 @@
 package io.tidegate.fabric.libfabric;
 
+import io.tidegate.fabric.provider.Move;
+
 /**
  * How to reach the other end of a lane.
  *
@@ -11,6 +13,7 @@ package io.tidegate.fabric.libfabric;
  * @param needsDoorbell whether the peer has no descriptor to sleep on, so that messages alone do not wake it
  * @param cardServesReads whether our reads are known to need nothing of the peer's threads
  * @param patience how many nanoseconds the fabric may stand still
+ * @param move how bodies move, in both directions
  */
 record LaneRoute(
         String address,
@@ -20,4 +23,5 @@ record LaneRoute(
         int messageBytes,
         boolean needsDoorbell,
         boolean cardServesReads,
-        long patience) {}
+        long patience,
+        Move move) {}

@@ -4,11 +4,14 @@ import io.tidegate.attr.Units;
 import io.tidegate.fabric.fetch.Fetch;
 import io.tidegate.fabric.fetch.FetchServer;
 import io.tidegate.fabric.fetch.Fetcher;
+import io.tidegate.fabric.fetch.GrantedTargets;
+import io.tidegate.fabric.fetch.WriteGrant;
 import io.tidegate.fabric.provider.Exposure;
 import io.tidegate.fabric.provider.Guard;
 import io.tidegate.fabric.provider.Lane;
 import io.tidegate.fabric.provider.LaneHost;
 import io.tidegate.fabric.provider.LaneWriter;
+import io.tidegate.fabric.provider.Move;
 import io.tidegate.fabric.provider.Read;
 import io.tidegate.spi.Frames;
 import io.tidegate.spi.Segment;
@@ -37,6 +40,7 @@ final class OfiLane implements Lane {
     private final Batcher batcher;
     private final Fetcher fetcher;
     private final FetchServer fetches;
+    private final GrantedTargets targets;
     private final Heartbeat heartbeat;
     private final Heartbeat portHeartbeat;
     private final int piggybackLimit;
@@ -58,11 +62,18 @@ final class OfiLane implements Lane {
         batcher = new Batcher(operations, host, route.messageBytes(), Frames.longest(piggybackLimit));
         fetcher = new Fetcher(host);
         fetches = new FetchServer(host);
+        targets = new GrantedTargets(host, fetcher, target -> WritableRegion.of(port, route.peer(), target));
         heartbeat = new Heartbeat(route.patience());
         portHeartbeat = new Heartbeat(route.patience());
     }
 
     void start() {
+        port.lock().enter();
+        try {
+            port.addresses().heardFrom(route.peer());
+        } finally {
+            port.lock().leave();
+        }
         operations.start(host, this::fail);
         entry.start(host, batcher::heard, this::fail);
     }
@@ -108,13 +119,15 @@ final class OfiLane implements Lane {
     @Override
     public Exposure register(Segment segment) throws IOException {
         assert host.inLoop();
-        Exposure registered = SlabExposure.of(port, segment);
+        Exposure registered = route.move() == Move.READ ? SlabExposure.of(port, segment) : null;
         return registered != null ? registered : fetches.expose(segment, UNREGISTERED, 0);
     }
 
     @Override
     public void read(Read read) {
-        if ((read.address() & UNREGISTERED) != 0) {
+        if (route.move() == Move.WRITE) {
+            targets.grant(read);
+        } else if ((read.address() & UNREGISTERED) != 0) {
             fetcher.fetch(read);
         } else {
             operations.read(read);
@@ -124,7 +137,7 @@ final class OfiLane implements Lane {
 
     @Override
     public Guard guard() {
-        return operations.guard();
+        return route.move() == Move.READ ? operations.guard() : Guard.NONE; // An answer to a grant is its own proof.
     }
 
     @Override
@@ -133,6 +146,11 @@ final class OfiLane implements Lane {
         switch (type) {
             case Fetch.TYPE -> fetches.serve(payload);
             case Fetch.DATA_TYPE -> fetcher.accept(payload);
+            case WriteGrant.TYPE -> {
+                operations.read(fetches.write(payload));
+                port.wakeLoop();
+            }
+            case WriteGrant.WRITTEN_TYPE -> targets.accept(payload);
             default -> {
                 return type == Ping.TYPE;
             }
@@ -162,6 +180,7 @@ final class OfiLane implements Lane {
         assert host.inLoop();
         entry.close();
         fetcher.close();
+        targets.close();
         operations.close(batcher.takeOpenMessage());
         port.reads().report();
     }

@@ -9,6 +9,7 @@ import io.tidegate.fabric.provider.Guard;
 import io.tidegate.fabric.provider.Lane;
 import io.tidegate.fabric.provider.LaneHost;
 import io.tidegate.fabric.provider.LaneSetup;
+import io.tidegate.fabric.provider.Move;
 import io.tidegate.spi.Frames;
 import io.tidegate.spi.Terms;
 import io.tidegate.spi.UnavailableException;
@@ -16,9 +17,11 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one end's offer, and checks, attaches to and probes the other's. One thread at a time uses it. */
@@ -38,6 +41,8 @@ final class OfiSetup implements LaneSetup {
     private static final Key<Long> MESSAGE = Key.integer("message", FabricPort.SMALLEST_MESSAGE, Integer.MAX_VALUE);
     private static final Key<Boolean> DOORBELL = Key.bool("doorbell");
     private static final Key<Boolean> CARD_READS = Key.bool("card-reads");
+    private static final Key<Boolean> READS = Key.bool("reads").withDefault(true);
+    private static final Key<Boolean> WRITES = Key.bool("writes").withDefault(false);
     private static final Key<Boolean> SHORT_OF_MEMORY = Key.bool("short-of-memory");
     private static final Key<String> NETWORK = Key.text("network");
     private static final Key<Long> GUARD_ADDRESS = Key.integer("guard-address", Long.MIN_VALUE, Long.MAX_VALUE);
@@ -88,7 +93,9 @@ final class OfiSetup implements LaneSetup {
 
     @Override
     public AttrList offer() {
-        return AttrList.empty()
+        return Move.offer(AttrList.empty(), terms.settings())
+                .with(READS, traits.reads())
+                .with(WRITES, traits.writes())
                 .with(ADDRESS, Base64.getEncoder().encodeToString(port.name()))
                 .with(PROVIDER, traits.provider())
                 .with(VERSION, version())
@@ -119,7 +126,13 @@ final class OfiSetup implements LaneSetup {
             checkPast(offer.get(ADDRESS));
             attachedAt = System.nanoTime();
             messagesBefore = port.demultiplexer().messages();
-            probe = new Probe(connect(name, offer), entry, terms.dialler(), peers);
+            List<Move> possible = Stream.of(Move.values())
+                    .filter(move -> move == Move.READ
+                            ? traits.reads() && offer.get(READS)
+                            : traits.writes() && offer.get(WRITES))
+                    .toList();
+            LaneOperations connected = connect(name, offer, Move.agree(terms.settings(), offer, possible));
+            probe = new Probe(connected, entry, terms.dialler(), possible.contains(Move.READ) ? peers : Guard.NONE);
         } catch (IllegalArgumentException e) {
             throw new UnavailableException("the peer's libfabric offer is malformed: " + e.getMessage(), e);
         } catch (IOException e) {
@@ -166,7 +179,7 @@ final class OfiSetup implements LaneSetup {
         }
     }
 
-    private LaneOperations connect(byte[] name, AttrList offer) throws IOException {
+    private LaneOperations connect(byte[] name, AttrList offer, Move move) throws IOException {
         int lane = offer.get(LANE).intValue();
         int messageBytes = (int) Math.min(offer.get(MESSAGE), port.messageBytes()) & -Long.BYTES;
         boolean doorbell = offer.get(DOORBELL);
@@ -174,7 +187,8 @@ final class OfiSetup implements LaneSetup {
         port.enterOpen();
         try {
             long peer = port.addresses().acquire(port.isShm() ? ShmFiles.asAnotherProcess(name) : name);
-            route = new LaneRoute(offer.get(ADDRESS), peer, lane, sendTag, messageBytes, doorbell, cardReads, patience);
+            route = new LaneRoute(
+                    offer.get(ADDRESS), peer, lane, sendTag, messageBytes, doorbell, cardReads, patience, move);
             try {
                 operations = new LaneOperations(port, route, word);
             } catch (FabricException e) {

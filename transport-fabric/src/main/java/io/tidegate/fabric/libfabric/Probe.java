@@ -50,7 +50,9 @@ final class Probe implements Read {
                 throw new UnavailableException(String.valueOf(e.getMessage()), e);
             }
         }
-        if (heard && !reading) {
+        if (heard && peers.equals(Guard.NONE)) {
+            return Optional.empty(); // The provider has no reads.
+        } else if (heard && !reading) {
             reading = true;
             operations.read(this);
         }

@@ -1,5 +1,6 @@
 package io.tidegate.fabric.libfabric;
 
+import io.tidegate.fabric.fetch.GrantedWrite;
 import io.tidegate.fabric.nativecalls.FabricException;
 import io.tidegate.fabric.nativecalls.OperationPoster;
 import io.tidegate.fabric.nativecalls.Region;
@@ -10,7 +11,7 @@ import java.util.ArrayDeque;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One lane's reads, from being asked for until they end. Guarded by the port's lock. */
+/** One lane's reads, and its writes, from being asked for until they end. Guarded by the port's lock. */
 final class ReadQueue {
     /** A chunk may be cut into hundreds of reads, and the provider's queue is shared with other peers. */
     private static final int IN_FLIGHT_LIMIT = 16;
@@ -49,7 +50,14 @@ final class ReadQueue {
     }
 
     void add(Read read) {
-        waiting.add(new Job(read, port.registrations().acquire(read.target().slab(), Region.Use.TARGET)));
+        boolean writes = read instanceof GrantedWrite;
+        Registrations.Lease lease =
+                port.registrations().acquire(read.target().slab(), writes ? Region.Use.SOURCE : Region.Use.TARGET);
+        if (lease == null && read instanceof GrantedWrite write) {
+            port.reads().later(write::decline);
+        } else {
+            waiting.add(new Job(read, lease));
+        }
     }
 
     /** Posts what the provider will take. */
@@ -119,15 +127,11 @@ final class ReadQueue {
             long context = port.contexts().acquire(this);
             hold(true);
             port.poller().beforeRead();
-            int status = port.transfers()
-                    .read(
-                            lease == null ? landingRegion : lease.region(),
-                            lease == null ? 0 : target.offset() + copied,
-                            piece,
-                            peer,
-                            read.address() + copied,
-                            read.key(),
-                            context);
+            Region own = lease == null ? landingRegion : lease.region();
+            int offset = lease == null ? 0 : target.offset() + copied;
+            int status = read instanceof GrantedWrite
+                    ? port.transfers().write(own, offset, piece, peer, read.address() + copied, read.key(), context)
+                    : port.transfers().read(own, offset, piece, peer, read.address() + copied, read.key(), context);
             String failure = port.poller().afterRead();
             if (failure == null && status == 0) {
                 return true;
@@ -166,8 +170,10 @@ final class ReadQueue {
             // lane ends, and this read with it: by then the lifeline may have shown that the peer has died.
             broken = true;
             waiting.add(this);
-            onError.accept("a read of " + piece + " bytes from the peer failed: " + cause + "; "
-                    + port.profile().advice());
+            onError.accept((read instanceof GrantedWrite
+                            ? "a write of " + piece + " bytes to"
+                            : "a read of " + piece + " bytes from")
+                    + " the peer failed: " + cause + "; " + port.profile().advice());
             onEnded.run();
         }
 

@@ -30,7 +30,12 @@ final class ReadTracker {
 
     /** Notes a read's end, for {@link #report}. */
     void finish(Read read, @Nullable String failure) {
-        ended.add(() -> read.complete(failure));
+        later(() -> read.complete(failure));
+    }
+
+    /** Notes what must be done outside the lock. */
+    void later(Runnable report) {
+        ended.add(report);
     }
 
     boolean anyToReport() {

@@ -1,6 +1,7 @@
 package io.tidegate.fabric.local;
 
 import io.tidegate.fabric.fetch.FetchServer;
+import io.tidegate.fabric.fetch.GrantedWrite;
 import io.tidegate.fabric.nativecalls.Libc;
 import io.tidegate.fabric.provider.Exposure;
 import io.tidegate.fabric.provider.LaneHost;
@@ -47,6 +48,10 @@ final class Exposures {
 
     void serve(ByteBuffer fetch) throws IOException {
         fetches.serve(fetch);
+    }
+
+    GrantedWrite write(ByteBuffer grant) throws IOException {
+        return fetches.write(grant);
     }
 
     /** From any thread, even one that holds the write lock. */

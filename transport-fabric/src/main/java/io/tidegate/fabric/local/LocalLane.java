@@ -1,6 +1,7 @@
 package io.tidegate.fabric.local;
 
 import io.tidegate.fabric.fetch.Fetch;
+import io.tidegate.fabric.fetch.WriteGrant;
 import io.tidegate.fabric.provider.Exposure;
 import io.tidegate.fabric.provider.Lane;
 import io.tidegate.fabric.provider.LaneHost;
@@ -112,6 +113,8 @@ final class LocalLane implements Lane {
         switch (type) {
             case Fetch.TYPE -> exposures.serve(payload);
             case Fetch.DATA_TYPE -> peer.acceptData(payload);
+            case WriteGrant.TYPE -> peer.write(exposures.write(payload));
+            case WriteGrant.WRITTEN_TYPE -> peer.acceptWritten(payload);
             case Retire.TYPE -> peer.accept(Retire.decode(payload));
             default -> {
                 return false;

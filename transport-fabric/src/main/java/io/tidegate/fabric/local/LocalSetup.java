@@ -6,6 +6,7 @@ import io.tidegate.attr.Key;
 import io.tidegate.fabric.provider.Lane;
 import io.tidegate.fabric.provider.LaneHost;
 import io.tidegate.fabric.provider.LaneSetup;
+import io.tidegate.fabric.provider.Move;
 import io.tidegate.fabric.ring.Ring;
 import io.tidegate.fabric.shm.DroppedMappings;
 import io.tidegate.fabric.shm.SharedFile;
@@ -20,6 +21,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.NoSuchFileException;
 import java.security.GeneralSecurityException;
+import java.util.List;
 import java.util.Objects;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
@@ -45,6 +47,7 @@ final class LocalSetup implements LaneSetup {
     private final SharedFile outgoing;
     private @Nullable SharedFile incoming;
     private int peerPid;
+    private Move move = Move.READ;
 
     LocalSetup(LocalProvider provider, Terms terms) throws UnavailableException {
         this.provider = provider;
@@ -66,15 +69,18 @@ final class LocalSetup implements LaneSetup {
 
     @Override
     public AttrList offer() {
-        return AttrList.empty()
-                .with(RING, outgoing.name().toString())
-                .with(PID, ProcessHandle.current().pid());
+        return Move.offer(
+                AttrList.empty()
+                        .with(RING, outgoing.name().toString())
+                        .with(PID, ProcessHandle.current().pid()),
+                terms.settings());
     }
 
     @Override
     public void attach(AttrList peerOffer) throws UnavailableException {
         try {
             peerPid = Math.toIntExact(peerOffer.get(PID));
+            move = Move.agree(terms.settings(), peerOffer, List.of(Move.values()));
             SharedName name = SharedName.parse(peerOffer.get(RING))
                     .filter(parsed -> parsed.kind() == Kind.RING)
                     .orElseThrow(() -> new UnavailableException("the peer's offer names no ring"));
@@ -100,7 +106,8 @@ final class LocalSetup implements LaneSetup {
                 new PeerSlabs(folder, peerRing),
                 crossMemory ? new PeerProcess(peerPid, peerRing, token(terms, !terms.dialler())) : null,
                 new Ring(peerRing.memory()),
-                host);
+                host,
+                move);
         Exposures exposures = new Exposures(folder.path(), crossMemory, host, provider::runInLoop);
         LocalLane lane =
                 new LocalLane(provider, host, piggybackLimit, outgoing.memory(), peerRing.memory(), exposures, peer);

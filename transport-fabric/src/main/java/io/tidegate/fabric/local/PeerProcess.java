@@ -14,14 +14,14 @@ import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reads a peer's private memory with {@code process_vm_readv}. It belongs to the pull thread.
+ * Reads a peer's private memory with {@code process_vm_readv}, and then belongs to the pull thread; or writes it, and then to the loop.
  *
  * <p>The peer's pid is only a claim, may belong to another namespace, and may be reused. So the kernel must show that
  * the process belongs to the ring's user and has the ring mapped; and the ring's token is read from there after every
  * copy, which proves that the bytes came from the same process.
  */
 final class PeerProcess {
-    private final int pid;
+    final int pid;
     private final SharedFile ring;
     private final ByteBuffer token;
     private final ByteBuffer tokenCopy = ByteBuffer.allocateDirect(LocalSetup.TOKEN_BYTES);
@@ -37,16 +37,33 @@ final class PeerProcess {
 
     /** Returns whether the target now holds the peer's bytes. */
     boolean copy(long address, Segment target) {
-        if (!probed && NativeCalls.ready()) {
-            probed = true;
-            probe();
-        }
-        if (readable) {
+        if (isReadable()) {
             boolean whole = read(address, target.slab().buffer(), target.offset(), target.length());
             readable = holdsToken();
             return whole && readable;
         }
         return false;
+    }
+
+    /** Returns whether the bytes are now in the peer's memory. The token is read first, as a write cannot be taken back. */
+    boolean write(Segment source, long address) {
+        ByteBuffer bytes = source.slab().buffer();
+        try {
+            readable = isReadable() && holdsToken();
+            return readable
+                    && Libc.processVmWrite(pid, Libc.addressOf(bytes) + source.offset(), address, source.length())
+                            == source.length();
+        } finally {
+            Reference.reachabilityFence(bytes);
+        }
+    }
+
+    private boolean isReadable() {
+        if (!probed && NativeCalls.ready()) {
+            probed = true;
+            probe();
+        }
+        return readable;
     }
 
     private void probe() {

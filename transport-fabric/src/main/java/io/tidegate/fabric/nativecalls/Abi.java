@@ -10,10 +10,13 @@ final class Abi {
     static final long FI_MSG = 1L << 1;
     static final long FI_RMA = 1L << 2;
     static final long FI_READ = 1L << 8;
+    static final long FI_WRITE = 1L << 9;
     static final long FI_RECV = 1L << 10;
     static final long FI_SEND = 1L << 11;
     static final long FI_REMOTE_READ = 1L << 12;
+    static final long FI_REMOTE_WRITE = 1L << 13;
     static final long FI_COMPLETION = 1L << 24;
+    static final long FI_DELIVERY_COMPLETE = 1L << 28;
     static final long FI_SOURCE = 1L << 57;
     static final long FI_ORDER_SAS = 1L << 8;
     static final long FI_CONTEXT = 1L << 59;
@@ -170,6 +173,7 @@ final class Abi {
 
     static final class FiOpsRma {
         static final int READMSG = 24;
+        static final int WRITEMSG = 48;
     }
 
     static final class FiMsgRma {

@@ -22,6 +22,8 @@ public interface CFunctions {
     /** Each array is one {@code struct iovec}. */
     long processVmReadv(int pid, @In long[] local, long localCount, @In long[] remote, long remoteCount, long flags);
 
+    long processVmWritev(int pid, @In long[] local, long localCount, @In long[] remote, long remoteCount, long flags);
+
     int setenv(String name, String value, int overwrite);
 
     int sigaction(int signal, long action, long previous);

@@ -218,7 +218,7 @@ public final class Endpoint {
     /** Makes all of a direct buffer fit for a use, which takes no registration where the rules ask for none. */
     public Region register(ByteBuffer memory, Region.Use use) throws FabricException {
         MemoryRules rules = traits.memory();
-        if (use != Region.Use.EXPOSED && !rules.local()) {
+        if (use != Region.Use.EXPOSED && use != Region.Use.GRANTED && !rules.local()) {
             return new Region(memory, 0, 0, 0, false);
         }
         long register = Fids.function(domain, FidDomain.MR, FiOpsMr.REG);

@@ -93,7 +93,13 @@ public final class Info {
                 size(FiInfo.TX_ATTR, FiTxAttr.SIZE),
                 size(FiInfo.RX_ATTR, FiRxAttr.SIZE),
                 size(FiInfo.DOMAIN_ATTR, FiDomainAttr.MR_KEY_SIZE),
-                MemoryRules.of(MEMORY.getInt(part(FiInfo.DOMAIN_ATTR) + FiDomainAttr.MR_MODE)));
+                MemoryRules.of(MEMORY.getInt(part(FiInfo.DOMAIN_ATTR) + FiDomainAttr.MR_MODE)),
+                can(Libfabric.READS),
+                can(Libfabric.WRITES));
+    }
+
+    private boolean can(long capabilities) {
+        return (MEMORY.getLong(address + FiInfo.CAPS) & capabilities) == capabilities;
     }
 
     long part(int offset) {

@@ -31,6 +31,13 @@ public final class Libc {
         return result < 0 ? -Native.errno() : result;
     }
 
+    /** The same the other way. */
+    public static long processVmWrite(int pid, long localAddress, long remoteAddress, long length) {
+        long result = functions()
+                .processVmWritev(pid, new long[] {localAddress, length}, 1, new long[] {remoteAddress, length}, 1, 0);
+        return result < 0 ? -Native.errno() : result;
+    }
+
     /** Returns how many bytes this process may lock, or {@link Long#MAX_VALUE} if there is no limit. */
     public static long lockedMemoryLimit() {
         var limits = new NativeBuffer(16);

@@ -25,6 +25,8 @@ public final class Libfabric {
     /** Every operation gets 64 bytes of context. No message prefix is offered, so no provider may ask for one. */
     static final long MODES = Abi.FI_CONTEXT | Abi.FI_CONTEXT2;
 
+    static final long READS = Abi.FI_READ | Abi.FI_REMOTE_READ;
+    static final long WRITES = Abi.FI_WRITE | Abi.FI_REMOTE_WRITE;
     static final int MR_MODES =
             Abi.FI_MR_LOCAL | Abi.FI_MR_VIRT_ADDR | Abi.FI_MR_ALLOCATED | Abi.FI_MR_PROV_KEY | Abi.FI_MR_ENDPOINT;
 
@@ -89,7 +91,18 @@ public final class Libfabric {
      * @return its answers, which the caller closes
      */
     public InfoList find(String provider, @Nullable String node, @Nullable String service) throws FabricException {
-        long hints = hints(provider);
+        for (long moves : new long[] {READS | WRITES, READS}) {
+            InfoList answers = find(provider, node, service, moves);
+            if (!answers.all().isEmpty()) {
+                return answers;
+            }
+        }
+        return find(provider, node, service, WRITES);
+    }
+
+    private InfoList find(String provider, @Nullable String node, @Nullable String service, long moves)
+            throws FabricException {
+        long hints = hints(provider, moves);
         long flags = node == null && service == null ? 0 : Abi.FI_SOURCE;
         var result = new NativeBuffer(8);
         try {
@@ -118,14 +131,12 @@ public final class Libfabric {
     }
 
     /** The library allocates the hints, as only it knows how long its structs have grown. */
-    private long hints(String provider) throws FabricException {
+    private long hints(String provider, long moves) throws FabricException {
         long hints = functions.fiDupinfo(0);
         if (hints == 0) {
             throw new FabricException("fi_dupinfo failed: out of memory");
         }
-        MEMORY.putLong(
-                hints + FiInfo.CAPS,
-                Abi.FI_MSG | Abi.FI_SEND | Abi.FI_RECV | Abi.FI_RMA | Abi.FI_READ | Abi.FI_REMOTE_READ);
+        MEMORY.putLong(hints + FiInfo.CAPS, Abi.FI_MSG | Abi.FI_SEND | Abi.FI_RECV | Abi.FI_RMA | moves);
         MEMORY.putLong(hints + FiInfo.MODE, MODES);
         MEMORY.putLong(MEMORY.getLong(hints + FiInfo.TX_ATTR) + FiTxAttr.MSG_ORDER, Abi.FI_ORDER_SAS);
         MEMORY.putLong(MEMORY.getLong(hints + FiInfo.RX_ATTR) + FiRxAttr.MSG_ORDER, Abi.FI_ORDER_SAS);

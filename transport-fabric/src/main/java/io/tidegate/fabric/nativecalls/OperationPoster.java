@@ -34,7 +34,8 @@ public final class OperationPoster {
     private final long send;
     private final long inject;
     private final long readMessage;
-    private final NativeBuffer read = new NativeBuffer(DESCRIPTOR + Long.BYTES);
+    private final long writeMessage;
+    private final NativeBuffer transfer = new NativeBuffer(DESCRIPTOR + Long.BYTES);
 
     OperationPoster(long endpoint) {
         this.endpoint = endpoint;
@@ -42,11 +43,12 @@ public final class OperationPoster {
         send = Fids.function(endpoint, FidEp.MSG, FiOpsMsg.SEND);
         inject = Fids.function(endpoint, FidEp.MSG, FiOpsMsg.INJECT);
         readMessage = Fids.function(endpoint, FidEp.RMA, FiOpsRma.READMSG);
-        read.bytes
-                .putLong(FiMsgRma.MSG_IOV, read.address + LOCAL)
-                .putLong(FiMsgRma.DESC, read.address + DESCRIPTOR)
+        writeMessage = Fids.function(endpoint, FidEp.RMA, FiOpsRma.WRITEMSG);
+        transfer.bytes
+                .putLong(FiMsgRma.MSG_IOV, transfer.address + LOCAL)
+                .putLong(FiMsgRma.DESC, transfer.address + DESCRIPTOR)
                 .putLong(FiMsgRma.IOV_COUNT, 1)
-                .putLong(FiMsgRma.RMA_IOV, read.address + REMOTE)
+                .putLong(FiMsgRma.RMA_IOV, transfer.address + REMOTE)
                 .putLong(FiMsgRma.RMA_IOV_COUNT, 1);
     }
 
@@ -68,15 +70,26 @@ public final class OperationPoster {
 
     /** Reads a peer's memory. It is fi_readmsg, as fi_read has more arguments than jffi passes without allocating. */
     public int read(Region into, int offset, int length, long peer, long address, long key, long context) {
-        read.bytes
+        describe(into, offset, length, peer, address, key, context);
+        return (int) Native.call(readMessage, endpoint, transfer.address, Abi.FI_COMPLETION);
+    }
+
+    /** Writes a peer's memory. It completes only once the bytes are there. */
+    public int write(Region from, int offset, int length, long peer, long address, long key, long context) {
+        describe(from, offset, length, peer, address, key, context);
+        return (int)
+                Native.call(writeMessage, endpoint, transfer.address, Abi.FI_COMPLETION | Abi.FI_DELIVERY_COMPLETE);
+    }
+
+    private void describe(Region own, int offset, int length, long peer, long address, long key, long context) {
+        transfer.bytes
                 .putLong(FiMsgRma.ADDR, peer)
                 .putLong(FiMsgRma.CONTEXT, context)
-                .putLong(LOCAL + Iovec.IOV_BASE, into.address(offset, length))
+                .putLong(LOCAL + Iovec.IOV_BASE, own.address(offset, length))
                 .putLong(LOCAL + Iovec.IOV_LEN, length)
                 .putLong(REMOTE + FiRmaIov.ADDR, address)
                 .putLong(REMOTE + FiRmaIov.LEN, length)
                 .putLong(REMOTE + FiRmaIov.KEY, key)
-                .putLong(DESCRIPTOR, into.descriptor);
-        return (int) Native.call(readMessage, endpoint, read.address, Abi.FI_COMPLETION);
+                .putLong(DESCRIPTOR, own.descriptor);
     }
 }

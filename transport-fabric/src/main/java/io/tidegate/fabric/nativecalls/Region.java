@@ -5,12 +5,16 @@ import java.util.Objects;
 
 /** Registered memory, which this keeps mapped. Its {@link Endpoint} makes and closes it. Immutable. */
 public final class Region {
-    /** What a region is for. None lets a peer write. */
+    /** What a region is for. */
     public enum Use {
         /** Peers read it. */
         EXPOSED(Abi.FI_REMOTE_READ),
         /** Our reads land in it. */
         TARGET(Abi.FI_READ),
+        /** A peer writes it, for as long as one grant lasts. */
+        GRANTED(Abi.FI_REMOTE_WRITE),
+        /** Our writes come from it. */
+        SOURCE(Abi.FI_WRITE),
         /** Messages are sent from it or received into it. */
         MESSAGES(Abi.FI_SEND | Abi.FI_RECV);
 

@@ -13,6 +13,8 @@ package io.tidegate.fabric.nativecalls;
  * @param receiveQueue how many receives may be posted
  * @param keyBytes the size of a region's key
  * @param memory the rules for registrations
+ * @param reads whether it can read a peer's memory, and be read
+ * @param writes the same for writes
  */
 public record Traits(
         String provider,
@@ -24,7 +26,9 @@ public record Traits(
         long sendQueue,
         long receiveQueue,
         long keyBytes,
-        MemoryRules memory) {
+        MemoryRules memory,
+        boolean reads,
+        boolean writes) {
 
     /** Tells whether addresses are C strings, and so vary in length. */
     public boolean textAddresses() {

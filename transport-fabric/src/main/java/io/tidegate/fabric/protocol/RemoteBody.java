@@ -57,8 +57,12 @@ final class RemoteBody implements PullSource {
         return mapped.size() == spans.size() ? Optional.of(new Body(mapped)) : Optional.empty();
     }
 
-    /** Returns the rest of the sender's segment from an offset in the body. Offsets never go back. */
+    /** Returns the rest of the sender's segment from an offset in the body. Offsets seldom go back. */
     Span sourceAt(long offset) {
+        if (offset < spanStart) {
+            spanIndex = 0;
+            spanStart = 0;
+        }
         Span span = spans.get(spanIndex);
         while (offset >= spanStart + span.length()) {
             spanStart += span.length();

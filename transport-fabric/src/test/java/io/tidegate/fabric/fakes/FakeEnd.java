@@ -15,6 +15,7 @@ import io.tidegate.spi.Wire;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.SelectableChannel;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -24,6 +25,7 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.function.BooleanSupplier;
 
 /** The core's side of one manager with one link. The test's thread is the loop, and the test is the schedule. */
 public final class FakeEnd implements CarrierHost, LinkHost, Terms {
@@ -219,6 +221,16 @@ public final class FakeEnd implements CarrierHost, LinkHost, Terms {
 
     @Override
     public void flushWhenWritable() {}
+
+    @Override
+    public Runnable watch(SelectableChannel channel, BooleanSupplier reader) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void fellBack(String how) {
+        throw new AssertionError(how);
+    }
 
     @Override
     public void ringDoorbell() {}

@@ -12,6 +12,7 @@ import io.tidegate.internal.wire.ProtocolException;
 import io.tidegate.internal.wire.RunFrame;
 import io.tidegate.internal.wire.WriteTicket;
 import io.tidegate.spi.Frames;
+import io.tidegate.spi.SharedRuns;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
@@ -75,6 +76,9 @@ final class OutChannel {
     private long returnedInHand;
 
     private int describedFormat;
+    /** Set if its link can send the publication's own runs to several peers at once. */
+    private @Nullable SharedRuns shared;
+
     private boolean drainedSent;
     private boolean endWasTrue;
 
@@ -114,6 +118,9 @@ final class OutChannel {
     void open(long after, long missed) {
         lastSent = after;
         lastHandled = after;
+        if (place.cursor.own == null && share == null) {
+            shared = peer.share(stream, stream.settings, terms.isLossless());
+        }
         int format = stream.fixedFormat == null ? 0 : stream.fixedFormat.id;
         describe(format);
         long identity = request.identityOf(stream);
@@ -249,7 +256,11 @@ final class OutChannel {
             for (int at = to; redelivered && at < to + bytes; at += EventRecord.room(out.getLong(at))) {
                 EventRecord.markRedelivered(out, at);
             }
-            writer.commit(header);
+            if (shared == null || redelivered) {
+                writer.commit(header);
+            } else {
+                writer.commit(header, shared, from.offset(), bytes);
+            }
         } finally {
             writer.release();
         }
@@ -402,6 +413,10 @@ final class OutChannel {
     void detach() {
         detached = true;
         large.dropSpill();
+        if (shared != null) {
+            stream.host.loop().execute(shared::close);
+            shared = null;
+        }
         if (inLine) {
             inLine = false;
             writer.leave(ticket, false);

@@ -1,0 +1,12 @@
+package io.tidegate.tests.conformance;
+
+import io.tidegate.tests.support.Route;
+import org.junit.jupiter.api.Tag;
+
+@NeedsLibfabric
+@Tag("long")
+class FabricTcpRailsConformanceTest extends Conformance {
+    FabricTcpRailsConformanceTest() {
+        super(Route.FABRIC_TCP_RAILS);
+    }
+}

@@ -1,0 +1,36 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.tidegate</groupId>
+    <artifactId>tidegate-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>transport-datagram</artifactId>
+  <description>Reliable datagrams over UDP, and multicast.</description>
+
+  <properties>
+    <module.name>io.tidegate.datagram</module.name>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.tidegate</groupId>
+      <artifactId>cm-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.tidegate</groupId>
+      <artifactId>transport-socket</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
