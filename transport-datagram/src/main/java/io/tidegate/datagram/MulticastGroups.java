@@ -82,7 +82,7 @@ final class MulticastGroups {
         }
         byte[] key = DatagramSetup.random(GroupKeys.BYTES);
         var sender = new DatagramSender(channel, new Sealer(key, true), Endpoints.LARGEST_DATAGRAM);
-        return new Sending(new Group(sender, () -> carrier.lookAt(0, true)), channel, sender, key);
+        return new Sending(new Group(sender, () -> carrier.lookAt(0, false)), channel, sender, key);
     }
 
     /** One channel's part in a group. */

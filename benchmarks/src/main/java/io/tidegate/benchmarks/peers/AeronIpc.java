@@ -12,6 +12,7 @@ import java.io.File;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.agrona.IoUtil;
 import org.agrona.concurrent.AgentInvoker;
 import org.jspecify.annotations.Nullable;
@@ -30,16 +31,16 @@ public final class AeronIpc extends Peer {
     private static final int BACK = 2;
 
     /** The smallest term that takes a message of 1 MiB, and so the kindest to the cache. */
-    private static final int TERM_BYTES = 8 << 20;
+    static final int TERM_BYTES = 8 << 20;
 
-    private static final int MTU_BYTES = 32 << 10;
+    static final int MTU_BYTES = 32 << 10;
 
     public AeronIpc() {
         super(Map.of("spin", EnumSet.allOf(Work.class), "defaults", EnumSet.allOf(Work.class)));
     }
 
     static boolean spins(Trial trial) {
-        return trial.mode().equals("spin");
+        return !trial.mode().equals("defaults");
     }
 
     @Override
@@ -61,6 +62,10 @@ public final class AeronIpc extends Peer {
     }
 
     static MediaDriver launch(boolean tuned) {
+        return launch(tuned, UnaryOperator.identity());
+    }
+
+    static MediaDriver launch(boolean tuned, UnaryOperator<MediaDriver.Context> more) {
         setBoundsChecks(tuned);
         var settings = new MediaDriver.Context()
                 .aeronDirectoryName(CommonContext.generateRandomDirName())
@@ -74,7 +79,7 @@ public final class AeronIpc extends Peer {
         // A trial that is stopped never closes its driver.
         Runtime.getRuntime()
                 .addShutdownHook(new Thread(() -> IoUtil.delete(new File(settings.aeronDirectoryName()), true)));
-        return MediaDriver.launch(settings);
+        return MediaDriver.launch(more.apply(settings));
     }
 
     /** Agrona reads this once, when its first buffer is made. */

@@ -41,7 +41,16 @@ final class AeronLink extends Link {
 
     /** Connects both ways. A driver that is given has no thread, and is run by this link. */
     AeronLink(Trial trial, Aeron aeron, int sendOn, int receiveOn, @Nullable AgentInvoker driver) {
+        this(
+                trial,
+                aeron.addExclusivePublication(CommonContext.IPC_CHANNEL, sendOn),
+                aeron.addSubscription(CommonContext.IPC_CHANNEL, receiveOn),
+                driver);
+    }
+
+    AeronLink(Trial trial, ExclusivePublication publication, Subscription subscription, @Nullable AgentInvoker driver) {
         this.trial = trial;
+        this.publication = publication;
         this.driver = driver;
         boolean bulk = trial.work() == Work.BULK;
         idle = AeronIpc.spins(trial) ? BusySpinIdleStrategy.INSTANCE : new BackoffIdleStrategy();
@@ -50,9 +59,8 @@ final class AeronLink extends Link {
         // Only the driver moves the sender's limit, so it needs a turn before a window of data has been taken. Round
         // trips move little data, and a rare turn keeps the driver out of their percentiles.
         fragmentsPerPoll = bulk && driver != null ? 1 : 256;
-        pollsPerDriverTurn = trial.work() == Work.ROUND_TRIP ? 16_384 : bulk ? 16 : 64;
-        publication = aeron.addExclusivePublication(CommonContext.IPC_CHANNEL, sendOn);
-        Subscription subscription = aeron.addSubscription(CommonContext.IPC_CHANNEL, receiveOn);
+        boolean driverCarries = !publication.channel().equals(CommonContext.IPC_CHANNEL);
+        pollsPerDriverTurn = driverCarries ? 1 : trial.work() == Work.ROUND_TRIP ? 16_384 : bulk ? 16 : 64;
         while (subscription.hasNoImages() || publication.availableWindow() <= 0) {
             runDriver();
             Watchdog.check();
@@ -94,6 +102,14 @@ final class AeronLink extends Link {
                 idle.reset();
                 countPoll();
             }
+        }
+    }
+
+    /** Runs the driver for a while, so that the last message leaves, and is repaired if need be. */
+    void linger() {
+        for (int i = 0; i < 2000; i++) {
+            runDriver();
+            LockSupport.parkNanos(100_000);
         }
     }
 

@@ -15,7 +15,7 @@ record Setup(String route, String style) {
     }
 
     boolean spins() {
-        return style.equals("spin");
+        return style.startsWith("spin");
     }
 
     boolean countsGarbage() {
@@ -27,6 +27,8 @@ record Setup(String route, String style) {
             case "local" -> "transport=fabric, fabric.provider=local";
             case "tcp" -> "transport=socket";
             case "tls" -> "transport=socket, encrypt=always";
+            case "udp" -> "transport=udp";
+            case "udp-ethernet" -> "transport=udp, udp.mtu=1500";
             case "fabric-tcp" -> "transport=fabric, fabric.provider=tcp";
             case "fabric-shm" -> "transport=fabric, fabric.provider=shm";
             default -> throw new IllegalArgumentException("there is no route " + route);

@@ -35,6 +35,7 @@ final class Catalogue {
     private static final String AERON_QUOTES = "io.tidegate.benchmarks.peers.AeronQuotes";
     private static final String NETTY_TLS = "io.tidegate.benchmarks.peers.NettyTls";
     private static final String AERON = "io.tidegate.benchmarks.peers.AeronIpc";
+    private static final String AERON_UDP = "io.tidegate.benchmarks.peers.AeronUdp";
     private static final String SOCKET = "io.tidegate.benchmarks.peers.RawSocket";
     private static final String NETTY = "io.tidegate.benchmarks.peers.NettyTcp";
     private static final String JEROMQ = "io.tidegate.benchmarks.peers.JeroMq";
@@ -74,6 +75,7 @@ final class Catalogue {
         catalogue.bursts();
         catalogue.localBlocks();
         catalogue.tcp();
+        catalogue.udp();
         catalogue.fabric("tcp");
         catalogue.fabric("shm");
         catalogue.garbage("local", "local");
@@ -180,6 +182,33 @@ final class Catalogue {
         blocks("tcp", "TCP", 64, SOCKET, "spin", atLeast(0.9));
         blocks("tls", "TLS", 1, NETTY_TLS, "jdk", atLeast(1));
         blocks("tls", "TLS", 64, NETTY_TLS, "jdk", atLeast(1));
+    }
+
+    private void udp() {
+        Entrant trips = roundTrip(TIDEGATE, "udp/spin").pin().warmedFor(8);
+        latency(
+                "udp-trip-spin",
+                "UDP",
+                SPIN,
+                P50,
+                trips,
+                roundTrip(AERON_UDP, "spin").pin(),
+                atMost(1.1));
+        udpStream("udp-stream", "", "udp/spin", "spin");
+        udpStream("udp-stream-1500", ", MTU 1500", "udp-ethernet/spin", "ethernet");
+        udpStream("udp-stream-loss", ", MTU 1500, 1% loss", "udp-ethernet/spin/lossy", "ethernet/lossy");
+    }
+
+    private void udpStream(String id, String path, String mode, String aeronMode) {
+        Entrant ticks = stream(TIDEGATE, mode).pin().warmedFor(6);
+        rows.add(new Row(
+                id,
+                "64 B stream, UDP" + path,
+                SPIN + ", submitAll",
+                RATE,
+                ticks,
+                stream(AERON_UDP, aeronMode).pin(),
+                atLeast(1)));
     }
 
     private void fabric(String provider) {

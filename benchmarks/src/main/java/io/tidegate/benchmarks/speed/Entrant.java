@@ -62,6 +62,11 @@ record Entrant(
         return new Entrant(contender, work, mode, bytes, payload, pinned, tuned, newWarmUp, newMeasured);
     }
 
+    /** Returns whether it runs on a {@link LossyHost}. */
+    boolean isLossy() {
+        return mode.endsWith("/lossy");
+    }
+
     Duration longest() {
         return trialIn(Path.of("")).longest();
     }

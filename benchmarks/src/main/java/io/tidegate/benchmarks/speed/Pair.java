@@ -26,6 +26,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The two processes of one trial. The calling thread runs it, and a shutdown hook may end it, under its lock. */
 final class Pair implements AutoCloseable {
@@ -57,6 +58,7 @@ final class Pair implements AutoCloseable {
     private final BlockingQueue<String> news = new LinkedBlockingQueue<>();
 
     private final Queue<String> nearLines = new ConcurrentLinkedQueue<>();
+    private @Nullable LossyHost host;
     private int exits;
     private boolean ended;
 
@@ -95,6 +97,7 @@ final class Pair implements AutoCloseable {
         if (ended) {
             throw new TrialFailure("the run was stopped");
         }
+        host = entrant.isLossy() ? new LossyHost() : null;
         Trial trial = entrant.trialIn(Files.createDirectory(folder.resolve("trial")));
         for (String side : SIDES) {
             var builder = new ProcessBuilder(command(side, trial))
@@ -141,7 +144,7 @@ final class Pair implements AutoCloseable {
     }
 
     private List<String> command(String side, Trial trial) throws IOException, TrialFailure {
-        List<String> command = new ArrayList<>();
+        List<String> command = new ArrayList<>(host == null ? List.of() : host.entry());
         if (entrant.pinned()) {
             int core = Machine.twoCores().get(SIDES.indexOf(side));
             command.addAll(List.of("taskset", "-c", Integer.toString(core)));
@@ -247,6 +250,9 @@ final class Pair implements AutoCloseable {
             return;
         }
         ended = true;
+        if (host != null) {
+            host.close();
+        }
         try {
             signal("CONT");
             for (Process process : processes.values()) {

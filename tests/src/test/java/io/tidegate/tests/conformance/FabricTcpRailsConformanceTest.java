@@ -1,5 +1,6 @@
 package io.tidegate.tests.conformance;
 
+import io.tidegate.fabric.testing.NeedsLibfabric;
 import io.tidegate.tests.support.Route;
 import org.junit.jupiter.api.Tag;
 

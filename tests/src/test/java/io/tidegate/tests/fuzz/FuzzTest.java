@@ -35,6 +35,7 @@ class FuzzTest {
         return List.of(
                 AttributesTarget.class,
                 ContactTarget.class,
+                DatagramTarget.class,
                 EventTarget.class,
                 EvpathTarget.class,
                 FramesTarget.class,

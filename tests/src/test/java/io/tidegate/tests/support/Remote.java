@@ -38,7 +38,7 @@ public final class Remote {
     Remote(AttrList settings, String... under) {
         reusable = under.length == 0;
         Child.Builder fresh = Child.java(RemoteMain.class).jvmOption("-Xmx1g").under(under);
-        if (settings.has("tls.certificate")) {
+        if (settings.has("tls.certificate") || settings.has("udp.mtu")) {
             // Only the last tier of the compiler uses the processor's instructions for AES.
             child = fresh.jvmOption("-XX:TieredStopAtLevel=4").start();
         } else {

@@ -39,7 +39,7 @@ final class CongestionWindow {
     }
 
     void sent(int length, long inFlight, long now) {
-        double haste = reducedAt < 0 ? 2 : 1.25;
+        double haste = !trip.known ? Double.POSITIVE_INFINITY : reducedAt < 0 ? 2 : 1.25;
         pacedUntil = Math.max(pacedUntil, now) + (long) (length * (trip.smoothed / (haste * bytes())));
         filledAt = 2 * inFlight >= bytes() ? now : filledAt;
     }

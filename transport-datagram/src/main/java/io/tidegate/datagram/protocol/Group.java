@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * it to all, and then each only refers to it. What a subscriber has not heard is repaired on its own stream. Its monitor guards it and its
  * members.
  *
- * <p>It stays within the socket buffer of each lossless member, unless that has stalled. So it goes at their pace, and no lossy one slows it.
+ * <p>It stays within the socket buffer and the cache of each lossless member, unless that has stalled. So it goes at their pace, and no lossy one slows it.
  */
 public final class Group {
     /** How much of the group's stream a subscriber keeps. */
@@ -35,7 +35,7 @@ public final class Group {
     private long sentAt = -BEACON_NANOS;
     private boolean waits;
 
-    /** @param onRoom asks for each member's {@link Session#transmit}, and does not call it */
+    /** @param onRoom asks for {@link #tick} and each member's {@link Session#transmit}, and calls neither */
     public Group(PacketSink sink, Runnable onRoom) {
         this.sink = sink;
         this.onRoom = onRoom;
@@ -65,7 +65,7 @@ public final class Group {
 
     /** Sends an empty datagram while a member may have missed the last, and returns when to call again. */
     public synchronized long tick(long now) {
-        long pause = Long.MAX_VALUE;
+        long pause = waits ? BEACON_NANOS : Long.MAX_VALUE;
         for (GroupMember member : members) {
             if (!member.hears || member.total < total) {
                 member.judge(now);
@@ -79,12 +79,19 @@ public final class Group {
             sink.begin().putLong(end).putLong(total);
             sink.send();
             sentAt = now;
+            wakeWaiters();
         }
-        wakeWaiters();
         return sentAt + pause;
     }
 
     synchronized int multicast(GroupMember member, ByteRing stream, long offset, long position, int length, long now) {
+        if (position > member.reached) {
+            member.reached = position;
+            member.reachedAt = now;
+            if (position < end) {
+                wakeWaiters();
+            }
+        }
         if (!member.hears || position < Math.max(member.firstPosition, end - CACHE_BYTES / 2)) {
             return GroupMember.UNICAST;
         } else if (position < end) {
@@ -92,13 +99,17 @@ public final class Group {
             return known == 0 ? GroupMember.UNICAST : (int) Math.min(known, length);
         }
         for (GroupMember other : members) {
-            if (other.holdsBack(total, now)) {
-                waits = true;
+            if (other.holdsBack(total, end, now)) {
+                if (!waits) {
+                    waits = true;
+                    onRoom.run();
+                } // So that the next tick is set.
                 return 0;
             }
         }
         for (GroupMember other : members) {
             other.movedAt = other.total == total ? now : other.movedAt;
+            other.reachedAt = end - other.reached < CACHE_BYTES / 8 ? now : other.reachedAt;
         }
         append(stream, offset, position, length);
         sentAt = now;

@@ -17,6 +17,11 @@ public final class GroupMember {
     /** It may have heard nothing before this position. */
     long firstPosition;
 
+    /** How far its own stream has come, and when it last moved or had all. */
+    long reached;
+
+    long reachedAt;
+
     private final Group group;
     private final int window;
     private final Runnable onDeaf;
@@ -43,8 +48,10 @@ public final class GroupMember {
         group.heard(this, heard, now);
     }
 
-    boolean holdsBack(long sent, long now) {
-        return hears && window > 0 && sent - total >= window && now - movedAt < Group.STALL_NANOS;
+    boolean holdsBack(long sent, long end, long now) {
+        boolean overrun = sent - total >= window && now - movedAt < Group.STALL_NANOS;
+        boolean outrun = end - reached >= Group.CACHE_BYTES / 4 && now - reachedAt < Group.STALL_NANOS;
+        return hears && window > 0 && (overrun || outrun);
     }
 
     /** It is behind. */

@@ -11,7 +11,7 @@ final class RoundTrip {
     long latest = GUESS;
     long least = GUESS;
     private long variation = GUESS / 2;
-    private boolean known;
+    boolean known;
 
     /** @param delay how long the peer says that it kept its answer back */
     void sample(long nanos, long delay) {
