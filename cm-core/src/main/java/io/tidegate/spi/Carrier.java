@@ -33,7 +33,7 @@ public interface Carrier {
         return providers();
     }
 
-    /** {@return whether its links are encrypted whenever {@link Terms#encrypted} says so} Settings that insist on encryption allow only those. */
+    /** {@return whether its links are encrypted} Settings that insist on encryption allow only those. */
     default boolean encrypts() {
         return false;
     }

@@ -26,11 +26,6 @@ public interface Terms {
         return false;
     }
 
-    /** {@return whether the handshake's socket is encrypted} If so, a link that {@linkplain Carrier#encrypts encrypts} must be too. */
-    default boolean encrypted() {
-        return false;
-    }
-
     /** {@return 32 bytes that only the two ends of this connection know, and that never cross the wire} */
     byte[] secret();
 }

@@ -57,7 +57,7 @@ final class DatagramLink implements Link {
     private long lastSerial;
 
     /** What the setup has settled. */
-    record Route(InetAddress own, DatagramSender sender, DatagramReceiver receiver, GroupKeys keys, int peersBuffer) {}
+    record Route(InetAddress own, DatagramSender sender, DatagramReceiver receiver, int peersBuffer) {}
 
     @SuppressWarnings("NullAway") // its parts keep it, and call it only once this has returned
     DatagramLink(DatagramCarrier carrier, LinkHost host, Route route, int piggybackLimit, Duration peerTimeout) {

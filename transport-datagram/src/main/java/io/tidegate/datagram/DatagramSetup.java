@@ -110,8 +110,11 @@ final class DatagramSetup implements LinkSetup {
             int mtu = (int) Math.min(offer.get(MTU), theirs.get(MTU));
             int likely =
                     terms.settings().has(DatagramTransport.MTU) ? mtu : Math.min(mtu, Endpoints.likelyMtu(own, peer));
-            sizes = Stream.of(likely, Endpoints.ETHERNET_MTU, Endpoints.SAFE_MTU)
-                    .map(tried -> Endpoints.datagramSize(Math.min(tried, likely), own))
+            // A socket must hold enough datagrams for a loss to be noticed.
+            int most = (int) Math.min(
+                    likely, Math.max(Endpoints.ETHERNET_MTU, Math.min(offer.get(BUFFER), theirs.get(BUFFER)) / 12));
+            sizes = Stream.of(most, Endpoints.ETHERNET_MTU, Endpoints.SAFE_MTU)
+                    .map(tried -> Endpoints.datagramSize(Math.min(tried, most), own))
                     .distinct()
                     .toList();
             route = routeTo(theirs, Endpoints.datagramSize(mtu, own));
@@ -127,9 +130,8 @@ final class DatagramSetup implements LinkSetup {
         byte[] receives = Sealer.derive(terms.secret(), (terms.dialler() ? "udp listener " : "udp dialler ") + salts);
         return new DatagramLink.Route(
                 own,
-                new DatagramSender(channel, new Sealer(sends, terms.encrypted()), largest),
-                new DatagramReceiver(channel, new Sealer(receives, terms.encrypted()), largest),
-                new GroupKeys(sends, receives),
+                new DatagramSender(channel, new Sealer(sends), largest),
+                new DatagramReceiver(channel, new Sealer(receives), largest),
                 theirs.get(BUFFER).intValue());
     }
 

@@ -16,8 +16,7 @@ import java.nio.channels.DatagramChannel;
 
 /** Opens UDP sockets, and tells what is known of the way to a peer. Thread-safe. */
 final class Endpoints {
-    /** Larger datagrams save little more, and too few of them would fit a socket's buffer. */
-    static final int LARGEST_DATAGRAM = 16 << 10;
+    static final int LARGEST_DATAGRAM = 60_000;
 
     /** Every IPv6 path carries this, and nearly every other. */
     static final int SAFE_MTU = 1280;

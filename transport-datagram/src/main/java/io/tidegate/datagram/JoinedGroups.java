@@ -37,7 +37,7 @@ final class JoinedGroups {
                 throw new IOException("a connection listens to " + LIMIT + " groups at most");
             }
             DatagramChannel channel = listen(join.group());
-            var sealer = new Sealer(link.route.keys().reveal(join.hiddenKey(), join.serial()), true);
+            var sealer = new Sealer(join.key());
             var receiver = new DatagramReceiver(
                     channel, sealer, link.route.receiver().body.capacity());
             var cache = new GroupCache(OwnFrames.memberOf(join.serial()));

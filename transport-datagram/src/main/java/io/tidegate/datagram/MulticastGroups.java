@@ -15,8 +15,7 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The groups to which a manager's publications send: one for each publication and interface. Each has a key of its own, and always
- * encrypts, as anyone on the network may listen. The loop owns it.
+ * The groups to which a manager's publications send: one for each publication and interface. Each has a key of its own. The loop owns it.
  */
 final class MulticastGroups {
     private final DatagramCarrier carrier;
@@ -46,10 +45,7 @@ final class MulticastGroups {
             Sending sending = groups.containsKey(origin) ? groups.get(origin) : open(origin.own, address);
             groups.put(origin, sending);
             var member = new Member(origin, sending, address, link, serial, lossless);
-            link.host.send(
-                    OwnFrames.JOIN,
-                    0,
-                    new OwnFrames.Join(serial, link.route.keys().hide(sending.key, serial), address).encode());
+            link.host.send(OwnFrames.JOIN, 0, new OwnFrames.Join(serial, sending.key, address).encode());
             carrier.lookAt(0, true);
             return member;
         } catch (IOException | IllegalArgumentException e) {
@@ -80,8 +76,8 @@ final class MulticastGroups {
             channel.close();
             throw e;
         }
-        byte[] key = DatagramSetup.random(GroupKeys.BYTES);
-        var sender = new DatagramSender(channel, new Sealer(key, true), Endpoints.LARGEST_DATAGRAM);
+        byte[] key = DatagramSetup.random(OwnFrames.KEY_BYTES);
+        var sender = new DatagramSender(channel, new Sealer(key), Endpoints.LARGEST_DATAGRAM);
         return new Sending(new Group(sender, () -> carrier.lookAt(0, false)), channel, sender, key);
     }
 

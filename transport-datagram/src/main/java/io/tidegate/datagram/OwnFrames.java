@@ -19,16 +19,18 @@ final class OwnFrames {
     /** The bytes of a DATA frame before those of the body: header, id and offset. */
     static final int DATA_PREFIX = 3 * Long.BYTES;
 
+    static final int KEY_BYTES = 32;
+
     private OwnFrames() {}
 
     /** Asks a subscriber to listen to a group. Its member's number on the link is the low 16 bits of the serial. */
     @SuppressWarnings("ArrayRecordComponent") // never compared
-    record Join(long serial, byte[] hiddenKey, InetSocketAddress group) {
+    record Join(long serial, byte[] key, InetSocketAddress group) {
         ByteBuffer encode() {
             byte[] address = group.getAddress().getAddress();
-            return allocate(Long.BYTES + GroupKeys.BYTES + Short.BYTES + address.length)
+            return allocate(Long.BYTES + KEY_BYTES + Short.BYTES + address.length)
                     .putLong(serial)
-                    .put(hiddenKey)
+                    .put(key)
                     .putShort((short) group.getPort())
                     .put(address)
                     .flip();
@@ -36,7 +38,7 @@ final class OwnFrames {
 
         static Join decode(ByteBuffer in) throws IOException {
             long serial = in.getLong();
-            byte[] key = new byte[GroupKeys.BYTES];
+            byte[] key = new byte[KEY_BYTES];
             int port = in.get(key).getChar();
             byte[] address = new byte[in.remaining()];
             in.get(address);

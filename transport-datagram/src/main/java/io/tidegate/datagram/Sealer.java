@@ -12,8 +12,7 @@ import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * The datagrams of one direction: a number, a body, and an AES-GCM tag over both. The body is encrypted if that is asked for. One thread at a
- * time uses it.
+ * The datagrams of one direction: a number, which is the nonce, and a body under AES-GCM. The body is always encrypted, as the JDK does that faster than it authenticates a clear one. One thread at a time uses it.
  */
 final class Sealer {
     static final int NUMBER_BYTES = Long.BYTES;
@@ -24,15 +23,15 @@ final class Sealer {
     private static final int EPOCH_BITS = 23;
 
     private final byte[] secret;
-    private final boolean encrypts;
+
     private final Cipher cipher;
     private final ByteBuffer nonce = ByteBuffer.allocate(12).order(ByteOrder.LITTLE_ENDIAN);
     private SecretKeySpec key;
     private long epoch;
 
-    Sealer(byte[] secret, boolean encrypts) {
+    Sealer(byte[] secret) {
         this.secret = secret;
-        this.encrypts = encrypts;
+
         key = keyOf(0);
         try {
             cipher = Cipher.getInstance("AES/GCM/NoPadding");
@@ -53,12 +52,11 @@ final class Sealer {
 
     /** Seals, where it lies, a datagram whose body ends at the buffer's position. The buffer then holds just the datagram. */
     void seal(ByteBuffer datagram, long number) {
-        int end = datagram.position();
-        int clear = encrypts ? NUMBER_BYTES : end;
+        int length = datagram.position() - NUMBER_BYTES;
         byte[] bytes = datagram.putLong(0, number).array();
         try {
-            begin(Cipher.ENCRYPT_MODE, number, bytes, clear);
-            datagram.clear().limit(clear + cipher.doFinal(bytes, clear, end - clear, bytes, clear));
+            begin(Cipher.ENCRYPT_MODE, number);
+            datagram.clear().limit(NUMBER_BYTES + cipher.doFinal(bytes, NUMBER_BYTES, length, bytes, NUMBER_BYTES));
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("cannot seal a datagram", e);
         }
@@ -71,11 +69,11 @@ final class Sealer {
         if (number < 0) {
             return -1;
         }
-        int clear = encrypts ? NUMBER_BYTES : end;
+
         byte[] bytes = datagram.array();
         try {
-            begin(Cipher.DECRYPT_MODE, number, bytes, clear);
-            cipher.doFinal(bytes, clear, datagram.limit() - clear, bytes, clear);
+            begin(Cipher.DECRYPT_MODE, number);
+            cipher.doFinal(bytes, NUMBER_BYTES, datagram.limit() - NUMBER_BYTES, bytes, NUMBER_BYTES);
         } catch (AEADBadTagException forged) {
             return -1;
         } catch (GeneralSecurityException e) {
@@ -85,7 +83,7 @@ final class Sealer {
         return number;
     }
 
-    private void begin(int mode, long number, byte[] bytes, int clear) throws GeneralSecurityException {
+    private void begin(int mode, long number) throws GeneralSecurityException {
         if (number >>> EPOCH_BITS != epoch) {
             epoch = number >>> EPOCH_BITS;
             key = keyOf(epoch);
@@ -94,7 +92,6 @@ final class Sealer {
                 mode,
                 key,
                 new GCMParameterSpec(TAG_BITS, nonce.putLong(0, number).array()));
-        cipher.updateAAD(bytes, 0, clear);
     }
 
     private SecretKeySpec keyOf(long number) {

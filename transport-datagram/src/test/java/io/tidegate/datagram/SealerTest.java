@@ -7,17 +7,17 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SealerTest {
     private static final byte[] SECRET = Sealer.derive(new byte[] {1}, "test");
     private static final String TEXT = "the launch code";
 
     @ParameterizedTest
-    @CsvSource({"true, 0", "false, 0", "true, 9000000", "false, 9000000"})
-    void aDatagramOpensOnlyUnchangedAndWithItsKey(boolean encrypts, long number) {
-        byte[] sealed = seal(encrypts, number);
-        var receiver = new Sealer(SECRET, encrypts);
+    @ValueSource(longs = {0, 9_000_000})
+    void aDatagramOpensOnlyUnchangedAndWithItsKey(long number) {
+        byte[] sealed = seal(number);
+        var receiver = new Sealer(SECRET);
 
         for (int bit = 0; bit < 8 * sealed.length; bit++) {
             ByteBuffer changed = copy(sealed);
@@ -27,17 +27,17 @@ class SealerTest {
         for (int length = 0; length < sealed.length; length++) {
             assertThat(receiver.open(copy(sealed).limit(length))).isEqualTo(-1);
         }
-        assertThat(new Sealer(Sealer.derive(SECRET, "other"), encrypts).open(copy(sealed)))
+        assertThat(new Sealer(Sealer.derive(SECRET, "other")).open(copy(sealed)))
                 .isEqualTo(-1);
         ByteBuffer whole = copy(sealed);
         assertThat(receiver.open(whole)).isEqualTo(number);
         assertThat(US_ASCII.decode(whole).toString()).isEqualTo(TEXT);
-        assertThat(new String(sealed, US_ASCII).contains(TEXT)).isEqualTo(!encrypts);
+        assertThat(new String(sealed, US_ASCII)).doesNotContain(TEXT);
     }
 
-    private static byte[] seal(boolean encrypts, long number) {
+    private static byte[] seal(long number) {
         ByteBuffer datagram = copy(new byte[100]).position(Sealer.NUMBER_BYTES).put(TEXT.getBytes(US_ASCII));
-        new Sealer(SECRET, encrypts).seal(datagram, number);
+        new Sealer(SECRET).seal(datagram, number);
         return Arrays.copyOf(datagram.array(), datagram.limit());
     }
 

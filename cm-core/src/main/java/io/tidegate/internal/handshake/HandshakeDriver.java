@@ -191,10 +191,7 @@ final class HandshakeDriver {
                 var fresh =
                         new Negotiation(context.carriers(), dialler, settings, wire.localAddress(), handshake.secret());
                 negotiation = fresh;
-                if (handshake.isEncrypted()
-                        || !Encryption.asked(context, settings).isEmpty()) {
-                    fresh.setEncrypted();
-                }
+
                 String refusal = owner.admit(wire);
                 lend(
                         fresh,

@@ -46,7 +46,7 @@ final class Negotiation {
     private @Nullable OpenFailure failure;
     private @Nullable String refusal;
     private boolean agreed;
-    private boolean encrypted;
+
     private long pause;
     private long timeLeft = Long.MAX_VALUE;
 
@@ -56,11 +56,6 @@ final class Negotiation {
         this.settings = settings;
         this.localAddress = localAddress;
         this.secret = secret;
-    }
-
-    /** Says that the socket is encrypted. */
-    void setEncrypted() {
-        encrypted = true;
     }
 
     /** Tells a dialler how many nanoseconds are left of its whole dial. */
@@ -341,11 +336,6 @@ final class Negotiation {
         @Override
         public String localAddress() {
             return localAddress;
-        }
-
-        @Override
-        public boolean encrypted() {
-            return encrypted;
         }
 
         @Override

@@ -3,6 +3,7 @@ package io.tidegate.tests.support;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidegate.Contact;
+import io.tidegate.Notice;
 import io.tidegate.attr.AttrList;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -26,6 +27,7 @@ public final class Remote {
         END,
         SUBSCRIBE,
         EXPECT,
+        FALLBACKS,
         CLOSE
     }
 
@@ -38,7 +40,7 @@ public final class Remote {
     Remote(AttrList settings, String... under) {
         reusable = under.length == 0;
         Child.Builder fresh = Child.java(RemoteMain.class).jvmOption("-Xmx1g").under(under);
-        if (settings.has("tls.certificate") || settings.has("udp.mtu")) {
+        if (settings.has("tls.certificate") || settings.toString().contains("udp")) {
             // Only the last tier of the compiler uses the processor's instructions for AES.
             child = fresh.jvmOption("-XX:TieredStopAtLevel=4").start();
         } else {
@@ -61,7 +63,8 @@ public final class Remote {
     /** Waits until every command sent so far has succeeded, and returns the last one's answer. */
     public String finish() {
         String answer = "";
-        for (; unanswered > 0; unanswered--) {
+        while (unanswered > 0) {
+            unanswered--;
             answer = child.awaitOut(
                     line -> line.startsWith(RemoteMain.DONE) || line.startsWith(RemoteMain.FAILED), Child.PATIENCE);
             if (answer.startsWith(RemoteMain.FAILED)) {
@@ -109,6 +112,11 @@ public final class Remote {
     /** Has the remote await the end of its subscription, and check that exactly these events came. */
     public Remote expect(List<Shape> shapes) {
         return begin(Command.EXPECT, text(shapes));
+    }
+
+    /** Returns the text of each {@link Notice.Kind#FELL_BACK} so far, as one. */
+    public String fallbacks() {
+        return begin(Command.FALLBACKS, "").finish();
     }
 
     public Remote close() {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidegate.ConnectionManager;
 import io.tidegate.Contact;
+import io.tidegate.Notice;
 import io.tidegate.Publication;
 import io.tidegate.Subscription;
 import io.tidegate.attr.AttrList;
@@ -11,6 +12,8 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 
 /**
@@ -21,6 +24,7 @@ final class RemoteMain {
     static final String DONE = "done: ";
     static final String FAILED = "failed: ";
 
+    private final Queue<Notice> notices = new ConcurrentLinkedQueue<>();
     private ConnectionManager manager;
     private Publication<Parcel> publication;
     private Subscription<Parcel> subscription;
@@ -43,7 +47,16 @@ final class RemoteMain {
 
     private Object run(Remote.Command command, String argument) {
         switch (command) {
-            case OPEN -> manager = ConnectionManager.open(AttrList.parse(argument));
+            case OPEN -> {
+                notices.clear();
+                manager = ConnectionManager.open(AttrList.parse(argument));
+                manager.onNotice(notices::add);
+            }
+            case FALLBACKS -> {
+                return notices.stream()
+                        .filter(notice -> notice.kind() == Notice.Kind.FELL_BACK)
+                        .toList();
+            }
             case LISTEN -> {
                 return manager.listen(AttrList.parse(argument));
             }
@@ -51,7 +64,8 @@ final class RemoteMain {
             case CONNECT -> {
                 return publication.connect(Contact.parse(argument)).transport();
             }
-            case AWAIT_SUBSCRIBER -> publication.awaitSubscribers(1, Rig.PATIENCE);
+            case AWAIT_SUBSCRIBER ->
+                publication.awaitSubscribers(argument.isEmpty() ? 1 : Integer.parseInt(argument), Rig.PATIENCE);
             case SUBMIT -> shapes(argument).forEach(shape -> last = Parcel.submit(manager, publication, shape));
             case AWAIT_HANDLED -> publication.awaitHandled(last, Rig.PATIENCE);
             case END -> publication.end();

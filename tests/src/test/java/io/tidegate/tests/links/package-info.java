@@ -1,0 +1,2 @@
+/** Datagrams, multicast and rails, mostly between test hosts. */
+package io.tidegate.tests.links;
