@@ -9,6 +9,7 @@ import io.tidegate.tests.support.Shape;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.awaitility.core.ConditionTimeoutException;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -36,21 +37,25 @@ class RailsTest extends HostsFixture {
         publisher.begin(Remote.Command.AWAIT_SUBSCRIBER, 1);
         List<Shape> sent = new ArrayList<>();
 
-        submitUntil(publisher, sent, () -> hosts.left.sent(2) > 2 * Shape.MIB);
+        submitUntil(publisher, subscriber, sent, () -> hosts.left.sent(2) > 2 * Shape.MIB);
         hosts.left.filter("iifname link2 " + fault);
-        submitUntil(publisher, sent, () -> subscriber.fallbacks().contains("the rail to 10.2.0.1"));
+        submitUntil(publisher, subscriber, sent, () -> subscriber.fallbacks().contains("the rail to 10.2.0.1"));
         long before = hosts.left.sent(2);
         hosts.left.unfilter();
-        submitUntil(publisher, sent, () -> hosts.left.sent(2) > before + 4 * Shape.MIB);
+        submitUntil(publisher, subscriber, sent, () -> hosts.left.sent(2) > before + 4 * Shape.MIB);
 
         assertDelivered(publisher, List.of(subscriber), sent);
     }
 
-    private static void submitUntil(Remote publisher, List<Shape> sent, Callable<Boolean> done) {
-        patiently().pollInSameThread().until(() -> {
-            publisher.submit(List.of(Shape.LARGE)).awaitHandled().finish();
-            sent.add(Shape.LARGE);
-            return done.call();
-        });
+    private static void submitUntil(Remote publisher, Remote subscriber, List<Shape> sent, Callable<Boolean> done) {
+        try {
+            patiently().pollInSameThread().until(() -> {
+                publisher.submit(List.of(Shape.LARGE)).awaitHandled().finish();
+                sent.add(Shape.LARGE);
+                return done.call();
+            });
+        } catch (ConditionTimeoutException e) {
+            throw new AssertionError("the subscriber's notices are " + subscriber.fallbacks(), e);
+        }
     }
 }

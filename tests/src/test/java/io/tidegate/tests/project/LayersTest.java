@@ -45,6 +45,7 @@ class LayersTest {
                                 "cm-core",
                                 "transport-socket",
                                 "transport-fabric",
+                                "transport-datagram",
                                 "evpath-bridge",
                                 "micrometer",
                                 "arrays",
@@ -202,7 +203,7 @@ class LayersTest {
     void transportsUseThePublicApiAlone() {
         noClasses()
                 .that()
-                .resideInAnyPackage("io.tidegate.socket..", "io.tidegate.fabric..")
+                .resideInAnyPackage("io.tidegate.socket..", "io.tidegate.fabric..", "io.tidegate.datagram..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.tidegate.internal..", "io.tidegate.schedule..")

@@ -191,6 +191,49 @@ class VerbsChecks implements WindowChecks, PolicyChecks {
         assertThat(Kernel.pinned()).isEqualTo(before);
     }
 
+    @Test
+    void railsShareAPullAmongTwoCards() {
+        ConnectionManager receiver = rig.manager("rails=2");
+        receiver.subscribe("parcels", Parcel.class).onEvent(inbox);
+        ConnectionManager sender = rig.manager("");
+        var parcels = sender.publish("parcels", Parcel.class);
+        Connection connection = parcels.connect(receiver.listen(AttrList.parse("address=10.77.0.1:0|10.78.0.1:0")));
+        patiently().until(() -> connection.rails() == 2);
+        Counters first = Counters.of("rxe0");
+        Counters second = Counters.of("rxe1");
+
+        parcels.awaitHandled(Parcel.submit(sender, parcels, LONG), PATIENCE);
+
+        inbox.assertHolds(List.of(LONG));
+        assertThat(connection.transport()).isEqualTo("fabric/verbs");
+        first.assertRead(MIB / 2);
+        second.assertRead(MIB / 2);
+    }
+
+    @Test
+    void writesLandOnlyInTheChunksThatWereGranted() throws IOException {
+        long before = Kernel.pinned();
+        Kernel.forgetRegistrations();
+        Rig.Pair pair = rig.pair("", "fabric.move=write, pull.chunk=1MiB");
+        pair.receiver().subscribe("parcels", Parcel.class).onEvent(inbox);
+        var parcels = pair.publish("parcels", Parcel.class);
+
+        parcels.awaitHandled(pair.submit(parcels, List.of(LONG, Shape.SMALL)), PATIENCE);
+        pair.sender().close();
+        pair.receiver().close();
+
+        inbox.assertHolds(List.of(LONG, Shape.SMALL));
+        card.assertCarried(8 * MIB);
+        assertThat(Kernel.registrations().stream()
+                        .filter(region -> (region.rights() & Kernel.REMOTE_WRITE_OR_ATOMIC) != 0)
+                        .mapToLong(Registration::bytes)
+                        .summaryStatistics())
+                .matches(
+                        writable -> writable.getSum() == 8 * MIB && writable.getMax() <= MIB,
+                        "are the chunks, each once");
+        assertThat(Kernel.pinned()).isEqualTo(before);
+    }
+
     /** Has the sender submit a long event, and returns once its pull has begun. Closing the result lets it go on. */
     private static Task stopPartWay(ConnectionManager receiver, Remote sender) {
         var chunks = new AtomicInteger();

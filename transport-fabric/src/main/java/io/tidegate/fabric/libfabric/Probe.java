@@ -16,9 +16,12 @@ import org.jspecify.annotations.Nullable;
  * been read. One thread at a time moves it on, while the loop polls the port.
  *
  * <p>The messages have the full size, as a network with the wrong MTU carries short ones. The dialler sends first, so
- * that the two ends do not connect to each other at once.
+ * that the two ends do not connect to each other at once. A listener that hears nothing sends too: if its provider still holds a connection that the peer has lost, it refuses a new one until it has tried that.
  */
 final class Probe implements Read {
+    private static final long LISTENERS_WAIT = 1_500_000_000;
+
+    private final long begunAt = System.nanoTime();
     private final LaneOperations operations;
     private final LaneDemultiplexer.Entry entry;
     private final boolean dialler;
@@ -42,7 +45,7 @@ final class Probe implements Read {
             throw new UnavailableException(fault);
         }
         boolean heard = entry.hasHeard();
-        if (!sent && (dialler || heard)) {
+        if (!sent && (dialler || heard || System.nanoTime() - begunAt > LISTENERS_WAIT)) {
             sent = true;
             try {
                 operations.sendPing();
