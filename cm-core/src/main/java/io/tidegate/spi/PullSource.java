@@ -13,6 +13,11 @@ public interface PullSource {
     /** {@return the most chunks to have in flight from this peer} */
     int depth();
 
+    /** {@return whether bytes may still reach the target of a chunk that has failed} If so, that memory is never used. */
+    default boolean mayLandLate() {
+        return true;
+    }
+
     /**
      * The sender has called {@link ExportedBody#stopSending}, and all that it sent before has arrived. Chunks that wait
      * for more must now fail. No further chunk is handed out.

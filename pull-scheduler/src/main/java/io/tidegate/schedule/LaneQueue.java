@@ -104,6 +104,7 @@ final class LaneQueue<T> {
         transfer.peer.waiting.remove(transfer);
         update(transfer.peer);
         transfer.askAt = until;
+        transfer.isAside = true;
         aside.add(transfer);
     }
 
@@ -113,7 +114,7 @@ final class LaneQueue<T> {
             if (transfer.askAt > now) {
                 return transfer.askAt - now;
             }
-            aside.remove();
+            aside.remove().isAside = false;
             if (!transfer.abandoned) {
                 transfer.peer.waiting.add(transfer);
                 update(transfer.peer);

@@ -204,7 +204,9 @@ public final class PullScheduler<T> {
         PeerQueue<T> peer = transfer.peer;
         if (!transfer.abandoned && arrived < chunk.length()) {
             transfer.giveBack(chunk.offset() + arrived, chunk.offset() + chunk.length());
-            peer.waiting.add(transfer);
+            if (!transfer.isAside) {
+                peer.waiting.add(transfer);
+            }
         }
         if (!transfer.abandoned && arrived > 0) {
             long arrival = monotonicClock.getAsLong() - origin;

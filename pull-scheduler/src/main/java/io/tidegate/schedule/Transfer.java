@@ -13,6 +13,7 @@ public final class Transfer<T> {
     final int depth;
     final long serial;
     boolean abandoned;
+    boolean isAside;
 
     /** When the gate is to be asked about it again, while it is set aside. */
     long askAt;

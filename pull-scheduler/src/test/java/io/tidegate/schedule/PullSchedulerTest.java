@@ -7,6 +7,7 @@ import io.tidegate.attr.AttrList;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
@@ -36,6 +37,28 @@ class PullSchedulerTest {
         scheduler.finished(chunk);
         assertThat(transfer.isDone()).isTrue();
         assertThatThrownBy(() -> scheduler.finished(chunk)).isInstanceOf(IllegalStateException.class);
+    }
+
+    @Test
+    void whatDidNotArriveIsAdmittedAgainOnceItsGateAllows() {
+        var transfer = scheduler.add("t", LANE, "a", 150, 100, 3);
+        var first = scheduler.next(LANE);
+        long[] wait = {10 * MS};
+        scheduler.gate(unused -> wait[0]);
+        assertThat(scheduler.next(LANE)).isNull();
+
+        scheduler.finished(first, 40);
+        wait[0] = 0;
+        assertThat(scheduler.next(LANE)).isNull();
+        monotonic += 10 * MS;
+
+        for (String expected : List.of("t 40+60", "t 100+50")) {
+            var chunk = scheduler.next(LANE);
+            assertThat(describe(chunk)).isEqualTo(expected);
+            scheduler.finished(chunk);
+        }
+        assertThat(transfer.isDone()).isTrue();
+        assertThat(scheduler.hasWork()).isFalse();
     }
 
     @Test

@@ -151,7 +151,7 @@ final class DatagramLink implements Link {
     public @Nullable SharedRuns share(Object publication, AttrList settings, boolean lossless) {
         return settings.find(DatagramTransport.MULTICAST)
                 .map(group ->
-                        carrier.groups.join(publication, DatagramTransport.group(group), this, ++lastSerial, lossless))
+                        carrier.groups.join(publication, DatagramTransport.group(group), this, nextSerial(), lossless))
                 .orElse(null);
     }
 
@@ -206,7 +206,7 @@ final class DatagramLink implements Link {
         progress = session.progress();
         // Longer than peer-timeout, so that a peer that is merely paused is judged by its lifeline.
         if (stuckNanos / PATIENCE_FACTOR >= peerTimeout.toNanos()) {
-            host.fail("no datagram has been acknowledged for " + Units.formatDuration(Duration.ofNanos(stuckNanos))
+            host.fail("no data has been acknowledged for " + Units.formatDuration(Duration.ofNanos(stuckNanos))
                     + ", though the peer is alive" + route.sender.lastError()
                     + "; check the firewalls between the two, or lower udp.mtu");
         }
@@ -224,6 +224,18 @@ final class DatagramLink implements Link {
         pulled.close();
         stopWatching.run();
         Endpoints.close(route.receiver.channel);
+    }
+
+    synchronized int memberships() {
+        return session.members().size();
+    }
+
+    /** Skips those whose member's number is in use. */
+    private synchronized long nextSerial() {
+        do {
+            lastSerial++;
+        } while (session.members().contains(OwnFrames.memberOf(lastSerial)));
+        return lastSerial;
     }
 
     private boolean readOrFail() {

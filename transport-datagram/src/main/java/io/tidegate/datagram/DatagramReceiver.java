@@ -1,8 +1,8 @@
 package io.tidegate.datagram;
 
 import java.io.IOException;
-import java.net.PortUnreachableException;
 import java.net.SocketAddress;
+import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.DatagramChannel;
@@ -32,8 +32,8 @@ final class DatagramReceiver {
             boolean came =
                     channel.isConnected() ? channel.read(body.clear()) > 0 : channel.receive(body.clear()) != null;
             return came ? sealer.open(body.flip()) : EMPTY;
-        } catch (PortUnreachableException e) {
-            return DROPPED; // Anyone could say so. The lifeline tells whether the peer has gone.
+        } catch (SocketException e) {
+            return DROPPED; // An ICMP message, which anyone could send. The lifeline tells whether the peer has gone.
         }
     }
 

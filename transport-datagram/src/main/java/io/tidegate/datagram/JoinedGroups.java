@@ -12,8 +12,8 @@ import java.util.Map;
 
 /** The groups that a link's peer has asked this end to listen to. The loop owns it. */
 final class JoinedGroups {
-    /** Each has a socket and a cache. The peer finds that further ones are not heard, and sends their events by unicast. */
-    private static final int LIMIT = 64;
+    /** Each has a socket and a cache. */
+    static final int LIMIT = 64;
 
     private static final int MOST_READS = 4096;
 
@@ -36,18 +36,18 @@ final class JoinedGroups {
             if (bySerial.size() == LIMIT) {
                 throw new IOException("a connection listens to " + LIMIT + " groups at most");
             }
+            var cache = new GroupCache(OwnFrames.memberOf(join.serial()));
             DatagramChannel channel = listen(join.group());
             var sealer = new Sealer(join.key());
             var receiver = new DatagramReceiver(
                     channel, sealer, link.route.receiver().body.capacity());
-            var cache = new GroupCache(OwnFrames.memberOf(join.serial()));
             bySerial.put(
                     join.serial(),
                     new Joined(join.group(), receiver, cache, link.host.watch(channel, this::drainOrFail)));
             synchronized (link) {
                 link.session.add(cache);
             }
-        } catch (IOException | IllegalArgumentException e) {
+        } catch (IOException | IllegalArgumentException | OutOfMemoryError e) {
             obstacle = "this end cannot join " + MulticastGroups.nameOf(join.group()) + ": " + e.getMessage();
         }
     }

@@ -42,6 +42,9 @@ final class MulticastGroups {
     SharedRuns join(Object publication, InetSocketAddress address, DatagramLink link, long serial, boolean lossless) {
         var origin = new Origin(publication, link.route.own());
         try {
+            if (link.memberships() == JoinedGroups.LIMIT) {
+                throw new IOException("a connection has " + JoinedGroups.LIMIT + " groups at most");
+            }
             Sending sending = groups.containsKey(origin) ? groups.get(origin) : open(origin.own, address);
             groups.put(origin, sending);
             var member = new Member(origin, sending, address, link, serial, lossless);

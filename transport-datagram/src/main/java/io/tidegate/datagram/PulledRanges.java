@@ -74,6 +74,11 @@ final class PulledRanges {
         }
 
         @Override
+        public boolean mayLandLate() {
+            return false;
+        }
+
+        @Override
         public int depth() {
             return DEPTH;
         }

@@ -66,6 +66,11 @@ final class GrantedChunks {
         }
 
         @Override
+        public boolean mayLandLate() {
+            return false;
+        }
+
+        @Override
         public int depth() {
             return DEPTH;
         }

@@ -99,6 +99,7 @@ public final class ConnectionTransfers implements Transfers {
             case FrameType.LOCATOR ->
                 stripes.located(
                         incoming.get(number),
+                        number == lastIncomingId + 1,
                         frame.number(1),
                         frame.bytesAfter(2).slice().order(ByteOrder.LITTLE_ENDIAN));
             case FrameType.HOLD -> shared.pulls().hold(this, number);
@@ -192,6 +193,7 @@ public final class ConnectionTransfers implements Transfers {
         var pull = new IncomingPull(
                 this, request.id(), request.length(), source, charge, !frame.has(FrameType.PROVISIONAL));
         incoming.put(pull.id, pull);
+        stripes.offered(pull);
         if (frame.has(FrameType.SELECTED)) {
             asked.offered(SelectFrame.answered(request.head()), pull);
         } else {

@@ -33,8 +33,10 @@ final class IncomingPull implements IncomingBody {
     /** Where else its bytes can be had. Any thread may read it. */
     final Map<Stripes.Rail, PullSource> onRails = new ConcurrentHashMap<>();
 
-    /** Set once a rail has failed with a read in flight, which may yet land. So neither end reuses the memory, and it lands the same bytes. */
+    /** Set once a rail has failed with a read that may yet land. The body is then pulled again, into other memory and without rails. */
     volatile boolean mayStillBeRead;
+
+    private boolean pulledAgain;
 
     private final BulkTransfers shared;
     private final long length;
@@ -182,7 +184,14 @@ final class IncomingPull implements IncomingBody {
         if (why != null && outcome == Outcome.PENDING) {
             stop(why);
         }
-        end();
+        if (mayStillBeRead && !pulledAgain && failure == null && outcome == Outcome.PENDING) {
+            pulledAgain = true;
+            started = null;
+            onRails.clear();
+            shared.memory().replace(Objects.requireNonNull(wanted), Objects.requireNonNull(blocks.getAndSet(null)));
+        } else {
+            end();
+        }
     }
 
     /** A read may yet land in the memory of an unfinished pull, so that is never reused. */
@@ -208,7 +217,7 @@ final class IncomingPull implements IncomingBody {
             return;
         }
         List<PooledBlock> memory = blocks.get();
-        if (mayStillBeRead && memory != null) {
+        if (mayStillBeRead && !pulledAgain && memory != null) {
             memory.forEach(PooledBlock::quarantine);
         }
         Outcome result = Outcome.ARRIVED;

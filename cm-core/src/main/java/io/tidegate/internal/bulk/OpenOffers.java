@@ -54,6 +54,7 @@ final class OpenOffers {
         }
         open.put(offer.id, offer);
         any = true;
+        rails.get().forEach(offer::exportOn);
         try {
             ExportedBody exported = link.export(offer.id, body);
             offer.exported = exported;
@@ -67,7 +68,6 @@ final class OpenOffers {
         } catch (IOException | RuntimeException e) {
             host.linkFailed(e);
         }
-        rails.get().forEach(offer::exportOn);
         return offer;
     }
 

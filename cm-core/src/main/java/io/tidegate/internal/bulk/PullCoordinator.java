@@ -372,7 +372,11 @@ public final class PullCoordinator {
             if (failure != null) {
                 rail.isDown = true;
                 rail.lose.accept(failure);
+            }
+            if (failure != null && source().mayLandLate()) {
                 pull.pull.mayStillBeRead = true;
+                pull.stopped = true;
+                scheduler.remove(pull.transfer);
             }
             pull.confirming = failure == null && pull.transfer.isLastInFlight();
             long arrived = failure != null ? 0 : pull.confirming ? chunk.length() - 1 : chunk.length();

@@ -137,6 +137,14 @@ public final class ReceiveMemory {
         });
     }
 
+    /** Starts a pull again in fresh blocks, in place of these, which are never reused. */
+    void replace(IncomingPull.Wanted wanted, List<PooledBlock> spoiled) {
+        pool.overdraw(wanted.pull().length());
+        spoiled.forEach(PooledBlock::quarantine);
+        spoiled.forEach(PooledBlock::close);
+        mapper.execute(() -> lease(wanted, new ArrayList<>(), false));
+    }
+
     /** As {@link BlockPool#borrow}. */
     List<PooledBlock> borrow(Body body, long[] lengths, Consumer<Boolean> onClosed) {
         return borrowed.borrow(body, lengths, onClosed);

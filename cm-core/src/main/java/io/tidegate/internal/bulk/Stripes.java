@@ -5,7 +5,8 @@ import io.tidegate.internal.wire.ProtocolException;
 import io.tidegate.spi.Link;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.HashSet;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -36,7 +37,10 @@ public final class Stripes {
     private final OpenOffers offers;
     private final Map<Long, Rail> rails = new ConcurrentHashMap<>();
     /** The rails that the peer has, and this end has yet to. */
-    private final Set<Long> onlyAtPeer = new HashSet<>();
+    private final Set<Long> onlyAtPeer = new LinkedHashSet<>();
+
+    /** The locators of the offer that comes next. They go first, so that its first chunks may take any rail. */
+    private final Map<Rail, ByteBuffer> early = new HashMap<>();
 
     private volatile int expected = 1;
 
@@ -113,17 +117,18 @@ public final class Stripes {
 
     public void remove(Rail rail) {
         rail.isDown = true;
+        early.remove(rail);
         rails.remove(rail.number, rail);
         offers.abandonOn(rail);
     }
 
-    /** Returns whether a rail keeps its chunks for far too long, though the connection's own link has brought all of its. */
+    /** Returns whether a rail keeps its chunks for far too long, though the connection's own link goes on. */
     public boolean hasStalled(Rail rail) {
         synchronized (connection.shared.pulls()) {
             double patience = rail.bytes > 0 ? 8 * CHUNK * rail.nanos / rail.bytes : 2.0 * SHORTEST_STALL_NANOS;
             return rail.bytesInFlight > 0
-                    && own.bytesInFlight == 0
-                    && now() - rail.movedAt > Math.max(SHORTEST_STALL_NANOS, patience);
+                    && (own.bytesInFlight == 0 ? now() : own.movedAt) - rail.movedAt
+                            > Math.max(SHORTEST_STALL_NANOS, patience);
         }
     }
 
@@ -138,9 +143,10 @@ public final class Stripes {
 
     void upAtPeer(long number) {
         Rail rail = rails.get(number);
-        if (rail == null && onlyAtPeer.size() < MOST_CHUNKS) {
+        if (rail == null) {
             onlyAtPeer.add(number);
-        } else if (rail != null && !rail.isAtPeer) {
+            onlyAtPeer.removeIf(oldest -> onlyAtPeer.size() > MOST_CHUNKS);
+        } else if (!rail.isAtPeer) {
             rail.isAtPeer = true;
             offers.exportOn(rail);
         }
@@ -154,10 +160,30 @@ public final class Stripes {
     }
 
     /** Takes a LOCATOR. Its pull or its rail may have ended meanwhile. */
-    void located(@Nullable IncomingPull pull, long number, ByteBuffer locator) {
+    void located(@Nullable IncomingPull pull, boolean isNext, long number, ByteBuffer locator) {
         Rail rail = rails.get(number);
+        if (rail != null && isNext) {
+            early.put(
+                    rail,
+                    ByteBuffer.allocate(locator.remaining())
+                            .order(locator.order())
+                            .put(locator)
+                            .flip());
+        } else if (rail != null && pull != null && !pull.mayStillBeRead) {
+            locate(pull, rail, locator);
+        }
+    }
+
+    void offered(IncomingPull pull) {
+        if (!early.isEmpty()) {
+            early.forEach((rail, locator) -> locate(pull, rail, locator));
+            early.clear();
+        }
+    }
+
+    private static void locate(IncomingPull pull, Rail rail, ByteBuffer locator) {
         try {
-            if (pull != null && rail != null) {
+            if (!rail.isDown) {
                 pull.onRails.put(rail, rail.link.source(pull.id, pull.length(), locator));
             }
         } catch (IOException e) {

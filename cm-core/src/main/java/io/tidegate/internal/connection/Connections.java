@@ -26,6 +26,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -175,13 +176,15 @@ public final class Connections {
     }
 
     /** Dials a rail, which is adopted as any connection is. The failure is told in the loop. */
-    CompletableFuture<Opened> dialRail(Contact contact, AttrList settings, Consumer<String> onFailed) {
+    CompletableFuture<Opened> dialRail(
+            Contact contact, AttrList settings, BooleanSupplier isUp, Consumer<String> onFailed) {
         CompletableFuture<Opened> dial = opener.dial(contact, settings, settings.get(HandshakeKeys.CONNECT_TIMEOUT));
         dial.whenComplete((opened, failure) -> loop.execute(() -> {
             if (failure == null) {
                 adopt(opened);
-            } else {
-                onFailed.accept(String.valueOf(failure.getMessage()));
+            }
+            if (!isUp.getAsBoolean()) {
+                onFailed.accept(failure == null ? "its link did not start" : String.valueOf(failure.getMessage()));
             }
         }));
         return dial;

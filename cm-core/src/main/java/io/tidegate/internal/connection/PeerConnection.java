@@ -337,7 +337,18 @@ public final class PeerConnection implements PeerLink, LinkHost, TransferHost, W
     @Override
     public Runnable watch(SelectableChannel channel, BooleanSupplier reader) {
         try {
-            SelectionKey watched = loop.sockets().watch(channel, reader::getAsBoolean, true);
+            SelectionKey watched = loop.sockets()
+                    .watch(
+                            channel,
+                            () -> {
+                                try {
+                                    return reader.getAsBoolean();
+                                } catch (RuntimeException e) {
+                                    lose(describe(e));
+                                    return false;
+                                }
+                            },
+                            true);
             return () -> loop.sockets().forget(watched);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -9,6 +9,8 @@ import io.tidegate.internal.handshake.Opened;
 import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.wire.Messages;
 import java.security.SecureRandom;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -17,6 +19,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +43,9 @@ final class Rails {
     private final Map<PeerConnection, Stripes.Rail> up = new HashMap<>();
     /** The address of each rail that this end dials, by the rail's number. */
     private final Map<Long, String> addresses = new HashMap<>();
+
+    /** The listener's further addresses, which take turns with those that fail. */
+    private final Deque<String> spare = new ArrayDeque<>();
 
     private final Set<String> failing = new HashSet<>();
     private final Map<String, CompletableFuture<Opened>> dials = new HashMap<>();
@@ -77,9 +83,11 @@ final class Rails {
             return;
         }
         token = peers.token();
-        List<String> others = peers.addresses().stream()
+        peers.addresses().stream()
                 .filter(address -> !address.equals(opened.wire().peerAddress()))
-                .limit(count - 1L)
+                .forEach(spare::add);
+        List<String> others = Stream.generate(spare::remove)
+                .limit(Math.min(spare.size(), count - 1L))
                 .toList();
         stripes.expect(others.size() + 1);
         others.forEach(this::dial);
@@ -131,11 +139,12 @@ final class Rails {
             return;
         }
         addresses.values().remove(address);
-        addresses.put(++lastNumber, address);
+        long number = ++lastNumber;
+        addresses.put(number, address);
         String[] candidate = opened.transport().split("/", 2);
         AttrList settings = opened.settings()
                 .with(HandshakeKeys.TRANSPORT, List.of(candidate[0]))
-                .with(HandshakeKeys.RAIL, AttrList.empty().with(TOKEN, token).with(NUMBER, lastNumber));
+                .with(HandshakeKeys.RAIL, AttrList.empty().with(TOKEN, token).with(NUMBER, number));
         Contact contact = Contact.of(AttrList.empty()
                 .with("address", address)
                 .with("run", opened.peer().id()));
@@ -144,6 +153,7 @@ final class Rails {
                 owner.dialRail(
                         contact,
                         candidate.length == 1 ? settings : settings.with(candidate[0] + ".provider", candidate[1]),
+                        () -> up.values().stream().anyMatch(rail -> rail.number == number),
                         why -> failed(address, "the rail to " + address + " cannot be opened: " + why)));
     }
 
@@ -172,7 +182,9 @@ final class Rails {
                 connection.fellBack(how);
             }
             if (address != null) {
-                loop.timer(() -> dial(address)).set(2 * LOOK_NANOS);
+                spare.add(address);
+                String next = spare.remove();
+                loop.timer(() -> dial(next)).set(2 * LOOK_NANOS);
             }
         }
     }

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** The bound sockets, the contact that reaches them, and the file that holds the contact if one was asked for. */
 record BoundSocket(List<Acceptor> acceptors, Contact contact, Optional<OwnedFile> file) {
@@ -30,7 +31,7 @@ record BoundSocket(List<Acceptor> acceptors, Contact contact, Optional<OwnedFile
             List<String> bound = acceptors.stream()
                     .flatMap(acceptor -> acceptor.addresses().stream())
                     .toList();
-            Contact contact = contactOf(context, bound, settings);
+            Contact contact = contactOf(context, bound, acceptors, settings);
             return new BoundSocket(
                     acceptors,
                     contact,
@@ -59,11 +60,18 @@ record BoundSocket(List<Acceptor> acceptors, Contact contact, Optional<OwnedFile
         file.ifPresent(OwnedFile::close);
     }
 
-    private static Contact contactOf(OpenerContext context, List<String> bound, AttrList settings) {
+    private static Contact contactOf(
+            OpenerContext context, List<String> bound, List<Acceptor> acceptors, AttrList settings) {
         AttrList fields =
                 AttrList.empty().with(ContactFile.RUN, context.identity().run());
-        List<String> advertised = settings.find(HandshakeKeys.ADVERTISE).orElse(List.of()).stream()
-                .map(address -> withPort(address, bound.get(0)))
+        List<String> given = settings.find(HandshakeKeys.ADVERTISE).orElse(List.of());
+        List<String> advertised = IntStream.range(0, given.size())
+                .mapToObj(i -> withPort(
+                        given.get(i),
+                        acceptors
+                                .get(Math.min(i, acceptors.size() - 1))
+                                .addresses()
+                                .get(0)))
                 .toList();
         boolean tunnelled = false;
         for (String address : advertised) {

@@ -32,7 +32,7 @@ public final class Group {
     private long total;
     private @Nullable ByteBuffer open;
     private int totalAt;
-    private long sentAt = -BEACON_NANOS;
+    private long beaconAt = -BEACON_NANOS;
     private boolean waits;
 
     /** @param onRoom asks for {@link #tick} and each member's {@link Session#transmit}, and calls neither */
@@ -74,14 +74,14 @@ public final class Group {
         }
         if (pause == Long.MAX_VALUE) {
             return pause;
-        } else if (now - sentAt >= pause) {
+        } else if (now - beaconAt >= pause) {
             flush();
             sink.begin().putLong(end).putLong(total);
             sink.send();
-            sentAt = now;
+            beaconAt = now;
             wakeWaiters();
         }
-        return sentAt + pause;
+        return beaconAt + pause;
     }
 
     synchronized int multicast(GroupMember member, ByteRing stream, long offset, long position, int length, long now) {
@@ -112,7 +112,6 @@ public final class Group {
             other.reachedAt = end - other.reached < CACHE_BYTES / 8 ? now : other.reachedAt;
         }
         append(stream, offset, position, length);
-        sentAt = now;
         return length;
     }
 

@@ -29,6 +29,7 @@ public final class GroupCache {
         int length = body.remaining();
         end = Math.max(end, position + length);
         if (position >= end - Group.CACHE_BYTES) {
+
             ring.put(position, body, body.position(), length);
             present.add(position, position + length);
             present.remove(0, end - Group.CACHE_BYTES);

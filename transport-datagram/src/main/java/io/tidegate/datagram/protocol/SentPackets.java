@@ -17,8 +17,6 @@ final class SentPackets {
     final RoundTrip trip = new RoundTrip();
     final CongestionWindow window;
     long bytesInFlight;
-    /** A count that grows whenever the peer acknowledges something new. */
-    long progress;
 
     private final OutgoingStream stream;
     private final ArrayDeque<Sent> inFlight = new ArrayDeque<>();
@@ -41,10 +39,6 @@ final class SentPackets {
         window.sent(length, bytesInFlight, now);
     }
 
-    boolean isEmpty() {
-        return inFlight.isEmpty();
-    }
-
     void acknowledged(Parts.Acknowledgement ack, long now) {
         if (!givenUp.isEmpty() && givenUp.removeIf(ack::has)) {
             reordering = Math.min(2 * trip.smoothed, Math.max(2 * reordering, trip.smoothed / 4));
@@ -61,7 +55,6 @@ final class SentPackets {
                 }
                 window.acknowledged(sent.length, sent.at, now);
                 timeouts = 0;
-                progress++;
             }
         }
         largestAcknowledged = Math.max(largestAcknowledged, ack.largest());

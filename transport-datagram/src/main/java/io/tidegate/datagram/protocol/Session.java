@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * One end of a reliable stream in each direction. Its owner guards it, and gives it the time in nanoseconds, from 0. After anything that
@@ -70,12 +71,12 @@ public final class Session {
 
     /** {@return whether the peer has yet to acknowledge something that was sent} */
     public boolean awaitsAnswer() {
-        return !sent.isEmpty();
+        return outgoing.acknowledged < outgoing.next;
     }
 
-    /** {@return a count that grows whenever the peer acknowledges something new} */
+    /** {@return how much of the stream the peer has whole} */
     public long progress() {
-        return sent.progress;
+        return outgoing.acknowledged;
     }
 
     /** Moves the bytes that have come in order into a buffer, as far as they fit, and returns the count. Call it after each packet. */
@@ -115,6 +116,10 @@ public final class Session {
     }
 
     // Groups.
+
+    public Set<Integer> members() {
+        return members.keySet();
+    }
 
     public void add(GroupMember member) {
         members.put(member.id, member);

@@ -102,6 +102,17 @@ class GroupTest {
     }
 
     @Test
+    void aSlowSteadyStreamIsNotTakenForSilence() {
+        join(1);
+        for (int i = 0; i < 1000; i++) {
+            subscribers.get(0).end.goal += 64;
+            network.runFor(3 * MS);
+        }
+
+        assertThat(subscribers.get(0).fallbacks).isZero();
+    }
+
+    @Test
     void aStuckLossySubscriberHoldsNobodyBack() {
         join(1);
         Subscriber stuck = new Subscriber(false);

@@ -99,6 +99,7 @@ final class Network {
         long jitter;
         double loss;
         double repeats;
+        int largest = BODY;
         /** With a rate, it drops what would wait for longer than {@link #queue}. */
         double bytesPerNano = Double.POSITIVE_INFINITY;
 
@@ -111,7 +112,7 @@ final class Network {
         void carry(long number, byte[] body, Taker taker) {
             bytes += body.length;
             packets++;
-            if (freeAt - now > queue || random.nextDouble() < loss) {
+            if (freeAt - now > queue || body.length > largest || random.nextDouble() < loss) {
                 dropped++;
                 return;
             }

@@ -85,6 +85,20 @@ class SessionTest {
     }
 
     @Test
+    void aPathThatCarriesOnlySmallPacketsShowsNoProgress() {
+        Network.End end = deliver(100_000);
+        out.largest = 1000;
+        end.goal += 100_000;
+        network.runFor(100 * MS);
+        long progress = end.session.progress();
+
+        network.runFor(100 * MS);
+
+        assertThat(end.session.awaitsAnswer()).isTrue();
+        assertThat(end.session.progress()).isEqualTo(progress);
+    }
+
+    @Test
     void anIdleSessionSendsNothingAndSetsNoTimer() {
         Network.End end = deliver(100_000);
         network.runFor(10 * MS);
