@@ -16,6 +16,11 @@ public final class Chunk<T> {
     /** Guarded by whatever guards the scheduler. */
     boolean finished;
 
+    /** When it was admitted, on the scheduler's monotonic clock, and all the bytes that were then in flight. Guarded likewise. */
+    long admittedAt;
+
+    long inFlightWithIt;
+
     private final Transfer<T> transfer;
     private final long offset;
     private final long length;

@@ -8,6 +8,8 @@ final class PeerQueue<T> {
     final LaneQueue<T> lane;
     final RateMeter meter = new RateMeter(WindowFit.SMALLEST_CHUNK);
 
+    final YieldLimit.BaseDelay base = new YieldLimit.BaseDelay();
+
     /** The transfers with bytes not yet admitted, oldest first. */
     final TreeSet<Transfer<T>> waiting = new TreeSet<>(Comparator.comparingLong(transfer -> transfer.serial));
 

@@ -31,6 +31,7 @@ public final class PullScheduler<T> {
 
     private final Ranking ranking = new Ranking();
     private final Pacer pacer = new Pacer();
+    private final YieldLimit yielding = new YieldLimit();
 
     /** The peers that have ever held, and whether they do now. */
     private final Map<Object, Boolean> holders = new HashMap<>();
@@ -96,6 +97,24 @@ public final class PullScheduler<T> {
         return count;
     }
 
+    /** Returns how long before a peer's hold its chunks should stop, for it to have heard that the last has ended. */
+    public long leadOf(Object peer) {
+        long roundTrip = 0;
+        for (LaneQueue<T> lane : lanes.values()) {
+            PeerQueue<T> known = lane.find(peer);
+            roundTrip = known == null ? roundTrip : known.meter.roundTrip();
+        }
+        return WindowFit.holdNanos(roundTrip) + roundTrip;
+    }
+
+    /** What {@code pull.yield} allows in flight, and the queueing delay that it sees. */
+    public record Yield(long bytes, long queueNanos) {}
+
+    /** Returns null without {@code pull.yield}. */
+    public @Nullable Yield yielding() {
+        return schedule.yields ? new Yield(yielding.bytes(), yielding.queueNanos()) : null;
+    }
+
     /** Returns whether any transfer wants a chunk, and lacks only the schedule's leave. */
     public boolean hasWork() {
         return lanes.values().stream().anyMatch(LaneQueue::hasWork);
@@ -138,7 +157,7 @@ public final class PullScheduler<T> {
         while (true) {
             long length = nextLength(asking);
             PeerQueue<T> peer = asking.first();
-            if (length == 0 || peer == null || nanosUntilTurn(asking, peer) > 0) {
+            if (length == 0 || peer == null || nanosUntilTurn(asking, peer, length) > 0) {
                 return null;
             }
             long wait = gate == null ? 0 : gate.applyAsLong(peer.oldest().handle());
@@ -164,7 +183,7 @@ public final class PullScheduler<T> {
         long length = nextLength(asking);
         PeerQueue<T> peer = asking.first();
         if (length > 0 && peer != null) {
-            return nanosUntilTurn(asking, peer);
+            return nanosUntilTurn(asking, peer, length);
         }
         Windows windows = schedule.windows();
         if (windows == null) {
@@ -212,6 +231,9 @@ public final class PullScheduler<T> {
             long arrival = monotonicClock.getAsLong() - origin;
             peer.meter.finish(chunk.peerMark, chunk.load(), arrival);
             link.meter.finish(chunk.linkMark, chunk.load(), arrival);
+            if (schedule.yields) {
+                yielding.arrived(chunk, arrival);
+            }
         }
         link.remove(chunk);
         transfer.chunkFinished();
@@ -219,6 +241,8 @@ public final class PullScheduler<T> {
         peer.lane.chunksInFlight--;
         peer.chunksInFlight--;
         peer.bytesInFlight -= chunk.load();
+        peer.meter.flowsOn(peer.bytesInFlight);
+        link.meter.flowsOn(link.bytesInFlight());
         peer.lane.update(peer);
     }
 
@@ -249,14 +273,19 @@ public final class PullScheduler<T> {
     }
 
     /** Returns how long a peer that could start a chunk must wait for what all lanes share: the rate, and the reads. */
-    private long nanosUntilTurn(LaneQueue<T> lane, PeerQueue<T> peer) {
+    private long nanosUntilTurn(LaneQueue<T> lane, PeerQueue<T> peer, long length) {
         if (!schedule.isShared()) {
             return 0;
         }
         if (chunksInFlight >= schedule.concurrency) {
             return lane.chunksInFlight == chunksInFlight && lanes.size() == 1 ? LONGEST_SLEEP_NANOS : RIVAL_POLL_NANOS;
         }
-        long wait = pacer.nanosUntilNext(now);
+        if (schedule.yields && !yielding.hasRoom(link.bytesInFlight(), length, now)) {
+            return Math.min(
+                    link.nanosUntilWriteOff(now),
+                    link.bytesInFlight() > lane.bytesOnLink ? RIVAL_POLL_NANOS : LONGEST_SLEEP_NANOS);
+        }
+        long wait = Math.max(pacer.nanosUntilNext(now), yielding.nanosUntilNext(now));
         for (LaneQueue<T> rival : lanes.values()) {
             PeerQueue<T> first = rival.first();
             if (wait == 0 && first != null && Ranking.FIRST.compare(first, peer) < 0) {
@@ -272,7 +301,7 @@ public final class PullScheduler<T> {
         Windows windows = schedule.windows();
         if (windows == null) {
             lane.enter(null);
-            PeerQueue<T> peer = lane.first();
+            PeerQueue<T> peer = firstWithRoom(lane);
             return peer == null ? 0 : wanted(peer);
         }
         Span window = windows.atOrAfter(wall);
@@ -284,7 +313,7 @@ public final class PullScheduler<T> {
     }
 
     private long fittedLength(LaneQueue<T> lane, long nanosLeft) {
-        for (PeerQueue<T> peer = lane.first(); peer != null; peer = lane.first()) {
+        for (PeerQueue<T> peer = firstWithRoom(lane); peer != null; peer = firstWithRoom(lane)) {
             long owed = lane.admittedInWindow() ? 0 : WindowFit.smallest(wanted(peer));
             long length = Math.max(owed, WindowFit.forPeer(peer, wanted(peer), nanosLeft));
             if (length > 0) {
@@ -298,8 +327,20 @@ public final class PullScheduler<T> {
         return spare == null ? 0 : WindowFit.smallest(wanted(spare));
     }
 
+    /** The link's count leaves out overdue chunks. But a peer that yields gets no more than the limit, however late those are. */
+    private @Nullable PeerQueue<T> firstWithRoom(LaneQueue<T> lane) {
+        PeerQueue<T> peer = lane.first();
+        for (;
+                peer != null && schedule.yields && !yielding.hasRoom(peer.bytesInFlight, wanted(peer), now);
+                peer = lane.first()) {
+            lane.rest(peer);
+        }
+        return peer;
+    }
+
     private long wanted(PeerQueue<T> peer) {
         long wanted = Math.min(peer.oldest().wanted(), schedule.largestChunk());
+        wanted = schedule.yields ? Math.min(wanted, yielding.largestChunk(peer, now)) : wanted;
         return peer.holds ? Math.min(wanted, WindowFit.forHolder(peer)) : wanted;
     }
 
@@ -329,6 +370,11 @@ public final class PullScheduler<T> {
         peer.probing = false;
         peer.bytesInFlight += chunk.load();
         link.add(chunk, now);
+        chunk.admittedAt = now;
+        chunk.inFlightWithIt = link.bytesInFlight();
+        if (schedule.yields) {
+            yielding.admitted(chunk, now);
+        }
         peer.lane.charge(peer, chunk.load());
         return chunk;
     }

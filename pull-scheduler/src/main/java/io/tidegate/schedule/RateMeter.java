@@ -25,6 +25,7 @@ final class RateMeter {
     private long weightNanos;
     private long arrivedBytes;
     private long lastArrival;
+    private long onTheWire;
 
     /** @param firstTrust the bytes allowed in flight before anything is measured */
     RateMeter(long firstTrust) {
@@ -35,6 +36,7 @@ final class RateMeter {
     Mark start(long now, boolean idle) {
         if (idle) {
             lastArrival = now;
+            onTheWire = 0;
         }
         // Bytes in flight have been moving since the last arrival, so a sample that counts them must start there.
         return new Mark(arrivedBytes, lastArrival);
@@ -57,6 +59,20 @@ final class RateMeter {
         bytesPerNano = (bytesPerNano * weight + sampleBytes) / (weight + nanos);
         weightNanos = alone ? 0 : Math.min(MEMORY_NANOS, weight + nanos);
         trusted = Math.max(alone ? (double) firstTrust : trusted, GROWTH * sampleBytes);
+    }
+
+    /** Notes what is still in flight as a chunk ends. A round trip's worth of that is on its way, and in no queue. */
+    void flowsOn(long inFlight) {
+        onTheWire = Math.min(inFlight, bytesPerRoundTrip());
+    }
+
+    /** Returns how many of the bytes in flight a chunk that starts now would have to wait for. */
+    long queued(long inFlight) {
+        return Math.max(0, inFlight - onTheWire);
+    }
+
+    long bytesPerRoundTrip() {
+        return (long) (bytesPerNano * roundTrip);
     }
 
     long roundTrip() {

@@ -33,12 +33,16 @@ public final class Schedule {
     private static final Key<Order> ORDER =
             Key.choice("pull.order", Order.class).withDefault(Order.FAIR);
 
+    private static final Key<Boolean> YIELD = Key.bool("pull.yield").withDefault(false);
+
     /** The attributes that {@link #from} reads. */
-    public static final List<Key<?>> KEYS = List.of(PERIOD, WINDOWS, BASE, ZONE, CHUNK, RATE, CONCURRENCY, ORDER);
+    public static final List<Key<?>> KEYS =
+            List.of(PERIOD, WINDOWS, BASE, ZONE, CHUNK, RATE, CONCURRENCY, ORDER, YIELD);
 
     final long rate;
     final long concurrency;
     final Order order;
+    final boolean yields;
 
     private final String text;
     private final @Nullable Windows windows;
@@ -49,6 +53,7 @@ public final class Schedule {
         rate = attributes.get(RATE);
         concurrency = attributes.get(CONCURRENCY);
         order = attributes.get(ORDER);
+        yields = attributes.get(YIELD);
         largestChunk = Math.min(attributes.get(CHUNK), Pacer.largestChunk(rate));
         AttrList given = AttrList.empty();
         for (Key<?> key : KEYS) {
@@ -87,7 +92,7 @@ public final class Schedule {
 
     /** Tells whether all lanes draw on one allowance, and so must take turns. */
     boolean isShared() {
-        return limitsRate() || concurrency != Integer.MAX_VALUE;
+        return limitsRate() || yields || concurrency != Integer.MAX_VALUE;
     }
 
     /** Returns the window that holds this wall-clock time, or else the next; or null if pulls may start at any time. */

@@ -5,7 +5,7 @@ package io.tidegate.schedule;
  *
  * <p>All peers together may have in flight what the link carries in half the time left, and one peer what it delivers
  * in a quarter. So a link can halve its speed without an overrun, and a peer that stalls leaves room for the others.
- * Chunks shrink as the end nears, down to the smallest, and those go one by one for as long as they fit.
+ * What a flowing link holds on its way comes on top, so that a long one stays full until a round trip before the end. Chunks shrink as the end nears, down to the smallest, and those go one by one for as long as they fit.
  */
 final class WindowFit {
     static final long SMALLEST_CHUNK = 4096;
@@ -25,8 +25,14 @@ final class WindowFit {
     static long forPeer(PeerQueue<?> peer, long wanted, long nanosLeft) {
         long budget = peerBudget(peer, nanosLeft);
         // Two chunks in flight hide the round trip between them.
-        long share = budget / Math.min(peer.oldest().depth, 2);
-        long length = cut(wanted, share, budget - peer.bytesInFlight);
+        int depth = peer.oldest().depth;
+        long share = budget / Math.min(depth, 2);
+        long room = Math.max(budget, twoShortChunks(peer, nanosLeft)) - peer.meter.queued(peer.bytesInFlight);
+        if (depth > 2 && nanosLeft < 32 * peer.meter.roundTrip()) {
+            // On a long link, short chunks keep the estimate fresh, but the peer's depth of them must fill it.
+            share = 2 * peer.meter.bytesPerRoundTrip() / depth;
+        }
+        long length = cut(wanted, share, room);
         return length == 0 && peer.bytesInFlight == 0 ? lastChunk(peer, wanted, nanosLeft) : length;
     }
 
@@ -39,7 +45,10 @@ final class WindowFit {
         // The link is at least as fast as any one peer, even if slower peers gave its latest samples.
         long ahead = Math.min(nanosLeft, HORIZON_NANOS);
         long budget = Math.max(link.meter.bytesIn(ahead, 2), peer.meter.isKnown() ? peer.meter.bytesIn(ahead, 2) : 0);
-        long room = Math.min(budget - link.bytesInFlight(), budget / (rivals + 1) - peer.lane.bytesOnLink);
+        budget = Math.max(budget, twoShortChunks(peer, nanosLeft));
+        long room = Math.min(
+                budget - link.meter.queued(link.bytesInFlight()),
+                budget / (rivals + 1) - link.meter.queued(peer.lane.bytesOnLink));
         long length = cut(wanted, budget / Math.min(peer.lane.queued(), MOST_SHARES), room);
         return length == 0 && link.bytesInFlight() == 0 ? smallest(wanted) : length;
     }
@@ -59,11 +68,22 @@ final class WindowFit {
             return SMALLEST_CHUNK;
         }
         long roundTrip = peer.meter.roundTrip();
-        return Math.max(SMALLEST_CHUNK, peer.meter.bytesIn(Math.max(HOLD_NANOS, 2 * roundTrip) + roundTrip, 2));
+        return Math.max(SMALLEST_CHUNK, peer.meter.bytesIn(holdNanos(roundTrip) + roundTrip, 2));
+    }
+
+    static long holdNanos(long roundTrip) {
+        return Math.max(HOLD_NANOS, 2 * roundTrip);
     }
 
     static long smallest(long wanted) {
         return Math.min(wanted, SMALLEST_CHUNK);
+    }
+
+    /** Returns the least queue with which a long link has no gaps, as far as it arrives in time. */
+    private static long twoShortChunks(PeerQueue<?> peer, long nanosLeft) {
+        return Math.min(
+                2 * peer.meter.bytesPerRoundTrip() / Math.max(2, peer.oldest().depth / 2),
+                peer.meter.bytesIn(nanosLeft, 1));
     }
 
     private static long peerBudget(PeerQueue<?> peer, long nanosLeft) {

@@ -98,6 +98,25 @@ class FittingPropertyTest {
         assertThat(simulation.bytesInside / 600e6).isGreaterThan(0.4);
     }
 
+    /** Nothing can come in a window's first round trip. */
+    @Property(seed = "7")
+    void aLongLinkIsFullFromItsFirstRoundTripOn(
+            @ForAll @IntRange(min = 2, max = 20) int millis,
+            @ForAll @IntRange(min = 30, max = 1000) int rate,
+            @ForAll @IntRange(min = 4, max = 16) int depth,
+            @ForAll @IntRange(min = 1, max = 4) int peers) {
+        var simulation = new Simulation(200 * MS, rate / 1e3, millis * MS);
+        for (int i = 0; i < peers; i++) {
+            simulation.add(0, ALL, depth);
+        }
+        simulation.runUntil(5 * SECOND);
+        simulation.resetCounts();
+        simulation.runUntil(8 * SECOND);
+
+        assertThat(simulation.shareInside()).isGreaterThan(0.98);
+        assertThat(simulation.bytesInside / (3e3 * (200 - millis) * rate)).isGreaterThan(0.95);
+    }
+
     @Example
     void aThousandPeersShareTheWindowsFairly() {
         var simulation = gigabytePerSecond(1000);

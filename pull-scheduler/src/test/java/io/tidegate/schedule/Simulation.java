@@ -26,9 +26,12 @@ final class Simulation {
     double bytesInside;
     double bytesOutside;
 
+    /** The longest that a chunk has taken, beyond the latency. */
+    long longestQueue;
+
     private final long window;
     private final long latency;
-    private final PullScheduler<Sender> scheduler;
+    final PullScheduler<Sender> scheduler;
     private final Set<Sender> busy = new LinkedHashSet<>();
     private final long[] wakeAt = new long[2];
     private long now;
@@ -46,10 +49,14 @@ final class Simulation {
     }
 
     Simulation(long window, double linkBytesPerNano, long latency) {
+        this(window, linkBytesPerNano, latency, "pull.order=fair");
+    }
+
+    Simulation(long window, double linkBytesPerNano, long latency, String more) {
         this.window = window;
         this.linkBytesPerNano = linkBytesPerNano;
         this.latency = latency;
-        var schedule = Schedule.from(AttrList.parse("pull.period=1s, pull.windows=0.." + window + "ns"));
+        var schedule = Schedule.from(AttrList.parse("pull.period=1s, pull.windows=0.." + window + "ns, " + more));
         this.scheduler = new PullScheduler<>(schedule, () -> now, () -> now);
     }
 
@@ -63,9 +70,15 @@ final class Simulation {
         return sender;
     }
 
+    void hold(Sender sender, boolean held) {
+        scheduler.hold(sender, held);
+        Arrays.fill(wakeAt, now);
+    }
+
     void resetCounts() {
         bytesInside = 0;
         bytesOutside = 0;
+        longestQueue = 0;
         senders.forEach(sender -> sender.received = 0);
     }
 
@@ -143,6 +156,7 @@ final class Simulation {
         Chunk<Sender> chunk = sender.reads.remove();
         sender.progress = 0;
         sender.received += chunk.length();
+        longestQueue = Math.max(longestQueue, now - chunk.startedAt() - latency);
         if (sender.reads.isEmpty()) {
             busy.remove(sender);
         }

@@ -11,7 +11,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** What Linux says of the processors. */
-final class Machine {
+public final class Machine {
     private Machine() {}
 
     static String describe() throws IOException {
@@ -23,13 +23,13 @@ final class Machine {
     }
 
     /** The CPU time that has passed, and how much of it the host took from this guest. */
-    record Ticks(long all, long stolen) {
-        double stealSince(Ticks before) {
+    public record Ticks(long all, long stolen) {
+        public double stealSince(Ticks before) {
             return 100.0 * (stolen - before.stolen) / Math.max(1, all - before.all);
         }
     }
 
-    static Ticks ticks() throws IOException {
+    public static Ticks ticks() throws IOException {
         // The columns after steal repeat time that is counted before it.
         long[] columns = Stream.of(
                         Files.readAllLines(Path.of("/proc/stat")).get(0).split(" +", -1))

@@ -12,7 +12,7 @@ final class Chart {
     private static final int ROW = 44;
     private static final int TRACE_HEIGHT = 56;
     private static final int TRACE_WIDTH = 720;
-    private static final long TRACE_SPAN = 3 * Cycle.PERIOD;
+    private static final long TRACE_SPAN = 800 * Cycle.MILLI;
     private static final long BIN = 2 * Cycle.MILLI;
     private static final String INK = "#1f2328";
     private static final String PALE = "#9ec5e8";
@@ -50,13 +50,13 @@ final class Chart {
     }
 
     void add(List<Crossings> all) {
-        heading(LEFT, "Bytes on the link in the last three periods, by the interface's counter (windows shaded)");
+        heading(LEFT, "Bytes on the link in the last 800 ms, by the interface's counter (windows shaded)");
         top += 14;
         for (Crossings crossings : all) {
             trace(crossings);
             top += TRACE_HEIGHT + 10;
         }
-        for (long time = 0; time <= TRACE_SPAN; time += Cycle.PERIOD / 2) {
+        for (long time = 0; time <= TRACE_SPAN; time += TRACE_SPAN / 8) {
             text(LEFT + widthOf(time), top + 6, "middle", time / Cycle.MILLI + " ms");
         }
         top += 36;
@@ -74,15 +74,16 @@ final class Chart {
     }
 
     /** Bins the last periods. Bytes are spread evenly between two readings, so that a late one makes no spike. */
-    private static double[] bin(List<Crossings.Reading> readings) {
-        long origin = Cycle.nextPeriod(readings.get(readings.size() - 1).before()) - TRACE_SPAN;
+    private static double[] bin(List<Crossings.Reading> readings, Timetable timetable) {
+        long origin =
+                timetable.nextPeriod(readings.get(readings.size() - 1).before()) - timetable.period() - TRACE_SPAN;
         double[] bins = new double[(int) (TRACE_SPAN / BIN)];
         for (int i = 1; i < readings.size(); i++) {
             long from = readings.get(i - 1).before() - origin;
             long to = readings.get(i).before() - origin;
             double bytes =
                     (double) (readings.get(i).bytes() - readings.get(i - 1).bytes());
-            for (long start = Math.max(0, from / BIN * BIN); start < to; start += BIN) {
+            for (long start = Math.max(0, from / BIN * BIN); start < Math.min(to, TRACE_SPAN); start += BIN) {
                 bins[(int) (start / BIN)] += bytes * (Math.min(to, start + BIN) - Math.max(from, start)) / (to - from);
             }
         }
@@ -90,9 +91,10 @@ final class Chart {
     }
 
     private void trace(Crossings crossings) {
-        double[] bins = bin(crossings.readings());
-        for (long opens = Cycle.FOREGROUND; opens < TRACE_SPAN; opens += Cycle.PERIOD) {
-            rect(LEFT + widthOf(opens), top, widthOf(Cycle.PERIOD - Cycle.FOREGROUND), TRACE_HEIGHT, WINDOW);
+        Timetable timetable = crossings.timetable();
+        double[] bins = bin(crossings.readings(), timetable);
+        for (long opens = timetable.opens(); opens < TRACE_SPAN; opens += timetable.period()) {
+            rect(LEFT + widthOf(opens), top, widthOf(timetable.window()), TRACE_HEIGHT, WINDOW);
         }
         double fullest = Math.max(1, Arrays.stream(bins).max().orElseThrow());
         int base = top + TRACE_HEIGHT;
@@ -102,7 +104,7 @@ final class Chart {
         }
         body.append("V").append(base).append("z\"/>\n");
         rect(LEFT, base, TRACE_WIDTH, 1, INK);
-        text(LEFT - 10, top + 26, "end", crossings.transport().label);
+        text(LEFT - 10, top + 26, "end", crossings.label());
         text(LEFT - 10, top + 42, "end", format("%.1f%% inside", 100 * crossings.shareInside()));
     }
 

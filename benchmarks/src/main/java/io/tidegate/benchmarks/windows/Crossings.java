@@ -8,24 +8,30 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
 /** When the staged bytes crossed the link, by the kernel's counter of what the producer's interface has sent. */
-record Crossings(Transport transport, List<Reading> readings) {
+record Crossings(String label, Timetable timetable, List<Reading> readings, double bytesPerOpenSecond) {
     private static final Path COUNTERS = Path.of("/proc/self/net/dev");
     private static final int SENT_BYTES_COLUMN = 8;
     private static final long PAUSE_NANOS = 200_000;
-    private static final int WARM_UP_PERIODS = 4;
+    private static final int WARM_UP_PERIODS = 6;
 
     /** The counter had this value at some time from {@code before} to {@code after}. */
     record Reading(long before, long after, long bytes) {}
 
     /** Stages in windows with no foreground, and reads the counter over whole periods. */
-    static Crossings measure(OtherHost other, Transport transport, String device, int periods) throws IOException {
-        try (var staging = new Staging(other, transport, Mode.WINDOWS)) {
+    static Crossings measure(OtherHost other, Transport transport, Timetable timetable, String device, int periods)
+            throws IOException {
+        try (var staging = new Producers(other, transport, ", " + timetable.settings(), 1, 12)) {
             staging.start();
-            long start = Cycle.nextPeriod(Cycle.now()) + WARM_UP_PERIODS * Cycle.PERIOD;
-            readUntil(start, device);
+            long start = timetable.nextPeriod(Cycle.now()) + WARM_UP_PERIODS * timetable.period();
+            readUntil(start + timetable.opens() / 2, device);
             long before = staging.stagedBytes();
-            var crossings = new Crossings(transport, readUntil(start + periods * Cycle.PERIOD, device));
+            List<Reading> readings = readUntil(start + timetable.opens() / 2 + periods * timetable.period(), device);
             long staged = staging.stagedBytes() - before;
+            var crossings = new Crossings(
+                    transport.label + (timetable.equals(Timetable.JOB) ? "" : ", far"),
+                    timetable,
+                    readings,
+                    staged * 1e9 / ((double) periods * timetable.window()));
             if (staged == 0 || crossings.bytes() < staged - 2L * Staging.BLOCK) {
                 throw new IllegalStateException(staged + " bytes were staged on " + transport.label + ", and "
                         + crossings.bytes() + " crossed " + device + ", so this does not measure staging");
@@ -44,7 +50,7 @@ record Crossings(Transport transport, List<Reading> readings) {
         for (int i = 1; i < readings.size(); i++) {
             Reading from = readings.get(i - 1);
             Reading to = readings.get(i);
-            if (Cycle.inOneWindow(from.before(), to.after())) {
+            if (timetable.inOneWindow(from.before(), to.after())) {
                 inside += to.bytes() - from.bytes();
             }
         }

@@ -7,7 +7,8 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import java.util.SplittableRandom;
+import java.util.function.LongUnaryOperator;
 
 /** Times the foreground exchange in every mode. The modes take short turns, so that drift hits them all alike. */
 final class Interference {
@@ -15,6 +16,7 @@ final class Interference {
     private static final long STEP = 2 * Cycle.MILLI;
 
     private static final int PERIODS_PER_TURN = 6;
+    private static final int WARM_UP_ROUNDS = 2;
 
     /** @param goodput the bytes a second of a plain TCP transfer on the idle link */
     record Result(Transport transport, double goodput, Map<Mode, Tally> tallies) {
@@ -31,57 +33,74 @@ final class Interference {
     private Interference() {}
 
     static Result measure(OtherHost other, Transport transport, int rounds) throws IOException {
-        try (var foreground = other.connectForeground();
-                var unscheduled = new Staging(other, transport, Mode.UNSCHEDULED);
-                var windows = new Staging(other, transport, Mode.WINDOWS);
-                var hold = new Staging(other, transport, Mode.HOLD)) {
-            var stagings = Map.of(Mode.UNSCHEDULED, unscheduled, Mode.WINDOWS, windows, Mode.HOLD, hold);
-            double before = foreground.goodput();
+        Map<Mode, Producers> stagings = new EnumMap<>(Mode.class);
+        try (var foreground = other.connectForeground()) {
             for (Mode mode : Mode.values()) {
-                turn(foreground, mode, stagings.get(mode), new Tally());
+                stagings.put(
+                        mode,
+                        new Producers(other, transport, mode.settings, mode.producers, mode.producers == 1 ? 4 : 2));
             }
+            double before = foreground.goodput();
             Map<Mode, Tally> tallies = new EnumMap<>(Mode.class);
             List<Mode> order = new ArrayList<>(List.of(Mode.values()));
-            for (int round = 0; round < rounds; round++) {
+            var random = new SplittableRandom(1);
+            for (int round = -WARM_UP_ROUNDS; round < rounds; round++) {
                 for (Mode mode : order) {
-                    turn(foreground, mode, stagings.get(mode), tallies.computeIfAbsent(mode, unused -> new Tally()));
+                    Tally tally = round < 0 ? new Tally() : tallies.computeIfAbsent(mode, unused -> new Tally());
+                    turn(foreground, mode, Objects.requireNonNull(stagings.get(mode)), tally, random);
                 }
                 Collections.rotate(order, 1);
             }
+            for (Mode mode : Mode.YIELDING) {
+                Objects.requireNonNull(tallies.get(mode)).idleRate =
+                        idleRate(Objects.requireNonNull(stagings.get(mode)));
+            }
             // The better of the two is the harder to match.
             return new Result(transport, Math.max(before, foreground.goodput()), tallies);
+        } finally {
+            stagings.values().forEach(Producers::close);
         }
     }
 
+    /** From the first offer until the link is free again, so that only whole blocks count. */
+    private static double idleRate(Producers staging) {
+        long start = Cycle.now();
+        long before = staging.stagedBytes();
+        staging.start();
+        Cycle.sleepUntil(start + 3000 * Cycle.MILLI);
+        staging.drain();
+        return (staging.stagedBytes() - before) * 1e9 / (double) (Cycle.now() - start);
+    }
+
     /** Staging starts one window early, so that even the first phase follows a window that was in full use. */
-    private static void turn(PlainSocket foreground, Mode mode, @Nullable Staging staging, Tally tally)
+    private static void turn(PlainSocket foreground, Mode mode, Producers staging, Tally tally, SplittableRandom random)
             throws IOException {
-        long lead = Cycle.PERIOD - Cycle.FOREGROUND;
-        long start = Cycle.nextPeriod(Cycle.now() + lead);
-        Cycle.sleepUntil(start - lead);
-        if (staging != null) {
-            staging.start();
-        }
-        Cycle.sleepUntil(start);
-        long before = staging == null ? 0 : staging.stagedBytes();
+        Timetable job = Timetable.JOB;
+        long first = job.nextPeriod(Cycle.now() + job.window());
+        Cycle.sleepUntil(first - job.window());
+        staging.start();
+        Cycle.sleepUntil(first);
+        long before = staging.stagedBytes();
+        long start = first;
+        long quiet = 0;
+        LongUnaryOperator vary = nanos -> mode == Mode.HOLD ? (long) (nanos * random.nextDouble(0.9, 1.1)) : nanos;
         for (int period = 0; period < PERIODS_PER_TURN; period++) {
-            long end = start + Cycle.FOREGROUND;
-            if (mode == Mode.HOLD && staging != null) {
+            long end = start + vary.applyAsLong(job.opens());
+            if (mode == Mode.HOLD) {
                 heldPhase(foreground, staging, end, tally);
             } else {
                 phase(foreground, end, tally);
             }
-            start += Cycle.PERIOD;
+            start = end + vary.applyAsLong(job.window());
+            quiet += start - end;
             Cycle.sleepUntil(start);
         }
-        tally.staged(staging == null ? 0 : staging.stagedBytes() - before, PERIODS_PER_TURN);
-        if (staging != null) {
-            staging.drain();
-        }
+        tally.staged(staging.stagedBytes() - before, start - first, quiet);
+        staging.drain();
     }
 
     @SuppressWarnings("try") // The hold works by being open.
-    private static void heldPhase(PlainSocket foreground, Staging staging, long end, Tally tally) throws IOException {
+    private static void heldPhase(PlainSocket foreground, Producers staging, long end, Tally tally) throws IOException {
         long asked = System.nanoTime();
         try (var hold = staging.hold()) {
             tally.holds.add(System.nanoTime() - asked);

@@ -2,12 +2,14 @@ package io.tidegate.benchmarks.windows;
 
 import static io.tidegate.benchmarks.windows.Text.format;
 
+import io.tidegate.benchmarks.speed.Machine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -20,7 +22,7 @@ import picocli.CommandLine.Option;
         description = "Measures what staging does to a foreground exchange on a shaped link. See docs/windows.md.",
         footer = {
             "%nLINK_TBF and LINK_CONGESTION replace the link's tbf parameters and TCP's congestion control.",
-            "Exit status: 0 if every target is met, 1 if one is missed, 2 if it cannot measure."
+            "Exit status: 0 if every target is met, 1 if one is missed, 2 if it cannot measure, 3 if the machine was too disturbed to judge."
         },
         showDefaultValues = true,
         sortOptions = false)
@@ -30,10 +32,11 @@ public final class MeasureWindows implements Callable<Integer> {
     private enum Part {
         ALL,
         LATENCY,
-        COUNTERS
+        COUNTERS,
+        FAR
     }
 
-    @Option(names = "--part", description = "all, latency or counters.")
+    @Option(names = "--part", description = "all, latency, counters or far.")
     private Part part = Part.ALL;
 
     @Option(
@@ -41,7 +44,7 @@ public final class MeasureWindows implements Callable<Integer> {
             description = "socket or fabric. By default latency uses socket, and counters use both.")
     private @Nullable Transport transport;
 
-    @Option(names = "--rounds", description = "How long to measure; a round of both parts takes about 8 s.")
+    @Option(names = "--rounds", description = "How long to measure; a round of all parts takes about 14 s.")
     private int rounds = 8;
 
     @Option(names = "--chart", paramLabel = "FILE", description = "Where to write the SVG.")
@@ -58,6 +61,12 @@ public final class MeasureWindows implements Callable<Integer> {
 
     @Option(names = "--stager-address", required = true, hidden = true)
     private String address = "";
+
+    @Option(names = "--far-address", required = true, hidden = true)
+    private String farAddress = "";
+
+    @Option(names = "--far-device", required = true, hidden = true)
+    private String farDevice = "";
 
     @Option(names = "--device", required = true, hidden = true)
     private String device = "";
@@ -85,23 +94,30 @@ public final class MeasureWindows implements Callable<Integer> {
         }
         Files.createDirectories(
                 Objects.requireNonNull(chartFile.toAbsolutePath().getParent()));
-        System.out.println("Link: " + link + "\nWindows: " + Cycle.SCHEDULE + "\n");
+        System.out.println("Link: " + link + "\nWindows: " + Timetable.JOB.settings() + "\n");
         var chart = new Chart();
         List<Verdict> verdicts = new ArrayList<>();
         List<Crossings> crossings = new ArrayList<>();
+        Optional<String> disturbance = Optional.empty();
         try (var other = new OtherHost(namespace, address)) {
             // This part goes first, so that a missing libfabric is reported at once.
-            if (part != Part.LATENCY) {
-                for (Transport each : transport == null ? List.of(Transport.values()) : List.of(transport)) {
-                    crossings.add(Crossings.measure(other, each, device, rounds * COUNTED_PERIODS_PER_ROUND));
+            if (part == Part.ALL || part == Part.COUNTERS) {
+                for (Transport each : transports()) {
+                    crossings.add(
+                            Crossings.measure(other, each, Timetable.JOB, device, rounds * COUNTED_PERIODS_PER_ROUND));
                 }
             }
-            if (part != Part.COUNTERS) {
+            if (part == Part.ALL || part == Part.LATENCY) {
+                Machine.Ticks before = Machine.ticks();
                 var result = Interference.measure(other, transport == null ? Transport.SOCKET : transport, rounds);
+                disturbance = Verdict.disturbance(Machine.ticks().stealSince(before), result.of(Mode.NONE).exchanges);
                 printTable(result);
                 chart.add(result);
                 verdicts.addAll(Verdict.on(result));
             }
+        }
+        if (part == Part.ALL || part == Part.FAR) {
+            measureFar(crossings, verdicts);
         }
         if (!crossings.isEmpty()) {
             chart.add(crossings);
@@ -110,7 +126,30 @@ public final class MeasureWindows implements Callable<Integer> {
         verdicts.forEach(System.out::println);
         Files.writeString(chartFile, chart.toSvg("Link: " + link + ". Halos of " + PlainSocket.HALO / 1024 + " KiB."));
         System.out.println("\nChart: " + chartFile);
-        return verdicts.stream().allMatch(Verdict::met) ? 0 : 1;
+        disturbance.ifPresent(System.out::println);
+        return disturbance.isPresent() ? 3 : verdicts.stream().allMatch(Verdict::met) ? 0 : 1;
+    }
+
+    private void measureFar(List<Crossings> crossings, List<Verdict> verdicts) throws IOException {
+        try (var other = new OtherHost(namespace, farAddress);
+                var plain = other.connectForeground()) {
+            plain.goodput(); // This one has the slow start in it.
+            double goodput = Math.max(plain.goodput(), plain.goodput());
+            for (Transport each : transports()) {
+                Crossings far = Crossings.measure(
+                        other, each, Timetable.LONG_LINK, farDevice, rounds * COUNTED_PERIODS_PER_ROUND);
+                crossings.add(far);
+                verdicts.add(Verdict.onUse(
+                        far.label(),
+                        far.bytesPerOpenSecond() / goodput,
+                        format("the windows' capacity, at %.1f MB/s,", goodput / 1e6),
+                        85));
+            }
+        }
+    }
+
+    private List<Transport> transports() {
+        return transport == null ? List.of(Transport.values()) : List.of(transport);
     }
 
     private static void printTable(Interference.Result result) {
@@ -134,7 +173,7 @@ public final class MeasureWindows implements Callable<Integer> {
                                 : "")));
         Samples holds = result.of(Mode.HOLD).holds;
         System.out.println(format(
-                "\n%d holds took effect in: p50 %.2f, max %.2f\n",
-                holds.count(), holds.percentile(50), holds.percentile(100)));
+                "\n%d holds took effect in: p50 %.3f, p75 %.3f, max %.2f\n",
+                holds.count(), holds.percentile(50), holds.percentile(75), holds.percentile(100)));
     }
 }

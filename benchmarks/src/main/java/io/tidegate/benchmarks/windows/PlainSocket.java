@@ -40,9 +40,9 @@ final class PlainSocket implements AutoCloseable {
         return request(HALO, HALO);
     }
 
-    /** Returns the bytes a second that one bulk transfer achieves. */
+    /** Returns the bytes a second that one bulk transfer achieves, less its round trip. */
     double goodput() throws IOException {
-        return BULK * 1e9 / request(BULK, 1);
+        return BULK * 1e9 / (request(BULK, 1) - request(HEADER, 1));
     }
 
     /** Answers requests until the peer closes. */

@@ -6,35 +6,32 @@ import io.tidegate.Contact;
 import io.tidegate.Publication;
 import io.tidegate.PullHold;
 import io.tidegate.attr.AttrList;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * A pair of managers, one on each host, and a thread that keeps blocks on offer between them. Each mode has a pair of
- * its own, because a stager remembers a peer that has held. The thread that measures owns it, and lends the publication
+ * A producer, and a thread that keeps its blocks on offer. The thread that measures owns it, and lends the publication
  * to the feeding thread from {@link #start} to {@link #drain}.
  */
 final class Staging implements AutoCloseable {
     static final String STREAM = "steps";
     static final int BLOCK = 1 << 20;
 
-    /** About a window's worth, so that it is the schedule that limits what is in flight. */
-    private static final int ON_OFFER = 4;
-
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     record Step(long number, Block cells) {}
 
+    private final int onOffer;
     private final ConnectionManager cm;
     private final Publication<Step> steps;
     private final AtomicLong handled = new AtomicLong();
     private CompletableFuture<?> feeding = CompletableFuture.completedFuture(true);
     private volatile boolean wanted;
 
-    Staging(OtherHost other, Transport transport, Mode mode) throws IOException {
-        Contact stager = other.openManager(transport.settings + (mode == Mode.WINDOWS ? ", " + Cycle.SCHEDULE : ""));
+    /** @param onOffer enough blocks that it is the schedule that limits what is in flight */
+    Staging(Contact stager, Transport transport, int onOffer) {
+        this.onOffer = onOffer;
         cm = ConnectionManager.open(AttrList.parse(transport.settings));
         steps = cm.publish(STREAM, Step.class);
         String used = steps.connect(stager).transport();
@@ -49,9 +46,12 @@ final class Staging implements AutoCloseable {
         feeding = CompletableFuture.runAsync(this::feed, task -> new Thread(task, "feeder").start());
     }
 
-    /** Offers no more, and waits until the link is free. */
-    void drain() {
+    void stop() {
         wanted = false;
+    }
+
+    void drain() {
+        stop();
         feeding.join();
     }
 
@@ -75,7 +75,7 @@ final class Staging implements AutoCloseable {
     private void feed() {
         long submitted = handled.get();
         do {
-            while (wanted && submitted - handled.get() < ON_OFFER) {
+            while (wanted && submitted - handled.get() < onOffer) {
                 submit(++submitted);
             }
             if (handled.get() < submitted) {

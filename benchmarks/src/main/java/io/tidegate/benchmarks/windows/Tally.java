@@ -9,19 +9,24 @@ final class Tally {
 
     final Samples holds = new Samples();
     private long stagedBytes;
-    private long periods;
+    private long nanos;
+    private long quietNanos;
 
-    void staged(long bytes, int inPeriods) {
+    /** The bytes a second that it stages with no foreground, if that was measured. */
+    double idleRate;
+
+    void staged(long bytes, long inNanos, long quiet) {
         stagedBytes += bytes;
-        periods += inPeriods;
+        nanos += inNanos;
+        quietNanos += quiet;
     }
 
     double bytesPerSecond() {
-        return stagedBytes * 1e9 / ((double) periods * Cycle.PERIOD);
+        return stagedBytes * 1e9 / (double) nanos;
     }
 
     /** Returns the staged bytes as a share of what a link of this goodput carries outside the foreground phases. */
     double capacityUsed(double goodput) {
-        return bytesPerSecond() / (goodput * Cycle.OPEN_SHARE);
+        return stagedBytes * 1e9 / (goodput * (double) quietNanos);
     }
 }

@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 
 /** Draws a timeline. The picture grows with the producers, but not with the chunks. It belongs to one thread. */
 final class SvgTimeline {
@@ -30,6 +31,7 @@ final class SvgTimeline {
     private static final String WAITING = "#e69f00";
     private static final String PULLING = "#0b5fa5";
     private static final String HELD = "#a2479b";
+    private static final String PAUSED = "#d9b3d6";
     private static final String GREY = "fill=\"#616e7c\"";
     private static final String RULE = "stroke=\"#1f2933\" stroke-opacity=\"0.12\"";
 
@@ -66,7 +68,30 @@ final class SvgTimeline {
         for (int i = 0; i < lanes.size(); i++) {
             lane(lanes.get(i), TOP + i * laneHeight);
         }
+        yieldLimit();
         return svg.finish();
+    }
+
+    /** One line across all lanes, from nothing at their foot to its highest at their top. */
+    private void yieldLimit() {
+        NavigableMap<Long, Long> limits = timeline.yieldLimits.subMap(view.start(), true, view.end(), true);
+        long most = limits.values().stream().reduce(1L, Math::max);
+        var steps = new StringBuilder();
+        for (var limit = limits.firstEntry(); limit != null; limit = limits.higherEntry(limit.getKey() + pixel)) {
+            steps.append(steps.isEmpty() ? 'M' : 'L')
+                    .append(Svg.round(x(limit.getKey())))
+                    .append(' ')
+                    .append(Svg.round(bottom - (double) (bottom - TOP) * limit.getValue() / most));
+        }
+        if (!limits.isEmpty()) {
+            svg.path(steps, "class=\"yield\" fill=\"none\" stroke=\"#1f2933\"");
+            svg.text(
+                    WIDTH - MARGIN,
+                    44,
+                    "end",
+                    "Black line: the limit of pull.yield, up to " + Units.formatSize(most),
+                    GREY);
+        }
     }
 
     private void heading() {
@@ -91,8 +116,9 @@ final class SvgTimeline {
         key(LEFT + 300, y, 4, HELD, "held by the producer");
         cross(LEFT + 490, y);
         svg.text(LEFT + 502, y, "start", "failed pull", "");
+        key(LEFT + 590, y, 4, PAUSED, "paused before a hold");
         if (timeline.blursWindows(view, BLUR * pixel)) {
-            svg.text(WIDTH - MARGIN, y, "end", "Windows are too close to draw apart; zoom in with --range", GREY);
+            svg.text(WIDTH - MARGIN, 22, "end", "Windows are too close to draw apart; zoom in with --range", GREY);
         }
     }
 
@@ -138,6 +164,7 @@ final class SvgTimeline {
         svg.text(LEFT - 10, middle, "end", shorten(lane.peer, NAME_LETTERS), "");
         bars("waiting", lane.offered, middle, laneHeight * 0.15, WAITING);
         bars("pulling", lane.pulling, middle, laneHeight * 0.5, PULLING);
+        bars("paused", lane.paused, top + laneHeight * 0.17, laneHeight * 0.14, PAUSED);
         bars("held", lane.held, top + laneHeight * 0.17, laneHeight * 0.14, HELD);
         failures(lane, middle);
         svg.text(WIDTH - 110, middle, "end", Units.formatSize(lane.bytes), "");

@@ -26,6 +26,9 @@ final class Timeline {
     private static final Comparator<String> BY_HOST =
             Comparator.comparing(Timeline::host, SHORTER_FIRST).thenComparing(SHORTER_FIRST);
 
+    /** The bytes that {@code pull.yield} allowed in flight, by time. */
+    final NavigableMap<Long, Long> yieldLimits = new TreeMap<>();
+
     private final Map<String, Lane> lanes = new HashMap<>();
     private final NavigableMap<Long, Rules> schedules = new TreeMap<>();
     private Rules latest = new Rules("", Optional.empty(), new ArrayList<>());
@@ -41,6 +44,7 @@ final class Timeline {
 
         final Spans pulling = new Spans();
         final Spans held = new Spans();
+        final Spans paused = new Spans();
         final NavigableMap<Long, String> failures = new TreeMap<>();
         long bytes;
         long longestWait;
@@ -129,10 +133,12 @@ final class Timeline {
             case "window" -> latest.used().add(line.span());
             case "chunk" -> add(line.chunk());
             case "pull" -> add(line.pull(), line);
-            case "hold" -> {
+            case "hold", "pause" -> {
                 Span span = line.span();
-                lane(line.text("peer"), span.start(), span.end()).held.add(span.start(), span.end());
+                Lane lane = lane(line.text("peer"), span.start(), span.end());
+                (line.type().equals("hold") ? lane.held : lane.paused).add(span.start(), span.end());
             }
+            case "yield" -> yieldLimits.put(line.number("at"), line.number("bytes"));
             default -> {}
         }
     }

@@ -79,6 +79,10 @@ public final class ConnectionTransfers implements Transfers {
         return offers.any();
     }
 
+    boolean hasPulls() {
+        return !incoming.isEmpty();
+    }
+
     /** Returns whether it has an offer that may not be taken back, as a lossy subscriber's may. */
     boolean hasFirmOffers() {
         return offers.anyFirm();
@@ -92,7 +96,12 @@ public final class ConnectionTransfers implements Transfers {
             case FrameType.REQUEST -> requested(frame);
             case FrameType.SELECT -> served.select(SelectFrame.read(frame));
             case FrameType.DENY -> asked.denied(number, frame.has(FrameType.NO_MEMORY));
-            case FrameType.RESPONSE -> offers.responded(number, !frame.has(FrameType.STILL_VIEWED));
+            case FrameType.RESPONSE -> {
+                offers.responded(number, !frame.has(FrameType.STILL_VIEWED));
+                if (!offers.any()) {
+                    shared.holds().drained(this);
+                }
+            }
             case FrameType.BORROWED -> offers.borrowed(number);
             case FrameType.DECLINE -> offers.declined(number);
             case FrameType.RAIL_UP -> stripes.upAtPeer(number);
@@ -103,7 +112,15 @@ public final class ConnectionTransfers implements Transfers {
                         frame.number(1),
                         frame.bytesAfter(2).slice().order(ByteOrder.LITTLE_ENDIAN));
             case FrameType.HOLD -> shared.pulls().hold(this, number);
-            case FrameType.HELD -> shared.holds().held(this, number);
+            case FrameType.HELD -> {
+                if (frame.has(FrameType.IN_ADVANCE)) {
+                    shared.holds().paused(this, number);
+                } else if (frame.has(FrameType.OVERDUE)) {
+                    shared.holds().overdue(this);
+                } else {
+                    shared.holds().held(this, number);
+                }
+            }
             case FrameType.CANCEL -> {
                 // An unknown id is no fault: the CANCEL may have crossed the RESPONSE.
                 IncomingPull pull = incoming.get(number);

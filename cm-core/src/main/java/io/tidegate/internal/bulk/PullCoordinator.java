@@ -3,7 +3,6 @@ package io.tidegate.internal.bulk;
 import io.tidegate.PullPolicy;
 import io.tidegate.Task;
 import io.tidegate.internal.loop.LoopScheduler;
-import io.tidegate.internal.wire.FrameType;
 import io.tidegate.internal.wire.IncomingBody;
 import io.tidegate.schedule.Chunk;
 import io.tidegate.schedule.PullScheduler;
@@ -64,7 +63,7 @@ public final class PullCoordinator {
         this.schedule = schedule;
         this.trace = trace;
         this.scheduler = new PullScheduler<>(schedule, PullTrace::now, loop::now);
-        this.holds = new PeerHolds(scheduler, trace);
+        this.holds = new PeerHolds(loop, this, scheduler, trace);
         this.waiting = new WaitingPulls(loop, schedule, this::hasPolicies, this::hasWork);
         trace.schedule(schedule.toString());
     }
@@ -201,12 +200,7 @@ public final class PullCoordinator {
     /** Takes a peer's hold, which is answered once its reads have ended; or with 0, its release. */
     void hold(ConnectionTransfers connection, long serial) {
         synchronized (this) {
-            if (serial == 0) {
-                holds.release(connection);
-            } else {
-                holds.hold(connection, serial);
-                answerHold(connection);
-            }
+            holds.take(connection, serial);
         }
         onLoosened.run();
         connection.host.carrier().pullsChanged();
@@ -291,14 +285,6 @@ public final class PullCoordinator {
                 .forEach(Carrier::pullsChanged);
     }
 
-    /** It runs under the lock, so a job sends the answer. */
-    private void answerHold(ConnectionTransfers connection) {
-        long serial = holds.takeAnswer(connection);
-        if (serial != 0) {
-            loop.execute(() -> connection.send(FrameType.HELD, serial));
-        }
-    }
-
     private final class Admitted implements PullChunk {
         private final Chunk<Started> chunk;
         private final Started pull;
@@ -345,7 +331,8 @@ public final class PullCoordinator {
                 if (arrived > 0) {
                     trace.chunk(pull.subject, chunk.offset(), arrived, chunk.startedAt());
                 }
-                answerHold(pull.connection); // last, so that the chunk's recorded end precedes the hold
+                trace.yielding(scheduler);
+                holds.answer(pull.connection); // last, so that the chunk's recorded end precedes the hold
                 pull.finishing = pull.transfer.inFlight() == 0 && (pull.stopped || pull.transfer.isDone());
                 if (pull.finishing && !own) {
                     loop.execute(() -> finishPull(null));

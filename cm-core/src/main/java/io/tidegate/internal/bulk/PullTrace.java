@@ -2,6 +2,7 @@ package io.tidegate.internal.bulk;
 
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
+import io.tidegate.schedule.PullScheduler;
 import io.tidegate.schedule.Schedule;
 import io.tidegate.schedule.Span;
 import java.io.IOException;
@@ -27,6 +28,7 @@ import org.slf4j.LoggerFactory;
 public final class PullTrace {
     private static final Logger LOG = LoggerFactory.getLogger(PullTrace.class);
     private static final int VERSION = 1;
+    private static final long YIELD_NANOS = 10_000_000;
     private static final int WAITING_LIMIT = 100_000;
     private static final AttrList LAST = AttrList.empty();
 
@@ -34,6 +36,7 @@ public final class PullTrace {
     private final AtomicLong skipped = new AtomicLong();
     private final @Nullable Thread writer;
     private @Nullable Span lastWindow;
+    private long lastYield;
 
     /** The event that a line is about, and when it was announced. */
     public record Subject(String peer, String stream, long sequence, long announced) {}
@@ -53,8 +56,18 @@ public final class PullTrace {
         add(line("schedule").with("at", now()).with("settings", settings));
     }
 
-    void hold(String peer, long start) {
-        add(line("hold").with("peer", peer).with("start", start).with("end", now()));
+    /** Notes what {@code pull.yield} allows, at most once in 10 ms. */
+    synchronized void yielding(PullScheduler<?> scheduler) {
+        PullScheduler.Yield state = writer == null ? null : scheduler.yielding();
+        if (state != null && Math.abs(now() - lastYield) >= YIELD_NANOS) {
+            lastYield = now();
+            add(line("yield").with("at", lastYield).with("bytes", state.bytes()).with("queue", state.queueNanos()));
+        }
+    }
+
+    /** Notes a hold or a pause, which ends now. */
+    void span(String type, String peer, long start) {
+        add(line(type).with("peer", peer).with("start", start).with("end", now()));
     }
 
     /** Writes what is left, and closes the file. */

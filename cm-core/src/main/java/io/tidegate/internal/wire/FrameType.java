@@ -77,6 +77,12 @@ public final class FrameType {
     /** In CANCEL: it answers a DECLINE, and the sender has not withdrawn the offer. */
     public static final int DECLINED = 1;
 
+    /** On HELD: nobody has asked, but no read is in flight or starts before the next HOLD. Its number counts the HOLDs so far. */
+    public static final int IN_ADVANCE = 1;
+
+    /** On HELD: the hold that was foreseen has not come, so the receiver asks for a release. */
+    public static final int OVERDUE = 2;
+
     /** In SCHEDULE: the sender pulls under a schedule, so every block must be announced. */
     public static final int SCHEDULED = 1;
 

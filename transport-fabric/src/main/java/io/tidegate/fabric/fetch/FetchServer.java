@@ -97,11 +97,11 @@ public final class FetchServer {
         return exposed;
     }
 
-    /** No byte is asked for twice, which bounds what a peer that does not read can make this end queue. */
+    /** A segment is asked for twice at most, as after a rail has failed. That bounds what a peer that does not read can make this end queue. */
     private static Segment cut(Exposed exposed, Fetch fetch, long askedSoFar) throws IOException {
         Segment whole = exposed.segment;
         long offset = fetch.address() - exposed.address;
-        if (offset < 0 || offset > whole.length() - fetch.length() || askedSoFar > whole.length()) {
+        if (offset < 0 || offset > whole.length() - fetch.length() || askedSoFar > 2L * whole.length()) {
             throw new IOException("a FETCH of " + fetch.length() + " bytes at " + offset + " in a segment of "
                     + whole.length() + ", of which it has now asked for " + askedSoFar);
         }
