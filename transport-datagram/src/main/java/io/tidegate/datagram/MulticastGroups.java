@@ -52,8 +52,8 @@ final class MulticastGroups {
             carrier.lookAt(0, true);
             return member;
         } catch (IOException | IllegalArgumentException e) {
-            link.host.fellBack("cannot send to " + nameOf(address) + " from " + origin.own.getHostAddress() + " (" + e
-                    + "), so its events go by unicast");
+            link.host.fellBack("cannot send to " + nameOf(address) + " from " + origin.own.getHostAddress()
+                    + (e.getMessage() == null ? "" : ": " + e.getMessage()));
             return null;
         }
     }

@@ -204,9 +204,17 @@ public final class Connections {
     private Attempt begin(Route route, AttrList settings, Deadline deadline, boolean redial) {
         var attempt = new Attempt(deadline, redial, new CompletableFuture<>());
         dialling.put(route, attempt);
-        opener.dial(route.contact, settings, deadline, redial)
+        opener.dial(redial ? byRails(route) : route.contact, settings, deadline, redial)
                 .whenComplete((opened, failure) -> loop.execute(() -> finish(route, attempt, opened, failure)));
         return attempt;
+    }
+
+    /** A contact that names one address is dialled again at those of its rails too. */
+    private Contact byRails(Route route) {
+        PeerConnection last = dialled.get(route);
+        return last == null || route.contact.file().isPresent()
+                ? route.contact
+                : last.railKeeper().widen(route.contact);
     }
 
     private void finish(Route route, Attempt attempt, @Nullable Opened opened, @Nullable Throwable failure) {

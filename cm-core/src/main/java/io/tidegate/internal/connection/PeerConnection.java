@@ -153,7 +153,12 @@ public final class PeerConnection implements PeerLink, LinkHost, TransferHost, W
 
     @Override
     public @Nullable SharedRuns share(Object publication, AttrList settings, boolean lossless) {
-        return isOpen() ? link.share(publication, settings, lossless) : null;
+        SharedRuns runs = isOpen() ? link.share(publication, settings, lossless) : null;
+        if (runs == null && isOpen() && settings.has("multicast")) {
+            fellBack(
+                    "events go by unicast, and not to the multicast group; that takes transport=udp, and an address of the group's family");
+        }
+        return runs;
     }
 
     @Override

@@ -13,6 +13,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -31,6 +32,7 @@ final class Rails {
             Key.integer("token", 1, Long.MAX_VALUE).withDefault(1L);
     private static final Key<Long> NUMBER =
             Key.integer("number", 1, Long.MAX_VALUE).withDefault(1L);
+    private static final Key<List<String>> ADDRESS = Key.text("address").list();
     private static final long LOOK_NANOS = 500_000_000;
     /** A peer that leaves ends all its links, in any order, and that is no failure of a rail. */
     private static final long GRACE_NANOS = 250_000_000;
@@ -47,6 +49,7 @@ final class Rails {
     /** The listener's further addresses, which take turns with those that fail. */
     private final Deque<String> spare = new ArrayDeque<>();
 
+    private final Set<String> reached = new LinkedHashSet<>();
     private final Set<String> failing = new HashSet<>();
     private final Map<String, CompletableFuture<Opened>> dials = new HashMap<>();
     /** Set if this connection is itself a rail. */
@@ -110,8 +113,25 @@ final class Rails {
         long number = handshake.settings().get(HandshakeKeys.RAIL).get(NUMBER);
         rail.railKeeper().main = this;
         up.put(rail, stripes.add(number, rail.link(), rail::lose));
-        failing.remove(addresses.get(number));
+        String address = addresses.get(number);
+        if (address != null) {
+            failing.remove(address);
+            reached.add(address);
+        }
         loop.timer(() -> lookAt(rail)).set(LOOK_NANOS);
+    }
+
+    /** Adds the addresses at which rails have been up. */
+    Contact widen(Contact contact) {
+        AttrList fields = contact.attributes();
+        return reached.isEmpty()
+                ? contact
+                : Contact.of(fields.with(
+                        ADDRESS,
+                        Stream.concat(fields.get(ADDRESS).stream(), reached.stream())
+                                .distinct()
+                                .limit(64)
+                                .toList()));
     }
 
     /** This connection's link is about to close. */

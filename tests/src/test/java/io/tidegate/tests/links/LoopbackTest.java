@@ -94,6 +94,19 @@ class LoopbackTest {
         assertThat(connection.rails()).isOne();
     }
 
+    @Test
+    void aGroupOnAnotherTransportIsNotIgnoredInSilence() {
+        Queue<Notice> notices = new ConcurrentLinkedQueue<>();
+        ConnectionManager publisher = rig.manager(Route.SOCKET_TCP.settings("multicast=239.1.2.3:7500"));
+        publisher.onNotice(notices::add);
+        ConnectionManager subscriber = rig.manager(AttrList.empty());
+        subscriber.subscribe("parcels", Parcel.class).onEvent(inbox);
+
+        publisher.publish("parcels", Parcel.class).connect(rig.listen(subscriber));
+
+        patiently().until(() -> notices.toString().contains("that takes transport=udp"));
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"10.0.0.1:7500", "239.1.2.3", "239.1.2.3:0", "239.1.2.300:7500", "example:7500"})
     void whatIsNoGroupIsRefused(String group) {

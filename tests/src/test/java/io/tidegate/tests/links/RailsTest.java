@@ -2,6 +2,7 @@ package io.tidegate.tests.links;
 
 import static io.tidegate.tests.support.Rig.patiently;
 
+import io.tidegate.Contact;
 import io.tidegate.attr.AttrList;
 import io.tidegate.fabric.testing.NeedsLibfabric;
 import io.tidegate.tests.support.Remote;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.awaitility.core.ConditionTimeoutException;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -43,6 +45,23 @@ class RailsTest extends HostsFixture {
         long before = hosts.left.sent(2);
         hosts.left.unfilter();
         submitUntil(publisher, subscriber, sent, () -> hosts.left.sent(2) > before + 4 * Shape.MIB);
+
+        assertDelivered(publisher, List.of(subscriber), sent);
+    }
+
+    @Test
+    void theLossOfTheFirstLinkIsRedialledOnTheSecond() {
+        hosts.wire().wire();
+        String settings = SOCKET + ", rails=2, delivery=at-least-once, peer-timeout=3s, redial-timeout=40s";
+        Remote publisher = publisher(settings);
+        publisher.listen(AttrList.parse("address=10.1.0.1:7000|10.2.0.1:7000"));
+        Remote subscriber = subscriber(settings, Contact.parse("10.1.0.1:7000"));
+        publisher.begin(Remote.Command.AWAIT_SUBSCRIBER, 1);
+        List<Shape> sent = new ArrayList<>();
+        submitUntil(publisher, subscriber, sent, () -> hosts.left.sent(2) > Shape.MIB);
+
+        hosts.left.filter("iifname link1 drop");
+        submitUntil(publisher, subscriber, sent, () -> true);
 
         assertDelivered(publisher, List.of(subscriber), sent);
     }
