@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
 
 /**
  * The files and links that one transfer has stored or kept. A transfer may last hours, in which a user or another
@@ -27,22 +28,27 @@ final class Copies {
         copies.add(new Copy(folder.path, entry.name(), entry.origin(), stat.inode(), stat.size(), nanos(stat)));
     }
 
-    /** Refuses each copy that is no longer as it was left. */
-    void check(Notices notices) {
+    /** Refuses each copy that is no longer as it was left, and returns the origins of the others. */
+    long[] check(Notices notices) {
+        LongStream.Builder intact = LongStream.builder();
         for (Copy copy; (copy = copies.poll()) != null; ) {
             Path path = copy.folder().resolve(Names.component(copy.name()));
             try {
                 synchronized (destination.lockOf(copy.name())) {
-                    if (!isIntact(copy, path, Stat.of(path))) {
+                    if (isIntact(copy, path, Stat.of(path))) {
+                        intact.add(copy.origin());
+                    } else {
                         notices.refuse(path, "it was changed at the receiver before the transfer ended");
                     }
                 }
             } catch (AccessDeniedException closed) {
                 // Its folder has been given bits that keep the receiver out.
+                intact.add(copy.origin());
             } catch (IOException e) {
                 notices.refuse(path, "it was removed at the receiver before the transfer ended");
             }
         }
+        return intact.build().toArray();
     }
 
     private boolean isIntact(Copy copy, Path path, Stat now) {

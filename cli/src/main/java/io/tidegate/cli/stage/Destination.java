@@ -173,7 +173,7 @@ final class Destination {
         if (parent != null && !Files.exists(folder)) {
             create(parent);
             Files.createDirectories(folder);
-            var notices = new Notices("");
+            var notices = new Notices("", false);
             try (FileChannel channel = openToSync(parent.toRealPath(), notices)) {
                 sync(channel, parent, notices);
             }

@@ -8,11 +8,13 @@ import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 
 /**
- * Tells how far two files agree without moving either. A fingerprint is the CRC-32C and the CRC-32 of 16 MiB: 64 bits,
+ * Tells how far two files agree without moving either. A fingerprint is the CRC-32C and the CRC-32 of a stride: 64 bits,
  * at the speed of memory. Each instance belongs to one thread.
  */
 final class Fingerprints {
     private static final long STRIDE = 16 << 20;
+    private static final long FINEST_STRIDE = 64 << 10;
+    private static final long FINE_PIECES = 4096;
 
     private final ByteBuffer buffer = ByteBuffer.allocateDirect(128 << 10);
     private final CRC32C high = new CRC32C();
@@ -20,9 +22,22 @@ final class Fingerprints {
 
     /** Returns the fingerprints of a file's first {@code length} bytes. */
     long[] of(FileChannel file, long length) throws IOException {
-        var prints = new long[Math.toIntExact((length + STRIDE - 1) / STRIDE)];
+        return inStrides(file, length, STRIDE);
+    }
+
+    /** The same, in the pieces in which a file of that size is updated. */
+    long[] fine(FileChannel file, long length, long size) throws IOException {
+        return inStrides(file, length, fineStride(size));
+    }
+
+    static long fineStride(long size) {
+        return Math.max(FINEST_STRIDE, Math.min(STRIDE, Long.highestOneBit(size) / FINE_PIECES));
+    }
+
+    private long[] inStrides(FileChannel file, long length, long stride) throws IOException {
+        var prints = new long[Math.toIntExact((length + stride - 1) / stride)];
         for (int i = 0; i < prints.length; i++) {
-            prints[i] = of(file, i * STRIDE, Math.min(length, (i + 1) * STRIDE));
+            prints[i] = of(file, i * stride, Math.min(length, (i + 1) * stride));
         }
         return prints;
     }

@@ -10,12 +10,10 @@ import io.tidegate.cli.base.Exit;
 import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.stage.Wire.Entry;
 import io.tidegate.cli.stage.Wire.Held;
-import io.tidegate.cli.stage.Wire.Need;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
@@ -32,6 +30,7 @@ final class IncomingFile {
     /** A large file is synced as it grows, so that the disk works while the rest arrives. */
     private static final long SYNC_BYTES = 32 << 20;
 
+    private static final String CHANGED = "it changed at the receiver after it was compared; send it again";
     private static final Set<OpenOption> CREATE = Set.of(CREATE_NEW, READ, WRITE);
     private static final FileAttribute<?> PRIVATE =
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
@@ -82,56 +81,84 @@ final class IncomingFile {
         if (folder.fresh) {
             return null;
         }
-        Stat found = Stat.ifExists(path);
-        objection = found == null ? null : transfer.replacements().objection(path, found, entry);
-        if (found != null
-                && found.isFile()
-                && found.size() == size()
-                && Files.isReadable(path)
-                && (objection != null || metadata.mayKeep(found))) {
-            try (FileChannel file = FileChannel.open(path, READ, NOFOLLOW_LINKS)) {
-                // Another transfer may have replaced it just now.
-                whole = file.size() == size() ? fingerprints.of(file, size()) : null;
-            }
-            compared = found;
-        }
-        if (objection != null && whole == null) {
-            throw new FileSystemException(path.toString(), null, objection);
-        }
+        EarlierCopy earlier = EarlierCopy.at(path, entry, number, transfer, fingerprints);
+        Held held = earlier.held();
+        objection = earlier.objection();
+        compared = earlier.found();
+        whole = held.whole();
         if (objection != null) {
-            return Held.of(number, Need.COMPARISON, whole);
+            return held;
         }
         List<Path> leftovers = folder.partials(key);
         channel = leftovers.isEmpty() ? null : destination.partials.adopt(leftovers, temporary());
         if (channel == null) {
-            return whole == null ? null : Held.of(number, Need.DATA, whole);
+            return compared == null ? null : held;
         }
         adoptedBytes = Math.min(size(), channel.size());
-        return new Held(number, Need.DATA, whole, fingerprints.of(channel, adoptedBytes), adoptedBytes);
+        return held.withPartial(fingerprints.of(channel, adoptedBytes), adoptedBytes);
     }
 
     /** Writes a piece, and returns whether it was the last. */
     boolean write(long offset, ByteBuffer bytes) throws IOException {
+        FileChannel file = begin(offset, bytes.remaining());
+        if (file != null) {
+            Holes.write(file, offset, bytes);
+        }
+        return finishPiece(bytes.remaining());
+    }
+
+    /** The same for a piece of zeros. */
+    boolean skip(long offset, int length) throws IOException {
+        begin(offset, length);
+        return finishPiece(0);
+    }
+
+    /** The same for a piece of the earlier copy. */
+    boolean copy(long offset, int length, ByteBuffer buffer) throws IOException {
+        FileChannel file = begin(offset, length);
+        if (file != null && !copyEarlier(file, offset, buffer)) {
+            refuse(CHANGED);
+        }
+        return finishPiece(length);
+    }
+
+    private boolean copyEarlier(FileChannel file, long offset, ByteBuffer buffer) throws IOException {
+        if (compared == null || !compared.equals(Stat.ifExists(path))) {
+            return false;
+        }
+        try (FileChannel earlier = FileChannel.open(path, READ, NOFOLLOW_LINKS)) {
+            for (long at = offset; at < end; at += buffer.limit()) {
+                if (earlier.read(buffer.clear().limit((int) Math.min(buffer.capacity(), end - at)), at) < 0) {
+                    return false;
+                }
+                Holes.write(file, at, buffer.flip());
+            }
+        }
+        return compared.equals(Stat.ifExists(path));
+    }
+
+    /** Returns null if the file has been refused. */
+    private @Nullable FileChannel begin(long offset, int length) throws IOException {
         boolean follows = isStarted() ? offset == end : offset >= 0 && offset <= adoptedBytes;
-        if (!follows || bytes.remaining() > size() - offset) {
-            throw new IOException("a piece of " + bytes.remaining() + " bytes at " + offset + " is out of place");
+        if (!follows || length > size() - offset) {
+            throw new IOException("a piece of " + length + " bytes at " + offset + " is out of place");
         }
         if (channel == null && !refused) {
             create();
         } else if (channel != null && !isStarted()) {
             channel.truncate(offset);
         }
-        if (channel == null) {
-            end = offset + bytes.remaining();
-            return end == size();
-        }
+        end = offset + length;
+        return channel;
+    }
+
+    private boolean finishPiece(int written) throws IOException {
         FileChannel file = channel;
-        unsynced += bytes.remaining();
-        for (end = offset; bytes.hasRemaining(); ) {
-            end += file.write(bytes, end);
-        }
+        unsynced += written;
         checkSyncs();
-        if (unsynced >= SYNC_BYTES && syncing.isDone()) {
+        if (file != null && end == size()) {
+            Holes.extend(file, end);
+        } else if (file != null && unsynced >= SYNC_BYTES && syncing.isDone()) {
             unsynced = 0;
             syncing = CompletableFuture.runAsync(() -> syncSoFar(file), destination.syncs);
         }
@@ -161,7 +188,7 @@ final class IncomingFile {
         checkSyncs();
         Path temporary = temporary();
         FileChannel file = requireNonNull(channel);
-        Stat written = metadata.applyTo(temporary, entry.origin());
+        Stat written = metadata.applyTo(temporary, transfer.replacements().originOf(entry));
         file.force(true);
         synchronized (destination.lockOf(entry.name())) {
             // Another sender, or a user, may have put something there since the offer.
@@ -175,7 +202,7 @@ final class IncomingFile {
             }
             destination.provenance.forget(written);
             objection = transfer.replacements().objection(path, found, entry);
-            whole = new Fingerprints().of(file, size());
+            whole = new Fingerprints().fine(file, size(), size());
         }
         keepIfItMatches();
     }
@@ -195,7 +222,7 @@ final class IncomingFile {
 
     /** Keeps the identical file that was there. */
     void keep() throws IOException {
-        if (compared == null) {
+        if (compared == null || compared.size() != size()) {
             throw new IOException("the sender takes it for identical, but there is no such file");
         }
         keepIfItMatches();
@@ -203,7 +230,7 @@ final class IncomingFile {
 
     /** Gives up on a file that differs from one which must stay. */
     void refuseAsDifferent() {
-        refuse(objection == null ? "it changed at the receiver after it was compared; send it again" : objection);
+        refuse(objection == null ? CHANGED : objection);
     }
 
     /** Gives up on this file alone. */
@@ -236,7 +263,7 @@ final class IncomingFile {
 
     private boolean stillMatches() throws IOException {
         try (FileChannel file = FileChannel.open(path, READ, NOFOLLOW_LINKS)) {
-            return file.size() == size() && Arrays.equals(whole, new Fingerprints().of(file, size()));
+            return file.size() == size() && Arrays.equals(whole, new Fingerprints().fine(file, size(), size()));
         }
     }
 

@@ -44,7 +44,7 @@ final class IncomingLink {
 
     private void place(Provenance provenance) throws IOException {
         Stat found = Stat.ifExists(path);
-        long origin = entry.origin();
+        long origin = transfer.replacements().originOf(entry);
         if (found != null && found.isLink() && Files.readSymbolicLink(path).equals(target)) {
             origin = transfer.replacements().originOfKept(provenance.of(path, found), found, entry);
         } else {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tidegate.Block;
 import io.tidegate.cli.base.Messages;
+import io.tidegate.cli.stage.Wire.Action;
 import io.tidegate.cli.stage.Wire.Entry;
 import io.tidegate.cli.stage.Wire.Held;
 import io.tidegate.cli.stage.Wire.Need;
@@ -35,6 +36,7 @@ final class IncomingTree implements AutoCloseable {
     private final Transfer transfer;
     private final SyncQueue syncs;
     private final Set<Folder> checked = new HashSet<>();
+    private final ByteBuffer copying = ByteBuffer.allocateDirect(256 << 10);
     private long nextFile;
 
     /** How many levels deep the sender is in a folder that was refused. */
@@ -63,8 +65,8 @@ final class IncomingTree implements AutoCloseable {
         return top.path;
     }
 
-    /** Returns once every name is synced. */
-    void complete() {
+    /** Returns, once every name is synced, the origins of the files and links that are there. */
+    long[] complete() {
         if (!files.isEmpty() || !current.equals(top) || refusedDepth > 0) {
             throw new StageException("the sender ended in the middle of a file or folder");
         }
@@ -73,7 +75,7 @@ final class IncomingTree implements AutoCloseable {
         }
         syncs.awaitEmpty();
         syncs.check();
-        transfer.copies().check(transfer.notices());
+        return transfer.copies().check(transfer.notices());
     }
 
     /** Leaves what is unfinished for a later transfer. */
@@ -168,7 +170,7 @@ final class IncomingTree implements AutoCloseable {
     private void offerFile(Folder folder, Entry entry, List<Held> held) {
         long number = nextFile++;
         if (!admit(folder, entry)) {
-            held.add(Held.of(number, Need.NOTHING, null));
+            held.add(Held.of(number, Need.NOTHING));
             return;
         }
         var file = new IncomingFile(transfer, folder, entry, fingerprints);
@@ -183,7 +185,7 @@ final class IncomingTree implements AutoCloseable {
             files.put(number, file);
             folder.hold();
         } else {
-            held.add(Held.of(number, Need.NOTHING, null));
+            held.add(Held.of(number, Need.NOTHING));
         }
     }
 
@@ -194,16 +196,17 @@ final class IncomingTree implements AutoCloseable {
         int at = 0;
         for (Piece piece : pieces) {
             IncomingFile file = files.get(piece.file());
-            if (file == null || piece.length() < 0 || piece.length() > view.limit() - at) {
+            int length = piece.action() == Action.COPY || piece.action() == Action.ZEROS ? 0 : piece.length();
+            if (file == null || piece.length() < 0 || length > view.limit() - at) {
                 throw new StageException("refused a piece that is of no offered file, or not in its block: " + piece);
             }
-            ByteBuffer bytes = view.slice(at, piece.length());
+            ByteBuffer bytes = view.slice(at, length);
             try {
                 take(piece, file, bytes);
             } catch (IOException e) {
                 throw discard(file, e);
             }
-            at += piece.length();
+            at += length;
         }
         syncs.check();
         return at;
@@ -211,6 +214,7 @@ final class IncomingTree implements AutoCloseable {
 
     private void take(Piece piece, IncomingFile file, ByteBuffer bytes) throws IOException {
         checkFolder(file);
+        totals.resumedBytes += file.isStarted() ? 0 : piece.offset();
         switch (piece.action()) {
             case DATA -> {
                 var crc = new CRC32C();
@@ -218,13 +222,14 @@ final class IncomingTree implements AutoCloseable {
                 if ((int) crc.getValue() != piece.crc32c()) {
                     throw new IOException("the piece at " + piece.offset() + " does not match its checksum");
                 }
-                totals.resumedBytes += file.isStarted() ? 0 : piece.offset();
                 totals.transferredBytes += piece.length();
-                if (file.write(piece.offset(), bytes)) {
-                    totals.addFile(file.size());
-                    finish(piece, file, file::commit);
-                }
+                written(piece, file, file.write(piece.offset(), bytes));
             }
+            case COPY -> {
+                totals.reusedBytes += piece.length();
+                written(piece, file, file.copy(piece.offset(), piece.length(), copying));
+            }
+            case ZEROS -> written(piece, file, file.skip(piece.offset(), piece.length()));
             case KEEP -> {
                 totals.identicalFiles++;
                 totals.addFile(file.size());
@@ -235,6 +240,13 @@ final class IncomingTree implements AutoCloseable {
                 totals.failed++;
                 finish(piece, file, file::discard);
             }
+        }
+    }
+
+    private void written(Piece piece, IncomingFile file, boolean last) {
+        if (last) {
+            totals.addFile(file.size());
+            finish(piece, file, file::commit);
         }
     }
 

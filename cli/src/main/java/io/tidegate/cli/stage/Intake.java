@@ -7,6 +7,8 @@ import io.tidegate.TidegateException;
 import io.tidegate.attr.Units;
 import io.tidegate.cli.base.Session;
 import io.tidegate.cli.stage.Wire.Batch;
+import io.tidegate.cli.stage.Wire.Entry;
+import io.tidegate.cli.stage.Wire.Held;
 import io.tidegate.cli.stage.Wire.Hello;
 import io.tidegate.cli.stage.Wire.Place;
 import io.tidegate.cli.stage.Wire.Reply;
@@ -16,6 +18,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The receiving end of one transfer. It speaks with the sender, on a thread of its own. */
@@ -27,7 +31,7 @@ final class Intake {
 
     private final Session session;
     private final Destination destination;
-    private final Hello hello;
+    final Hello hello;
     private final Transfer transfer;
 
     Intake(Session session, Destination destination, Hello hello, String sender) {
@@ -50,8 +54,14 @@ final class Intake {
             Reply last = Reply.of(Step.FAILED, "internal error");
             try {
                 replies.awaitSubscribers(1, GREETING);
-                receive(batches, replies);
-                last = Reply.of(Step.STORED, transfer.notices().refusals());
+                long[] stored = receive(batches, replies);
+                last = new Reply(
+                        Step.STORED,
+                        transfer.notices().refusals(),
+                        List.of(),
+                        "",
+                        null,
+                        hello.wantsProof() ? stored : null);
             } catch (TidegateException e) {
                 last = Reply.of(Step.FAILED, String.valueOf(e.getMessage()));
                 throw e;
@@ -75,24 +85,41 @@ final class Intake {
         }
     }
 
-    private void receive(Subscription<Batch> batches, Publication<Reply> replies) {
+    private long[] receive(Subscription<Batch> batches, Publication<Reply> replies) {
         if (hello.version() != Wire.VERSION) {
             throw new StageException("the sender stages with version " + hello.version() + " and the receiver with "
                     + Wire.VERSION + "; upgrade the older one");
         }
+        if (hello.dryRun()) {
+            exchange(destination.root, new Preview(transfer, hello.into())::offer, batch -> 0, batches, replies);
+            return new long[0];
+        }
         try (var tree = new IncomingTree(transfer, totals)) {
-            Path top = tree.start(hello.into());
-            for (Batch batch = welcome(top, batches, replies); batch != null; batch = batches.next(Units.FOREVER)) {
-                if (!batch.entries().isEmpty()) {
-                    replies.submit(new Reply(Step.HELD, 0, tree.offer(batch.entries()), "", null));
-                }
-                int taken = tree.take(batch.pieces(), batch.data());
-                if (taken > 0) {
-                    replies.submit(Reply.of(Step.TAKEN, taken));
-                }
-                tellNotices(replies);
+            exchange(
+                    tree.start(hello.into()),
+                    tree::offer,
+                    batch -> tree.take(batch.pieces(), batch.data()),
+                    batches,
+                    replies);
+            return tree.complete();
+        }
+    }
+
+    private void exchange(
+            Path top,
+            Function<List<Entry>, List<Held>> offer,
+            ToLongFunction<Batch> take,
+            Subscription<Batch> batches,
+            Publication<Reply> replies) {
+        for (Batch batch = welcome(top, batches, replies); batch != null; batch = batches.next(Units.FOREVER)) {
+            if (!batch.entries().isEmpty()) {
+                replies.submit(new Reply(Step.HELD, 0, offer.apply(batch.entries()), "", null, null));
             }
-            tree.complete();
+            long taken = take.applyAsLong(batch);
+            if (taken > 0) {
+                replies.submit(Reply.of(Step.TAKEN, taken));
+            }
+            tellNotices(replies);
         }
     }
 
@@ -103,8 +130,8 @@ final class Intake {
             Files.createFile(marker);
             try {
                 Place place = ReceiverFolder.describe(marker, Stat.of(top));
-                replies.submit(
-                        new Reply(Step.WELCOME, Wire.blockBytes(session, "memory.receive"), List.of(), "", place));
+                replies.submit(new Reply(
+                        Step.WELCOME, Wire.blockBytes(session, "memory.receive"), List.of(), "", place, null));
                 return batches.next(GREETING);
             } finally {
                 Files.deleteIfExists(marker);

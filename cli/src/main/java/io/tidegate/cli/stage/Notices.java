@@ -21,11 +21,13 @@ final class Notices {
     }
 
     private final String prefix;
+    private final boolean dryRun;
     private final Set<String> topics = ConcurrentHashMap.newKeySet();
     private final Queue<String> untold = new ConcurrentLinkedQueue<>();
     private final AtomicLong refusals = new AtomicLong();
 
-    Notices(String prefix) {
+    Notices(String prefix, boolean dryRun) {
+        this.dryRun = dryRun;
         this.prefix = prefix;
     }
 
@@ -37,7 +39,7 @@ final class Notices {
     /** Says that something was not stored, which makes the transfer incomplete. */
     void refuse(Path path, String reason) {
         refusals.incrementAndGet();
-        say("did not store " + Names.show(path) + ": " + reason);
+        say((dryRun ? "would" : "did") + " not store " + Names.show(path) + ": " + reason);
     }
 
     /** Says that an action, such as "keep the time of", was not done. Only its first path is named. */

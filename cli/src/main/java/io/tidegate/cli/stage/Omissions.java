@@ -18,6 +18,10 @@ final class Omissions {
         add(path, "cannot send " + Names.show(path) + ": " + reason);
     }
 
+    void cannotRemove(Path path, String reason) {
+        add(path, "did not remove " + Names.show(path) + ": " + reason);
+    }
+
     void changed(Path path, String how) {
         add(path, Names.show(path) + " " + how + " during the transfer; send again once the source is at rest");
     }

@@ -15,13 +15,17 @@ import java.util.function.Consumer;
 import java.util.zip.CRC32C;
 
 /** Reads files into blocks: many small ones into one, a large one into many. The sender's thread owns it. */
-final class Packer {
+final class Packer implements Shipper {
     private static final int PIECES = 512;
 
     /** Reading in steps lets the checksum find the bytes still in the cache. */
     private static final int STEP = 256 << 10;
 
-    private record Plan(SourceFile source, Action action, long offset, int length) {}
+    private record Plan(SourceFile source, Action action, long offset, int length) {
+        int inBlock() {
+            return action == Action.DATA ? length : 0;
+        }
+    }
 
     private final ConnectionManager manager;
     private final Consumer<Batch> out;
@@ -39,35 +43,45 @@ final class Packer {
         this.omissions = omissions;
     }
 
-    /** Sends a file from an offset on. Its last bytes may wait for {@link #flush}. */
-    void send(SourceFile source, long from) {
+    /** The last bytes may wait for {@link #flush}. */
+    @Override
+    public void send(SourceFile source, long from, long to) {
         long offset = from;
         do {
-            int length = (int) Math.min(blockBytes, source.stat.size() - offset);
+            int length = (int) Math.min(blockBytes, to - offset);
             if (planned + length > blockBytes) {
                 flush();
             }
             add(new Plan(source, Action.DATA, offset, length));
             offset += length;
-        } while (offset < source.stat.size() && !source.failed);
+        } while (offset < to && !source.dropped);
     }
 
-    void keep(SourceFile source) {
+    @Override
+    public void reuse(SourceFile source, long from, long to) {
+        add(new Plan(source, Action.COPY, from, (int) (to - from)));
+    }
+
+    @Override
+    public void keep(SourceFile source) {
         totals.identicalFiles++;
         totals.addFile(source.stat.size());
         add(new Plan(source, Action.KEEP, 0, 0));
     }
 
-    void drop(SourceFile source, IOException cause) {
+    @Override
+    public void drop(SourceFile source, IOException cause) {
         fail(source, cause);
         add(new Plan(source, Action.DROP, 0, 0));
     }
 
-    void different(SourceFile source) {
+    @Override
+    public void different(SourceFile source) {
         add(new Plan(source, Action.DIFFERENT, 0, 0));
     }
 
-    void flush() {
+    @Override
+    public void flush() {
         if (plans.isEmpty()) {
             return;
         }
@@ -76,10 +90,21 @@ final class Packer {
             var pieces = new ArrayList<Piece>(plans.size());
             int at = 0;
             for (Plan plan : plans) {
-                pieces.add(fill(plan, view.slice(at, plan.length())));
-                at += plan.length();
+                // Nothing may follow a file's DROP, and what was not read over holds an earlier block's bytes.
+                if (!plan.source().dropped) {
+                    pieces.add(fill(plan, view.slice(at, plan.inBlock())));
+                    at += plan.inBlock();
+                }
             }
-            out.accept(new Batch(List.of(), pieces, block));
+            view.slice(at, planned - at).put(new byte[planned - at]);
+            Piece only = pieces.size() == 1 && at == blockBytes ? pieces.get(0) : null;
+            if (only != null && only.action() == Action.DATA && Holes.isAllZero(view.slice(0, at))) {
+                totals.transferredBytes -= at;
+                out.accept(new Batch(
+                        List.of(), List.of(new Piece(only.file(), Action.ZEROS, only.offset(), at, 0)), null));
+            } else {
+                out.accept(new Batch(List.of(), pieces, block));
+            }
         }
         plans.clear();
         planned = 0;
@@ -87,7 +112,7 @@ final class Packer {
 
     private void add(Plan plan) {
         plans.add(plan);
-        planned += plan.length();
+        planned += plan.inBlock();
         if (planned == blockBytes || plans.size() == PIECES) {
             flush();
         }
@@ -95,7 +120,13 @@ final class Packer {
 
     private Piece fill(Plan plan, ByteBuffer target) {
         SourceFile source = plan.source();
-        if (plan.action() != Action.DATA) {
+        if (plan.action() == Action.COPY) {
+            totals.reusedBytes += plan.length();
+            if (plan.offset() + plan.length() == source.stat.size()) {
+                totals.addFile(source.stat.size());
+            }
+            return new Piece(source.number, Action.COPY, plan.offset(), plan.length(), 0);
+        } else if (plan.action() != Action.DATA) {
             return new Piece(source.number, plan.action(), 0, 0, 0);
         }
         var crc = new CRC32C();
@@ -113,7 +144,7 @@ final class Packer {
             source.checkUnchanged();
         } catch (IOException e) {
             fail(source, e);
-            // What was not read over holds an earlier block's bytes.
+            source.dropped = true; // What was not read over holds an earlier block's bytes.
             target.clear().put(new byte[plan.length()]);
             return new Piece(source.number, Action.DROP, 0, plan.length(), 0);
         }
@@ -125,7 +156,6 @@ final class Packer {
     }
 
     private void fail(SourceFile source, IOException cause) {
-        source.failed = true;
         omissions.cannotSend(source.path, Messages.reason(cause));
     }
 }

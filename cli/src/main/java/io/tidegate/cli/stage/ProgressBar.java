@@ -2,6 +2,7 @@ package io.tidegate.cli.stage;
 
 import io.tidegate.Connection;
 import io.tidegate.ConnectionManager;
+import io.tidegate.Task;
 import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.stage.Wire.Kind;
 import java.io.IOException;
@@ -12,6 +13,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The sender's line on a terminal. Any thread may report bytes; the manager's task thread draws, under the lock. */
 final class ProgressBar implements AutoCloseable {
@@ -22,18 +24,19 @@ final class ProgressBar implements AutoCloseable {
     private final AtomicLong spared = new AtomicLong();
     private volatile long total = -1;
     private boolean closed;
+    private @Nullable Task task;
 
     /** Starts to draw, if standard error is a terminal, and otherwise to log the long waits. */
     void start(ConnectionManager manager, Connection connection, Supplier<Walk> walks) {
         if (!isTerminal()) {
-            WindowLog.start(manager, connection);
+            task = WindowLog.start(manager, connection);
             return;
         }
         var counter = new Thread(() -> total = count(walks), "tidegate-stage-count");
         counter.setDaemon(true);
         counter.start();
         long start = System.nanoTime();
-        manager.every(PERIOD, () -> draw((System.nanoTime() - start) / 1e9, connection.nextWindow()));
+        task = manager.every(PERIOD, () -> draw((System.nanoTime() - start) / 1e9, connection.nextWindow()));
     }
 
     void transferred(long bytes) {
@@ -46,9 +49,14 @@ final class ProgressBar implements AutoCloseable {
     }
 
     @Override
-    public synchronized void close() {
-        closed = true;
-        Messages.status("");
+    public void close() {
+        synchronized (this) {
+            closed = true;
+            Messages.status("");
+        }
+        if (task != null) {
+            task.close();
+        }
     }
 
     /** The rate is the mean since the start, so that the estimate allows for the time between windows. */

@@ -19,6 +19,9 @@ final class Provenance {
     /** The origin of a file on which several sources rely. */
     static final long SEVERAL = 0;
 
+    /** The origin of a file whose source was to be removed. A later file at that path is another one. */
+    static final long MOVED = 1;
+
     private static final int BYTES = 3 * Long.BYTES + Integer.BYTES;
 
     /** An {@link Origin}, and the size and time that the copy had when it was stored. */

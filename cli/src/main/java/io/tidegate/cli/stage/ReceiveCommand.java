@@ -111,10 +111,16 @@ final class ReceiveCommand implements Callable<Integer> {
             // Whatever one sender causes, the others go on.
             error = e instanceof TidegateException ? e.getMessage() : e.toString();
         }
-        end(sender, intake.totals, error);
+        end(sender, intake.totals, error, intake.hello);
     }
 
-    private synchronized void end(String sender, Totals totals, @Nullable String error) {
+    private synchronized void end(String sender, Totals totals, @Nullable String error, Hello hello) {
+        if (hello.dryRun()) {
+            Messages.say("sender " + sender + " has made a dry run");
+            running--;
+            notifyAll();
+            return;
+        }
         boolean ok = error == null && totals.failed == 0;
         if (error != null) {
             Messages.say("sender " + sender + " failed: " + error);
@@ -131,9 +137,10 @@ final class ReceiveCommand implements Callable<Integer> {
         } catch (IOException | TidegateException e) {
             failed |= Exit.report(e) != Exit.DONE;
         }
-        failed |= !ok;
+        // A watch is many transfers, and a last send follows it.
+        failed |= !ok && !hello.watches();
         running--;
-        ended++;
+        ended += hello.watches() ? 0 : 1;
         notifyAll();
     }
 }

@@ -16,8 +16,10 @@ final class Replacements {
     private final Provenance provenance;
     private final Notices notices;
     private final boolean overwrite;
+    private final boolean removesSource;
 
-    Replacements(Provenance provenance, Notices notices, boolean overwrite) {
+    Replacements(Provenance provenance, Notices notices, boolean overwrite, boolean removesSource) {
+        this.removesSource = removesSource;
         this.provenance = provenance;
         this.notices = notices;
         this.overwrite = overwrite;
@@ -35,6 +37,9 @@ final class Replacements {
         }
         String other = "a different " + (found.isLink() ? "symbolic link" : "file");
         Provenance.Mark mark = provenance.of(path, found);
+        if (mark != null && mark.origin() == Provenance.MOVED) {
+            return other + " has that name, and may be the only copy, as it came with --remove-source" + ADVICE;
+        }
         if (mark != null && mark.origin() != entry.origin()) {
             return other + " from another source has that name" + ADVICE;
         }
@@ -73,10 +78,18 @@ final class Replacements {
     long originOfKept(Provenance.@Nullable Mark mark, Stat found, Entry entry) {
         // The other source may be gone by now, so this one must not update the only copy later.
         boolean shared = !overwrite && mark != null && mark.origin() != entry.origin() && mark.describes(found);
-        return shared ? Provenance.SEVERAL : entry.origin();
+        return shared && mark != null
+                ? (mark.origin() == Provenance.MOVED ? Provenance.MOVED : Provenance.SEVERAL)
+                : originOf(entry);
     }
 
-    private void check(Path path, Stat found, Entry entry) throws FileSystemException {
+    /** Returns the origin to record for a new copy. */
+    long originOf(Entry entry) {
+        return removesSource ? Provenance.MOVED : entry.origin();
+    }
+
+    /** Throws the objection, if there is one. */
+    void check(Path path, Stat found, Entry entry) throws FileSystemException {
         String objection = objection(path, found, entry);
         if (objection != null) {
             throw new FileSystemException(path.toString(), null, objection);

@@ -7,27 +7,35 @@ import io.tidegate.Contact;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
+import io.tidegate.attr.Units;
 import io.tidegate.cli.base.Exit;
 import io.tidegate.cli.base.InputException;
 import io.tidegate.cli.base.ManagerOptions;
 import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.base.Output;
 import io.tidegate.cli.base.Session;
+import io.tidegate.cli.stage.Wire.Hello;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** {@code tidegate stage send}. It belongs to the main thread. */
 @Command(
@@ -42,7 +50,8 @@ import picocli.CommandLine.Parameters;
         footer = {
             "  tidegate stage send results notes.txt --to 127.0.0.1:7000",
             "  tidegate stage send checkpoint.h5 --to run/stage.contact --json",
-            "  tidegate stage send run --to run/stage.contact --into node7 --exclude '*.sock'"
+            "  tidegate stage send run --to run/stage.contact --into node7 --exclude '*.sock'",
+            "  tidegate stage send run --to run/stage.contact --watch --remove-source"
         })
 final class SendCommand implements Callable<Integer> {
     /** How far the sender reads ahead of the receiver, unless the user says otherwise. */
@@ -73,6 +82,39 @@ final class SendCommand implements Callable<Integer> {
             description = "Leave out what matches, as in '*.tmp', 'cache/' or '/run/log'. May be repeated.")
     List<String> excludes = new ArrayList<>();
 
+    @Option(
+            names = "--include",
+            paramLabel = "PATTERN",
+            description = "Do not exclude what matches. As in rsync, the first pattern that matches decides.")
+    List<String> includes = new ArrayList<>();
+
+    @Option(names = "--dry-run", description = "List what would be sent, and change nothing.")
+    boolean dryRun;
+
+    @Option(
+            names = "--quick",
+            description = "Take a copy with the same size and time for identical, without reading it.")
+    boolean quick;
+
+    @Option(
+            names = "--remove-source",
+            description = "Remove each file that is synced at the receiver, and unchanged since.")
+    boolean removeSource;
+
+    @Option(names = "--watch", description = "Keep sending files once they have settled, until stopped.")
+    boolean watch;
+
+    @Option(
+            names = "--settle",
+            paramLabel = "TIME",
+            description = "How long --watch waits for a file to stay unchanged. Default: 5s.")
+    @Nullable
+    String settle;
+
+    @Spec
+    @Nullable
+    CommandSpec spec;
+
     @Option(names = "--json", description = "Print a summary as one JSON object.")
     boolean json;
 
@@ -84,15 +126,56 @@ final class SendCommand implements Callable<Integer> {
         AttrList environment = AttrList.parse(Objects.requireNonNullElse(System.getenv("TIDEGATE_ATTRS"), ""));
         AttrList defaults = environment.find(Key.text("memory.send")).isPresent() ? AttrList.empty() : READ_AHEAD;
         AttrList settings = defaults.merge(manager.senderSettings("stage receive"));
-        var request = new Sender.Request(roots(), new Excludes(excludes), subfolder(), overwrite);
-        Contact receiver = Contact.parse(to);
-        var totals = new Totals();
+        Duration settling = checkModes();
+        var sources = new Sources(roots(), filters(), path -> true);
+        byte[] subfolder = subfolder();
+        var request = new Sender.Request(
+                sources,
+                Contact.parse(to),
+                to,
+                name -> new Hello(
+                        Wire.VERSION, name, subfolder, overwrite, quick, dryRun, removeSource && !dryRun, watch),
+                json ? lines -> {} : Output.standard()::print);
+        try (Session session = Session.open(settings)) {
+            if (watch) {
+                new Watch(sources, settling, removeSource)
+                        .run(chosen -> transfer(session, request.only(chosen), new Totals(), chosen.isEmpty()));
+                return Exit.FAILED;
+            }
+            var totals = new Totals();
+            return transfer(session, request, totals, false) != null && totals.failed == 0 ? Exit.DONE : Exit.FAILED;
+        }
+    }
+
+    /** Makes one transfer, and reports it. Returns null if it ended early. */
+    private Sender.@Nullable Outcome transfer(
+            Session session, Sender.Request request, Totals totals, boolean beginsWatch)
+            throws InterruptedException, IOException {
         long start = System.nanoTime();
-        String error = send(settings, request, receiver, totals);
+        Sender.Outcome outcome;
+        try (var progress = new ProgressBar()) {
+            outcome = new Sender(session, totals, progress).send(request);
+        } catch (TidegateException e) {
+            // Closing would wait for a window, to deliver blocks that nobody wants.
+            session.abandon();
+            Exit.report(e);
+            report(totals, start, String.valueOf(e.getMessage()));
+            return null;
+        }
+        if (beginsWatch) {
+            Messages.say("watching, until stopped; then send once more, without --watch, to be sure of it all");
+        } else {
+            report(totals, start, null);
+        }
+        return outcome;
+    }
+
+    private void report(Totals totals, long start, @Nullable String error) throws IOException {
         double seconds = Math.round((System.nanoTime() - start) / 1e6) / 1e3;
         boolean ok = error == null && totals.failed == 0;
         if (error == null && !(ok && json)) {
-            Messages.say((ok ? "staged " : "incomplete: staged ")
+            Messages.say((ok ? "" : "incomplete: ")
+                    + (dryRun ? "would send " + Totals.size(totals.transferredBytes) + " to stage " : "staged ")
                     + totals.describe()
                     + String.format(Locale.ROOT, " (%.1f s)", seconds));
         }
@@ -100,28 +183,40 @@ final class SendCommand implements Callable<Integer> {
             Output.standard().printJson(totals.json(ok, out -> {
                 out.writeNumberField("skipped", totals.skipped);
                 out.writeNumberField("excluded", totals.excluded);
+                out.writeNumberField("removed", totals.removed);
                 out.writeNumberField("seconds", seconds);
                 out.writeStringField("error", error);
             }));
         }
-        return ok ? Exit.DONE : Exit.FAILED;
     }
 
-    /** Returns what ended the transfer early, which has been reported. */
-    private @Nullable String send(AttrList settings, Sender.Request request, Contact receiver, Totals totals)
-            throws InterruptedException {
-        try (Session session = Session.open(settings);
-                var progress = new ProgressBar()) {
-            try {
-                new Sender(session, totals, progress).send(request, receiver, to);
-                return null;
-            } catch (TidegateException e) {
-                // Closing would wait for a window, to deliver blocks that nobody wants.
-                session.abandon();
-                Exit.report(e);
-                return e.getMessage();
-            }
+    /** Returns how long a file must settle. */
+    private Duration checkModes() {
+        if (quick && removeSource) {
+            throw new InputException("--quick does not compare contents, so it cannot go with --remove-source");
+        } else if (watch && dryRun) {
+            throw new InputException("--dry-run cannot go with --watch");
+        } else if (settle != null && !watch) {
+            throw new InputException("--settle goes with --watch");
         }
+        Duration time = Units.parseDuration(Objects.requireNonNullElse(settle, "5s"));
+        if (time.compareTo(Duration.ofDays(366)) > 0) {
+            throw new InputException("--settle " + settle + " is over a year");
+        }
+        return time;
+    }
+
+    /** The two options keep their order. */
+    private Filters filters() {
+        Map<String, Iterator<String>> patterns =
+                Map.of("--include", includes.iterator(), "--exclude", excludes.iterator());
+        return new Filters(requireNonNull(spec).commandLine().getParseResult().matchedOptions().stream()
+                .map(OptionSpec::longestName)
+                .filter(patterns::containsKey)
+                .map(name -> new Filters.Given(
+                        name.equals("--include"),
+                        requireNonNull(patterns.get(name)).next()))
+                .toList());
     }
 
     private byte @Nullable [] subfolder() {

@@ -14,31 +14,30 @@ import io.tidegate.cli.base.Session;
 import io.tidegate.cli.stage.Wire.Attribute;
 import io.tidegate.cli.stage.Wire.Batch;
 import io.tidegate.cli.stage.Wire.Entry;
-import io.tidegate.cli.stage.Wire.Held;
 import io.tidegate.cli.stage.Wire.Hello;
 import io.tidegate.cli.stage.Wire.Kind;
-import io.tidegate.cli.stage.Wire.Need;
 import io.tidegate.cli.stage.Wire.Reply;
 import io.tidegate.cli.stage.Wire.Step;
-import java.io.EOFException;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.LongStream;
 
 /**
  * The sending end of one transfer. It offers entries some batches ahead, and sends what the receiver lacks. The
@@ -54,9 +53,25 @@ final class Sender {
     /** Bounds the links' targets and the extended attributes in one batch. */
     private static final int OFFER_METADATA_BYTES = 256 << 10;
 
-    /** What to send, and how. {@code into} is a relative path, in bytes. */
+    /** What to send, and where. The name in the greeting is made anew for each transfer. */
+    record Request(
+            Sources sources,
+            Contact receiver,
+            String receiverName,
+            Function<String, Hello> greeting,
+            Consumer<List<String>> listing) {
+        Request only(Set<Path> paths) {
+            return new Request(sources.only(paths), receiver, receiverName, greeting, listing);
+        }
+    }
+
+    /** The receiver's folder, and the origins of the entries that it has confirmed, in order, if it was asked to. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    record Request(List<Walk.Root> roots, Excludes excludes, byte @Nullable [] into, boolean overwrite) {}
+    record Outcome(ReceiverFolder folder, long[] stored) {
+        boolean hasStored(Walk.Found found) {
+            return Arrays.binarySearch(stored, found.entry().origin()) >= 0;
+        }
+    }
 
     private static final Duration LAST_WORDS = Duration.ofSeconds(2);
 
@@ -66,11 +81,12 @@ final class Sender {
     private final BlockingQueue<Reply> replies = new LinkedBlockingQueue<>();
     private final CompletableFuture<String> failure = new CompletableFuture<>();
     private final Deque<List<SourceFile>> offers = new ArrayDeque<>();
-    private final Fingerprints fingerprints = new Fingerprints();
+
     private final Snapshot snapshot = new Snapshot();
-    private final Notices notices = new Notices("");
+    private final Notices notices = new Notices("", false);
     private final Omissions omissions;
     private long nextFile;
+    private boolean dryRun;
 
     Sender(Session session, Totals totals, ProgressBar progress) {
         this.session = session;
@@ -80,41 +96,66 @@ final class Sender {
     }
 
     /** Returns once all that could be read is on the receiver's disk. The rest has been named, and counted as failed. */
-    void send(Request request, Contact receiver, String receiverName) throws InterruptedException {
+    Outcome send(Request request) throws InterruptedException {
         ConnectionManager manager = session.manager();
-        String transfer = HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits());
-        Publication<Hello> hello = manager.publish(Wire.HELLO_STREAM, Hello.class, Wire.STREAM_SETTINGS);
-        Connection connection =
-                Messages.ifSlow("waiting for 'stage receive' at " + receiverName, () -> hello.connect(receiver));
-        hello.submit(new Hello(Wire.VERSION, transfer, request.into(), request.overwrite()));
-        hello.end();
-        listen(receiver, transfer, connection.peer().name());
+        Hello hello = request.greeting.apply(
+                HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits()));
+        dryRun = hello.dryRun();
+        Publication<Hello> greeting = manager.publish(Wire.HELLO_STREAM, Hello.class, Wire.STREAM_SETTINGS);
+        Connection connection = Messages.ifSlow(
+                "waiting for 'stage receive' at " + request.receiverName, () -> greeting.connect(request.receiver));
+        greeting.submit(hello);
+        greeting.end();
+        Subscription<Reply> answers =
+                listen(request.receiver, hello.transfer(), connection.peer().name());
         Reply welcome = await(Step.WELCOME);
+        greeting.close();
         var receiverFolder = new ReceiverFolder(requireNonNull(welcome.place()));
-        Supplier<Walk> walks = () -> new Walk(request.roots(), request.excludes(), receiverFolder);
+        Supplier<Walk> walks = () -> new Walk(request.sources, receiverFolder);
         int blockBytes = (int) Math.max(1, Math.min(welcome.bytes(), Wire.blockBytes(session, "memory.send")));
-        Publication<Batch> batches = manager.publish(Wire.batchStream(transfer), Batch.class, Wire.STREAM_SETTINGS);
-        batches.connect(receiver);
+        Publication<Batch> batches =
+                manager.publish(Wire.batchStream(hello.transfer()), Batch.class, Wire.STREAM_SETTINGS);
+        batches.connect(request.receiver);
         progress.start(manager, connection, walks);
-
         Consumer<Batch> out = batch -> submit(batches, batch);
-        var packer = new Packer(manager, out, blockBytes, totals, omissions);
+        Shipper shipper = dryRun
+                ? new DryRun(totals, omissions, request.listing)
+                : new Packer(manager, out, blockBytes, totals, omissions);
         // At once, so that the marker is gone before a walk can see it, and the greeting waits for no window.
         awaitSynced(out);
+        sendAll(walks, out, new Differences(shipper, totals, progress));
+        if (!dryRun && !hello.watches()) {
+            awaitSynced(out);
+            reportChanges(walks, out);
+        }
+        batches.end();
+        Reply stored = await(Step.STORED);
+        totals.failed += stored.bytes();
+        var outcome = new Outcome(
+                receiverFolder,
+                LongStream.of(requireNonNullElse(stored.stored(), new long[0]))
+                        .sorted()
+                        .toArray());
+        if (hello.removesSource()) {
+            SourceRemoval.remove(walks, found -> outcome.hasStored(found) && snapshot.has(found), totals, omissions);
+        }
+        batches.close();
+        answers.close();
+        return outcome;
+    }
+
+    private void sendAll(Supplier<Walk> walks, Consumer<Batch> out, Differences differences)
+            throws InterruptedException {
         try (Walk walk = walks.get()) {
             for (boolean more = true; more || !offers.isEmpty(); ) {
                 if (more && offers.size() < OFFERS_AHEAD) {
                     more = offer(walk, out);
                 } else {
-                    settle(offers.remove(), await(Step.HELD).held(), packer);
+                    differences.settle(offers.remove(), await(Step.HELD).held());
                 }
             }
             totals.excluded = walk.excluded();
         }
-        awaitSynced(out);
-        reportChanges(walks, out);
-        batches.end();
-        totals.failed += await(Step.STORED).bytes();
     }
 
     private void awaitSynced(Consumer<Batch> out) throws InterruptedException {
@@ -138,7 +179,7 @@ final class Sender {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The action cannot fail.
-    private void listen(Contact receiver, String transfer, String peer) {
+    private Subscription<Reply> listen(Contact receiver, String transfer, String peer) {
         Subscription<Reply> subscription = session.manager()
                 .subscribe(Wire.replyStream(transfer), Reply.class, Wire.STREAM_SETTINGS)
                 .from(receiver)
@@ -154,6 +195,7 @@ final class Sender {
                 .whenEnded()
                 .whenComplete((ended, lost) -> fail("lost receiver " + peer
                         + " before everything was on its disk; run the same command again to resume"));
+        return subscription;
     }
 
     private void fail(String reason) {
@@ -209,7 +251,12 @@ final class Sender {
                     files.add(new SourceFile(nextFile++, found.path(), requireNonNull(found.stat())));
                 }
                 case ENTER -> totals.folders++;
-                case LINK -> totals.links++;
+                case LINK -> {
+                    totals.links++;
+                    if (dryRun) {
+                        files.add(new SourceFile(nextFile++, found.path(), requireNonNull(found.stat())));
+                    }
+                }
                 case OMITTED -> {
                     totals.skipped += found.stat() == null ? 0 : 1;
                     omissions.cannotSend(found.path(), found.problem());
@@ -245,50 +292,6 @@ final class Sender {
         } catch (IOException e) {
             notices.cannot("read the extended attributes of", found.path(), Messages.reason(e));
             return entry.with(null);
-        }
-    }
-
-    private void settle(List<SourceFile> files, List<Held> held, Packer packer) {
-        var byNumber = new HashMap<Long, Held>();
-        held.forEach(one -> byNumber.put(one.file(), one));
-        for (SourceFile source : files) {
-            Held there = byNumber.get(source.number);
-            if (there == null) {
-                packer.send(source, 0);
-            } else if (there.need() == Need.NOTHING) {
-                progress.spared(source.stat.size());
-            } else {
-                sendMissing(source, there, packer);
-            }
-        }
-        packer.flush();
-    }
-
-    private void sendMissing(SourceFile source, Held there, Packer packer) {
-        long size = source.stat.size();
-        boolean identical;
-        long agreed;
-        try (FileChannel file = source.open()) {
-            long[] whole = there.whole();
-            identical = whole != null && fingerprints.agreeing(file, whole, size) == size;
-            agreed = identical
-                    ? size
-                    : fingerprints.agreeing(file, there.partial(), Math.min(size, there.partialBytes()));
-            source.checkNothingFollows(file);
-            source.checkUnchanged();
-        } catch (IOException e) {
-            packer.drop(source, e instanceof EOFException ? source.wrongLength() : e);
-            return;
-        }
-        progress.spared(agreed);
-        if (identical) {
-            packer.keep(source);
-        } else if (there.need() == Need.COMPARISON) {
-            progress.spared(size);
-            packer.different(source);
-        } else {
-            totals.resumedBytes += agreed;
-            packer.send(source, agreed);
         }
     }
 }

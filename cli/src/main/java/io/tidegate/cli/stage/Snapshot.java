@@ -10,26 +10,33 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** What the source was like when it was listed, as a digest of eight bytes for each step. One thread owns it. */
 final class Snapshot {
     private final LongStream.Builder digests = LongStream.builder();
     private final Fingerprints fingerprints = new Fingerprints();
+    private long @Nullable [] listed;
 
     void add(Walk.Found found) {
         digests.add(digest(found));
     }
 
-    /** Names what a second walk finds otherwise. Nothing may be added afterwards. */
+    /** Returns whether it was listed just so. Nothing may be added afterwards. */
+    boolean has(Walk.Found found) {
+        listed = listed != null ? listed : digests.build().sorted().toArray();
+        return Arrays.binarySearch(listed, digest(found)) >= 0;
+    }
+
+    /** Names what a second walk finds otherwise. */
     void compare(Walk walk, Omissions omissions) {
-        long[] listed = digests.build().sorted().toArray();
         var explained = new HashSet<Path>();
         for (Walk.Found found = walk.next(); found != null; found = walk.next()) {
             Path path = found.path();
             Kind kind = found.entry().kind();
             if (kind == Kind.OMITTED) {
                 omissions.cannotSend(path, found.problem());
-            } else if (Arrays.binarySearch(listed, digest(found)) < 0) {
+            } else if (!has(found)) {
                 if (kind != Kind.LEAVE) {
                     omissions.changed(path, "was made or changed");
                     explained.add(path.getParent());
@@ -41,7 +48,7 @@ final class Snapshot {
     }
 
     /** A folder's times are left out, since they also change with what is excluded. */
-    private long digest(Walk.Found found) {
+    long digest(Walk.Found found) {
         Entry entry = found.entry();
         Stat stat = found.stat();
         ByteBuffer state =

@@ -23,7 +23,8 @@ final class SourceFile {
     final long number;
     final Path path;
     final Stat stat;
-    boolean failed;
+    /** Whether the receiver has been told that it could not be read. */
+    boolean dropped;
 
     SourceFile(long number, Path path, Stat stat) {
         this.number = number;

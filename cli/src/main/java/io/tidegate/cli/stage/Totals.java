@@ -12,7 +12,9 @@ final class Totals {
     long bytes;
     long identicalFiles;
     long resumedBytes;
+    long reusedBytes;
     long transferredBytes;
+    long removed;
     long skipped;
     long excluded;
     long failed;
@@ -33,6 +35,7 @@ final class Totals {
             json.writeNumberField("bytes", bytes);
             json.writeNumberField("identicalFiles", identicalFiles);
             json.writeNumberField("resumedBytes", resumedBytes);
+            json.writeNumberField("reusedBytes", reusedBytes);
             json.writeNumberField("transferredBytes", transferredBytes);
             json.writeNumberField("failed", failed);
             more.write(json);
@@ -44,6 +47,8 @@ final class Totals {
                 + Messages.count(folders, "folder") + ", " + size(bytes)
                 + (identicalFiles == 0 ? "" : "; " + Messages.count(identicalFiles, "file") + " already there")
                 + (resumedBytes == 0 ? "" : "; resumed after " + size(resumedBytes))
+                + (reusedBytes == 0 ? "" : "; " + size(reusedBytes) + " taken from earlier copies")
+                + (removed == 0 ? "" : "; " + removed + " removed at the source")
                 + (excluded == 0 ? "" : "; " + excluded + " excluded")
                 + (failed == 0 ? "" : "; " + failed + " left out or out of date");
     }

@@ -9,15 +9,17 @@ record Transfer(
         Notices notices,
         Metadata metadata,
         Replacements replacements,
-        Copies copies) {
+        Copies copies,
+        boolean quick) {
     static Transfer of(Hello hello, String sender, Destination destination) {
-        var notices = new Notices("sender " + sender + ": ");
+        var notices = new Notices("sender " + sender + ": ", hello.dryRun());
         return new Transfer(
                 hello.transfer(),
                 destination,
                 notices,
                 new Metadata(notices),
-                new Replacements(destination.provenance, notices, hello.overwrite()),
-                new Copies(destination));
+                new Replacements(destination.provenance, notices, hello.overwrite(), hello.removesSource()),
+                new Copies(destination),
+                hello.quick());
     }
 }

@@ -49,14 +49,14 @@ final class Walk implements AutoCloseable {
     }
 
     private final Iterator<Root> roots;
-    private final Excludes excludes;
+    private final Sources sources;
     private final ReceiverFolder receiverFolder;
     private final Deque<Level> levels = new ArrayDeque<>();
     private long excluded;
 
-    Walk(List<Root> roots, Excludes excludes, ReceiverFolder receiverFolder) {
-        this.roots = roots.iterator();
-        this.excludes = excludes;
+    Walk(Sources sources, ReceiverFolder receiverFolder) {
+        this.roots = sources.roots().iterator();
+        this.sources = sources;
         this.receiverFolder = receiverFolder;
     }
 
@@ -116,10 +116,15 @@ final class Walk implements AutoCloseable {
 
     private @Nullable Found visit(Path path, byte[] name, String folder, long origin) {
         String arrivesAs = folder + "/" + new String(name, ISO_8859_1);
+        if (!sources.chosen().test(path)) {
+            return null;
+        }
+        boolean asFile = sources.filters().excludes(arrivesAs, false);
+        boolean asFolder = sources.filters().excludes(arrivesAs, true);
         try {
             // Something excluded may well vanish before it can be examined.
-            Stat stat = excludes.matches(arrivesAs, false) ? null : Stat.of(path);
-            if (stat == null || (stat.isFolder() && excludes.matches(arrivesAs, true))) {
+            Stat stat = asFile && asFolder ? null : asFile ? Stat.ifExists(path) : Stat.of(path);
+            if (stat == null || (stat.isFolder() ? asFolder : asFile)) {
                 excluded++;
                 return null;
             }

@@ -2,6 +2,7 @@ package io.tidegate.cli.stage;
 
 import io.tidegate.Connection;
 import io.tidegate.ConnectionManager;
+import io.tidegate.Task;
 import io.tidegate.cli.base.Messages;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,9 +21,9 @@ final class WindowLog {
 
     private WindowLog() {}
 
-    static void start(ConnectionManager manager, Connection connection) {
+    static Task start(ConnectionManager manager, Connection connection) {
         var log = new WindowLog();
-        manager.every(PERIOD, () -> connection.nextWindow().ifPresent(log::announce));
+        return manager.every(PERIOD, () -> connection.nextWindow().ifPresent(log::announce));
     }
 
     private void announce(Duration wait) {

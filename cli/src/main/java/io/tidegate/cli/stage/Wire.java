@@ -4,6 +4,7 @@ import io.tidegate.Block;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Units;
 import io.tidegate.cli.base.Session;
+import io.tidegate.mapping.Default;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +42,20 @@ final class Wire {
     }
 
     /** Opens a transfer, whose name is 16 hexadecimal digits. It goes to the subfolder {@code into}, if there is one. */
-    record Hello(int version, String transfer, byte @Nullable [] into, boolean overwrite) {}
+    record Hello(
+            int version,
+            String transfer,
+            byte @Nullable [] into,
+            boolean overwrite,
+            @Default("false") boolean quick,
+            @Default("false") boolean dryRun,
+            @Default("false") boolean removesSource,
+            @Default("false") boolean watches) {
+        /** Returns whether the sender needs to know which entries were stored. */
+        boolean wantsProof() {
+            return removesSource || watches;
+        }
+    }
 
     /** Offers entries, or settles files. The block holds the pieces' bytes, end to end. */
     record Batch(
@@ -89,6 +103,10 @@ final class Wire {
     enum Action {
         /** Bytes of the file. The piece that reaches its size completes it. */
         DATA,
+        /** As DATA, for bytes that the receiver's earlier copy has in the same place. They are not in the block. */
+        COPY,
+        /** As DATA, for bytes that are all zero. They are not in the block. */
+        ZEROS,
         /** The receiver's copy is identical. */
         KEEP,
         /** The sender could not read the file. */
@@ -109,7 +127,7 @@ final class Wire {
         TAKEN,
         /** {@code reason} is for the user. The transfer goes on. */
         NOTICE,
-        /** Everything is on disk, but for {@code bytes} entries that notices have named. */
+        /** Everything is on disk, but for {@code bytes} entries that notices have named. {@code stored} has the origins of the rest, if that was asked for. */
         STORED,
         FAILED
     }
@@ -119,13 +137,14 @@ final class Wire {
             long bytes,
             List<Held> held,
             String reason,
-            @Nullable Place place) {
+            @Nullable Place place,
+            long @Nullable [] stored) {
         static Reply of(Step step, long bytes) {
-            return new Reply(step, bytes, List.of(), "", null);
+            return new Reply(step, bytes, List.of(), "", null, null);
         }
 
         static Reply of(Step step, String reason) {
-            return new Reply(step, 0, List.of(), reason, null);
+            return new Reply(step, 0, List.of(), reason, null, null);
         }
     }
 
@@ -138,14 +157,20 @@ final class Wire {
         DATA,
         /** Only {@code KEEP} or {@code DIFFERENT}, since its own file must stay. */
         COMPARISON,
+        /** Only {@code KEEP}, since it has a file of that size and time, and is told to trust those. */
+        NO_PROOF,
         /** No piece, since it has refused the file. */
         NOTHING
     }
 
-    /** The {@link Fingerprints} of the receiver's file of the same size, and of its partial file. */
-    record Held(long file, Need need, long @Nullable [] whole, long[] partial, long partialBytes) {
-        static Held of(long file, Need need, long @Nullable [] whole) {
-            return new Held(file, need, whole, new long[0], 0);
+    /** The fine {@link Fingerprints} of the receiver's file, up to the sender's size, and the coarse ones of its partial file. */
+    record Held(long file, Need need, long @Nullable [] whole, long wholeBytes, long[] partial, long partialBytes) {
+        static Held of(long file, Need need) {
+            return new Held(file, need, null, 0, new long[0], 0);
+        }
+
+        Held withPartial(long[] prints, long bytes) {
+            return new Held(file, need, whole, wholeBytes, prints, bytes);
         }
     }
 }

@@ -64,9 +64,9 @@ class CompletenessTest extends StageFixture {
 
     @Test
     @Tag("long")
-    void patternsThatRsyncWouldReadOtherwiseAreRefused() {
-        for (String pattern : new String[] {"a/**", "[ab]", "a\\*", "+ a", "!", ""}) {
-            assertFails(send(". --exclude '" + pattern + "'"), 2, "--exclude", "not supported");
+    void patternsThatCanMatchNothingAreRefused() {
+        for (String pattern : new String[] {"a//b", "[ab", "[z-a]", "[[:hex:]]", "+ ", ""}) {
+            assertFails(send(". --exclude '" + pattern + "'"), 2, "--exclude", "can match nothing");
         }
     }
 
