@@ -41,7 +41,17 @@ final class PeerQueue<T> {
         return waiting.first();
     }
 
+    /** Returns how many chunks it may have in flight. */
+    int depth() {
+        return holds ? Math.min(2, oldest().depth) : oldest().depth;
+    }
+
+    /** The same under {@code pull.concurrency}. */
+    int depth(Schedule schedule) {
+        return (int) Math.min(depth(), schedule.concurrency);
+    }
+
     boolean wantsChunk() {
-        return !held && !waiting.isEmpty() && chunksInFlight < (holds ? Math.min(2, oldest().depth) : oldest().depth);
+        return !held && !waiting.isEmpty() && chunksInFlight < depth();
     }
 }

@@ -280,7 +280,7 @@ public final class PullScheduler<T> {
         if (chunksInFlight >= schedule.concurrency) {
             return lane.chunksInFlight == chunksInFlight && lanes.size() == 1 ? LONGEST_SLEEP_NANOS : RIVAL_POLL_NANOS;
         }
-        if (schedule.yields && !yielding.hasRoom(link.bytesInFlight(), length, now)) {
+        if (schedule.yields && !yielding.hasRoom(peer, link.bytesInFlight(), length, now)) {
             return Math.min(
                     link.nanosUntilWriteOff(now),
                     link.bytesInFlight() > lane.bytesOnLink ? RIVAL_POLL_NANOS : LONGEST_SLEEP_NANOS);
@@ -288,11 +288,19 @@ public final class PullScheduler<T> {
         long wait = Math.max(pacer.nanosUntilNext(now), yielding.nanosUntilNext(now));
         for (LaneQueue<T> rival : lanes.values()) {
             PeerQueue<T> first = rival.first();
-            if (wait == 0 && first != null && Ranking.FIRST.compare(first, peer) < 0) {
+
+            if (wait == 0 && first != null && Ranking.FIRST.compare(first, peer) < 0 && !mayOvertake(peer, first)) {
                 wait = RIVAL_POLL_NANOS;
             }
         }
         return wait;
+    }
+
+    /** Under {@code pull.yield} alone, strict turns would leave the link idle while the other lane sleeps. */
+    private boolean mayOvertake(PeerQueue<T> peer, PeerQueue<T> rival) {
+        return !schedule.limitsRate()
+                && schedule.concurrency == Integer.MAX_VALUE
+                && peer.served - rival.served < 32.0 * yielding.bytes();
     }
 
     /** Returns the length of the chunk that the lane's first peer may start now, or 0 if the lane must wait. */
@@ -315,7 +323,7 @@ public final class PullScheduler<T> {
     private long fittedLength(LaneQueue<T> lane, long nanosLeft) {
         for (PeerQueue<T> peer = firstWithRoom(lane); peer != null; peer = firstWithRoom(lane)) {
             long owed = lane.admittedInWindow() ? 0 : WindowFit.smallest(wanted(peer));
-            long length = Math.max(owed, WindowFit.forPeer(peer, wanted(peer), nanosLeft));
+            long length = Math.max(owed, WindowFit.forPeer(peer, peer.depth(schedule), wanted(peer), nanosLeft));
             if (length > 0) {
                 length = Math.max(owed, WindowFit.forLink(link, peer, length, nanosLeft, crowdedLanes()));
                 lane.crowdedOut = length == 0;
@@ -331,7 +339,7 @@ public final class PullScheduler<T> {
     private @Nullable PeerQueue<T> firstWithRoom(LaneQueue<T> lane) {
         PeerQueue<T> peer = lane.first();
         for (;
-                peer != null && schedule.yields && !yielding.hasRoom(peer.bytesInFlight, wanted(peer), now);
+                peer != null && schedule.yields && !yielding.hasRoom(peer, peer.bytesInFlight, wanted(peer), now);
                 peer = lane.first()) {
             lane.rest(peer);
         }
@@ -340,7 +348,7 @@ public final class PullScheduler<T> {
 
     private long wanted(PeerQueue<T> peer) {
         long wanted = Math.min(peer.oldest().wanted(), schedule.largestChunk());
-        wanted = schedule.yields ? Math.min(wanted, yielding.largestChunk(peer, now)) : wanted;
+        wanted = schedule.yields ? Math.min(wanted, yielding.largestChunk(peer, peer.depth(schedule), now)) : wanted;
         return peer.holds ? Math.min(wanted, WindowFit.forHolder(peer)) : wanted;
     }
 

@@ -22,12 +22,12 @@ final class WindowFit {
     private WindowFit() {}
 
     /** Returns how much of {@code wanted} the peer itself can deliver in good time, which may be 0. */
-    static long forPeer(PeerQueue<?> peer, long wanted, long nanosLeft) {
+    static long forPeer(PeerQueue<?> peer, int depth, long wanted, long nanosLeft) {
         long budget = peerBudget(peer, nanosLeft);
         // Two chunks in flight hide the round trip between them.
-        int depth = peer.oldest().depth;
+
         long share = budget / Math.min(depth, 2);
-        long room = Math.max(budget, twoShortChunks(peer, nanosLeft)) - peer.meter.queued(peer.bytesInFlight);
+        long room = Math.max(budget, twoShortChunks(peer, depth, nanosLeft)) - peer.meter.queued(peer.bytesInFlight);
         if (depth > 2 && nanosLeft < 32 * peer.meter.roundTrip()) {
             // On a long link, short chunks keep the estimate fresh, but the peer's depth of them must fill it.
             share = 2 * peer.meter.bytesPerRoundTrip() / depth;
@@ -45,7 +45,7 @@ final class WindowFit {
         // The link is at least as fast as any one peer, even if slower peers gave its latest samples.
         long ahead = Math.min(nanosLeft, HORIZON_NANOS);
         long budget = Math.max(link.meter.bytesIn(ahead, 2), peer.meter.isKnown() ? peer.meter.bytesIn(ahead, 2) : 0);
-        budget = Math.max(budget, twoShortChunks(peer, nanosLeft));
+        budget = Math.max(budget, twoShortChunks(peer, peer.depth(), nanosLeft));
         long room = Math.min(
                 budget - link.meter.queued(link.bytesInFlight()),
                 budget / (rivals + 1) - link.meter.queued(peer.lane.bytesOnLink));
@@ -80,10 +80,8 @@ final class WindowFit {
     }
 
     /** Returns the least queue with which a long link has no gaps, as far as it arrives in time. */
-    private static long twoShortChunks(PeerQueue<?> peer, long nanosLeft) {
-        return Math.min(
-                2 * peer.meter.bytesPerRoundTrip() / Math.max(2, peer.oldest().depth / 2),
-                peer.meter.bytesIn(nanosLeft, 1));
+    private static long twoShortChunks(PeerQueue<?> peer, int depth, long nanosLeft) {
+        return Math.min(2 * peer.meter.bytesPerRoundTrip() / Math.max(2, depth / 2), peer.meter.bytesIn(nanosLeft, 1));
     }
 
     private static long peerBudget(PeerQueue<?> peer, long nanosLeft) {

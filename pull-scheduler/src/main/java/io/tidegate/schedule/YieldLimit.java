@@ -11,7 +11,7 @@ final class YieldLimit {
     /** The least of so many delays counts, as one late thread is no queue. */
     private static final int SAMPLES = 3;
 
-    /** This often the link is emptied, so that the least delay is never that of this receiver's own queue. */
+    /** This often the link is emptied, to see whether a way has become longer. */
     private static final long DRAIN_NANOS = 2_000_000_000L;
 
     private final long[] queues = new long[SAMPLES];
@@ -38,8 +38,9 @@ final class YieldLimit {
             return Math.max(TARGET_NANOS, nanos() / 8);
         }
 
-        private void add(long delay, long now) {
-            if (now - since > MEMORY_NANOS) {
+        /** Only a chunk that had the link to itself can raise it. */
+        private void add(long delay, boolean alone, long now) {
+            if (alone && now - since > MEMORY_NANOS) {
                 earlier = lately;
                 lately = delay;
                 since = now;
@@ -57,13 +58,20 @@ final class YieldLimit {
     }
 
     /** Returns a chunk that crosses in well under the target, or as near as the peer's depth allows. */
-    long largestChunk(PeerQueue<?> peer, long now) {
-        double parts = Math.min(Math.max(4, peer.oldest().depth), 4 + 2.0 * peer.base.nanos() / peer.base.target());
-        return now >= drainAt ? WindowFit.SMALLEST_CHUNK : Math.max(WindowFit.SMALLEST_CHUNK, (long) (bytes / parts));
+    long largestChunk(PeerQueue<?> peer, int depth, long now) {
+        double parts = Math.min(2.0 * depth, 4 + 2.0 * peer.base.nanos() / peer.base.target());
+        return probes(peer, now)
+                ? WindowFit.SMALLEST_CHUNK
+                : Math.max(WindowFit.SMALLEST_CHUNK, (long) (bytes / parts));
     }
 
-    boolean hasRoom(long inFlight, long length, long now) {
-        return inFlight == 0 || (now < drainAt && inFlight + length <= bytes);
+    boolean hasRoom(PeerQueue<?> peer, long inFlight, long length, long now) {
+        return inFlight == 0 || (!probes(peer, now) && inFlight + length <= bytes);
+    }
+
+    /** Returns whether a peer's next chunk must have the link to itself, as its first must. */
+    private boolean probes(PeerQueue<?> peer, long now) {
+        return now >= drainAt || peer.base.lately == Long.MAX_VALUE;
     }
 
     /** After a pause, a long link's whole limit at once would be a queue. */
@@ -73,7 +81,7 @@ final class YieldLimit {
 
     void admitted(Chunk<?> chunk, long now) {
         BaseDelay base = chunk.transfer().peer.base;
-        nextAt = Math.max(nextAt, now - 2 * base.target()) + (long) (chunk.load() / bytes * base.nanos());
+        nextAt = Math.max(nextAt, now - base.target()) + (long) (chunk.load() / bytes * base.nanos());
         drainAt = now >= drainAt ? now + DRAIN_NANOS : drainAt;
     }
 
@@ -81,7 +89,7 @@ final class YieldLimit {
     void arrived(Chunk<?> chunk, long now) {
         BaseDelay base = chunk.transfer().peer.base;
         long delay = now - chunk.admittedAt;
-        base.add(delay, now);
+        base.add(delay, chunk.inFlightWithIt == chunk.load(), now);
         queues[(int) (samples++ % SAMPLES)] = delay - base.nanos();
         queueNanos = Long.MAX_VALUE;
         for (long queue : queues) {
@@ -89,7 +97,7 @@ final class YieldLimit {
         }
         double change = (double) (base.target() - queueNanos) / (base.nanos() + base.target());
         if (change < 0 || 3.0 * chunk.inFlightWithIt >= bytes) {
-            change = queueNanos < base.target() / 4 ? Math.max(change, 0.25) : Math.max(change, -0.5);
+            change = queueNanos < base.target() / 4 ? Math.max(change, 0.15) : Math.max(change, -0.5);
             bytes = Math.max((double) WindowFit.SMALLEST_CHUNK, bytes + change * chunk.load());
         }
     }

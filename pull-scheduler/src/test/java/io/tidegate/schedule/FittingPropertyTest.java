@@ -118,6 +118,17 @@ class FittingPropertyTest {
     }
 
     @Example
+    void aPeerThatHoldsStillUsesMostOfALongLink() {
+        var simulation = new Simulation(200 * MS, 0.1, 20 * MS);
+        simulation.hold(simulation.add(0, ALL, 16), false);
+        simulation.runUntil(5 * SECOND);
+        simulation.resetCounts();
+        simulation.runUntil(8 * SECOND);
+
+        assertThat(simulation.bytesInside / 60e6).isGreaterThan(0.5);
+    }
+
+    @Example
     void aThousandPeersShareTheWindowsFairly() {
         var simulation = gigabytePerSecond(1000);
         simulation.runUntil(5 * SECOND);

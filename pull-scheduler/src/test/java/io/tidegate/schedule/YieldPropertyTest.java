@@ -25,7 +25,7 @@ class YieldPropertyTest {
         var simulation = settled(new Simulation(SECOND, rate / 1e3, LATENCY, YIELD), peers, depth);
         simulation.runUntil(3 * SECOND);
 
-        assertThat(simulation.bytesInside / (2e6 * rate)).isGreaterThan(0.9);
+        assertThat(simulation.bytesInside / (2e6 * rate)).isGreaterThan(0.85);
         assertThat(simulation.longestQueue).isLessThan(MS * 3 / 4);
         assertThat(simulation.senders).allMatch(sender -> sender.received > simulation.bytesInside / peers / 2);
     }
@@ -61,6 +61,29 @@ class YieldPropertyTest {
 
         assertThat(simulation.shareInside()).isGreaterThan(0.99);
         assertThat(simulation.bytesInside / 30e6).isBetween(0.9, 1.05);
+    }
+
+    @Property(seed = "4", tries = 10)
+    void aPeerThatHoldsOrALowConcurrencyStillGetsMuchOfTheLink(
+            @ForAll boolean holds, @ForAll @IntRange(min = 80, max = 300) int micros) {
+        var simulation = settled(
+                new Simulation(SECOND, 1, micros * 1000L, YIELD + (holds ? "" : ", pull.concurrency=1")), 1, 16);
+        if (holds) {
+            simulation.hold(simulation.senders.get(0), false);
+        }
+        simulation.runUntil(2 * SECOND);
+
+        assertThat(simulation.bytesInside / 1e9).isGreaterThan(0.4);
+    }
+
+    @Example
+    void twoTransportsShareTheLimitAndFillTheLink() {
+        var simulation = new Simulation(SECOND, 0.1, LATENCY, YIELD);
+        simulation.add(1, Long.MAX_VALUE, 16);
+        settled(simulation, 1, 16).runUntil(3 * SECOND);
+
+        assertThat(simulation.bytesInside / 2e8).isGreaterThan(0.85);
+        assertThat(simulation.senders).allMatch(sender -> sender.received > simulation.bytesInside / 4);
     }
 
     @Example

@@ -30,7 +30,7 @@ final class Differences {
             Held there = byNumber.get(source.number);
             if (there == null || (there.need() == Need.DATA && there.whole() == null && there.partialBytes() == 0)) {
                 shipper.send(source, 0, source.stat.size());
-            } else if (there.need() == Need.DATA || there.need() == Need.COMPARISON) {
+            } else if (there.need() != Need.NOTHING && there.need() != Need.NO_PROOF) {
                 compare(source, there);
             } else {
                 progress.spared(source.stat.size());
@@ -58,10 +58,12 @@ final class Differences {
             shipper.drop(source, e instanceof EOFException ? source.wrongLength() : e);
             return;
         }
-        progress.spared(identical || there.need() == Need.COMPARISON ? size : resumed);
+        boolean barred = there.need() == Need.COMPARISON
+                || (there.need() == Need.EXTENSION && !Arrays.equals(own, there.whole()));
+        progress.spared(identical || barred ? size : resumed);
         if (identical) {
             shipper.keep(source);
-        } else if (there.need() == Need.COMPARISON) {
+        } else if (barred) {
             shipper.different(source);
         } else {
             totals.resumedBytes += resumed;

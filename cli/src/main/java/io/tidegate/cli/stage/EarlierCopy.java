@@ -28,18 +28,22 @@ record EarlierCopy(@Nullable Stat found, @Nullable String objection, Held held) 
         if (found != null && found.isFile() && Files.isReadable(path)) {
             boolean sameSize = found.size() == entry.size();
             boolean mayKeep = sameSize && (objection != null || new FileMetadata(transfer, path, entry).mayKeep(found));
+            boolean mayGrow = objection != null
+                    && found.size() < entry.size()
+                    && transfer.replacements().isMoved(path, found);
             if (mayKeep
                     && objection == null
                     && transfer.quick()
                     && found.modified().toInstant().equals(entry.modified())) {
                 return new EarlierCopy(found, null, Held.of(number, Need.NO_PROOF));
             } else if (mayKeep
+                    || mayGrow
                     || (!sameSize && objection == null && found.size() > Fingerprints.fineStride(entry.size()))) {
                 try (FileChannel file = FileChannel.open(path, READ, NOFOLLOW_LINKS)) {
                     // Another transfer may have replaced it just now.
                     if (file.size() == found.size()) {
                         long[] prints = fingerprints.fine(file, Math.min(found.size(), entry.size()), entry.size());
-                        Need need = objection == null ? Need.DATA : Need.COMPARISON;
+                        Need need = objection == null ? Need.DATA : mayGrow ? Need.EXTENSION : Need.COMPARISON;
                         return new EarlierCopy(
                                 found, objection, new Held(number, need, prints, found.size(), new long[0], 0));
                     }

@@ -49,6 +49,7 @@ final class IncomingFile {
     private @Nullable Stat compared;
     private long @Nullable [] whole;
     private long adoptedBytes;
+    private long copiedBytes;
     private long end = -1;
     private long unsynced;
     private CompletableFuture<?> syncing = CompletableFuture.completedFuture(true);
@@ -119,6 +120,7 @@ final class IncomingFile {
         if (file != null && !copyEarlier(file, offset, buffer)) {
             refuse(CHANGED);
         }
+        copiedBytes += length;
         return finishPiece(length);
     }
 
@@ -203,13 +205,20 @@ final class IncomingFile {
             destination.provenance.forget(written);
             objection = transfer.replacements().objection(path, found, entry);
             whole = new Fingerprints().fine(file, size(), size());
+            compared = null;
         }
         keepIfItMatches();
     }
 
     private void rename(Path temporary, Stat written, @Nullable Stat found) throws IOException {
         try {
-            transfer.replacements().replace(temporary, path, found, entry);
+            transfer.replacements()
+                    .replace(
+                            temporary,
+                            path,
+                            found,
+                            entry,
+                            found != null && found.equals(compared) && copiedBytes == found.size());
         } catch (IOException e) {
             destination.provenance.forget(written);
             throw e;

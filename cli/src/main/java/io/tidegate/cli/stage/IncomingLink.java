@@ -50,7 +50,7 @@ final class IncomingLink {
         } else {
             Files.createSymbolicLink(temporary, target);
             try {
-                transfer.replacements().replace(temporary, path, found, entry);
+                transfer.replacements().replace(temporary, path, found, entry, false);
             } catch (IOException e) {
                 Files.deleteIfExists(temporary);
                 throw e;

@@ -91,12 +91,13 @@ final class Intake {
                     + Wire.VERSION + "; upgrade the older one");
         }
         if (hello.dryRun()) {
-            exchange(destination.root, new Preview(transfer, hello.into())::offer, batch -> 0, batches, replies);
+            var preview = new Preview(transfer, hello.into());
+            exchange(welcome(preview.place(), batches, replies), preview::offer, batch -> 0, batches, replies);
             return new long[0];
         }
         try (var tree = new IncomingTree(transfer, totals)) {
             exchange(
-                    tree.start(hello.into()),
+                    welcome(tree.start(hello.into()), batches, replies),
                     tree::offer,
                     batch -> tree.take(batch.pieces(), batch.data()),
                     batches,
@@ -106,12 +107,12 @@ final class Intake {
     }
 
     private void exchange(
-            Path top,
+            @Nullable Batch first,
             Function<List<Entry>, List<Held>> offer,
             ToLongFunction<Batch> take,
             Subscription<Batch> batches,
             Publication<Reply> replies) {
-        for (Batch batch = welcome(top, batches, replies); batch != null; batch = batches.next(Units.FOREVER)) {
+        for (Batch batch = first; batch != null; batch = batches.next(Units.FOREVER)) {
             if (!batch.entries().isEmpty()) {
                 replies.submit(new Reply(Step.HELD, 0, offer.apply(batch.entries()), "", null, null));
             }
@@ -129,16 +130,18 @@ final class Intake {
         try {
             Files.createFile(marker);
             try {
-                Place place = ReceiverFolder.describe(marker, Stat.of(top));
-                replies.submit(new Reply(
-                        Step.WELCOME, Wire.blockBytes(session, "memory.receive"), List.of(), "", place, null));
-                return batches.next(GREETING);
+                return welcome(ReceiverFolder.describe(marker, Stat.of(top)), batches, replies);
             } finally {
                 Files.deleteIfExists(marker);
             }
         } catch (IOException e) {
             throw new StageException("write in", top, e);
         }
+    }
+
+    private @Nullable Batch welcome(Place place, Subscription<Batch> batches, Publication<Reply> replies) {
+        replies.submit(new Reply(Step.WELCOME, Wire.blockBytes(session, "memory.receive"), List.of(), "", place, null));
+        return batches.next(GREETING);
     }
 
     private void tellNotices(Publication<Reply> replies) {

@@ -8,7 +8,9 @@ import io.tidegate.cli.stage.Wire.Entry;
 import io.tidegate.cli.stage.Wire.Held;
 import io.tidegate.cli.stage.Wire.Kind;
 import io.tidegate.cli.stage.Wire.Need;
+import io.tidegate.cli.stage.Wire.Place;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -45,6 +47,18 @@ final class Preview {
             top = new Level(inner, there ? State.THERE : State.NEW);
         }
         levels.push(top);
+    }
+
+    /** Returns the folder in which the paths would arrive, with no marker in it. */
+    Place place() {
+        Level top = levels.getLast();
+        try {
+            return top.state == State.THERE
+                    ? ReceiverFolder.describe(top.path.resolve(".tidegate-here-" + transfer.name()), Stat.of(top.path))
+                    : new Place(Names.bytes(top.path.resolve(transfer.name())), "", 0, 0);
+        } catch (IOException e) {
+            throw new StageException("read", top.path, e);
+        }
     }
 
     List<Held> offer(List<Entry> entries) {
@@ -86,6 +100,9 @@ final class Preview {
         Path path = folder.path.resolve(Names.component(entry.name()));
         try {
             Stat found = folder.state == State.THERE ? Stat.ifExists(path) : null;
+            if (folder.state == State.THERE && found == null && !Files.isWritable(folder.path) && levels.size() == 1) {
+                throw new AccessDeniedException(path.toString());
+            }
             if (found == null) {
                 return Held.of(number, folder.state == State.REFUSED ? Need.NOTHING : Need.DATA);
             } else if (entry.kind() == Kind.FILE) {

@@ -53,9 +53,15 @@ final class Replacements {
         return other + (newer ? " that is newer" : " with no record of its source") + " has that name" + ADVICE;
     }
 
+    /** Returns whether a file came with {@code --remove-source}, and is untouched since. */
+    boolean isMoved(Path path, Stat found) {
+        Provenance.Mark mark = provenance.of(path, found);
+        return mark != null && mark.origin() == Provenance.MOVED && mark.describes(found);
+    }
+
     /** Renames {@code temporary} over {@code found}, if that is allowed, and otherwise throws the objection. */
-    void replace(Path temporary, Path path, @Nullable Stat found, Entry entry) throws IOException {
-        if (found != null) {
+    void replace(Path temporary, Path path, @Nullable Stat found, Entry entry, boolean onlyAdds) throws IOException {
+        if (found != null && !(onlyAdds && isMoved(path, found))) {
             check(path, found, entry);
         }
         Files.move(temporary, path, StandardCopyOption.ATOMIC_MOVE);

@@ -137,7 +137,7 @@ final class Sender {
                         .sorted()
                         .toArray());
         if (hello.removesSource()) {
-            SourceRemoval.remove(walks, found -> outcome.hasStored(found) && snapshot.has(found), totals, omissions);
+            new SourceRemoval(totals, omissions).remove(walks, outcome, snapshot);
         }
         batches.close();
         answers.close();

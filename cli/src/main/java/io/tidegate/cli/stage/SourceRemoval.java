@@ -8,42 +8,52 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** Removes the files and links that the receiver has. Folders stay. The sender's thread calls it. */
+/** Removes the files and links that the receiver has. Folders stay. The sender's thread owns it. */
 final class SourceRemoval {
-    private SourceRemoval() {}
+    private static final String CHANGED = "it has changed since it was sent";
 
-    /** @param isSafe tells whether something is synced at the receiver just as it is found now */
-    static void remove(Supplier<Walk> walks, Predicate<Walk.Found> isSafe, Totals totals, Omissions omissions) {
-        OpenFiles open = OpenFiles.now();
+    private final Totals totals;
+    private final Omissions omissions;
+    private OpenFiles open = OpenFiles.now();
+
+    SourceRemoval(Totals totals, Omissions omissions) {
+        this.totals = totals;
+        this.omissions = omissions;
+    }
+
+    void remove(Supplier<Walk> walks, Sender.Outcome outcome, Snapshot sent) {
         // Removing one name of a file changes the times by which its others are known.
         Map<Stat.Id, List<Walk.Found>> linked = new HashMap<>();
         try (Walk walk = walks.get()) {
             for (Walk.Found found = walk.next(); found != null; found = walk.next()) {
                 Stat stat = found.stat();
-                if (stat == null || stat.isFolder() || !isSafe.test(found)) {
+                if (stat == null || stat.isFolder() || !outcome.hasStored(found)) {
                     continue;
-                } else if (open.isWritten(stat)) {
-                    omissions.cannotRemove(found.path(), "a process has it open for writing");
+                } else if (!sent.has(found)) {
+                    omissions.cannotRemove(found.path(), CHANGED);
                 } else if (stat.links() > 1) {
                     linked.computeIfAbsent(stat.id(), id -> new ArrayList<>()).add(found);
                 } else {
-                    removeNames(List.of(found), totals, omissions);
+                    removeNames(List.of(found));
                 }
             }
         }
-        linked.values().forEach(names -> removeNames(names, totals, omissions));
+        linked.values().forEach(this::removeNames);
     }
 
-    private static void removeNames(List<Walk.Found> names, Totals totals, Omissions omissions) {
+    private void removeNames(List<Walk.Found> names) {
+        open = open.refreshed();
         Path path = names.get(0).path();
         try {
             for (Walk.Found name : names) {
                 path = name.path();
-                if (!Stat.of(path).equals(name.stat())) {
-                    throw new IOException("it has changed since it was sent");
+                Stat now = Stat.of(path);
+                if (!now.equals(name.stat())) {
+                    throw new IOException(CHANGED);
+                } else if (open.isWritten(now)) {
+                    throw new IOException("a process has it open for writing");
                 }
             }
             for (Walk.Found name : names) {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class Watch {
     private static final long LOOK_NANOS = 500_000_000;
 
-    /** What the receiver has not stored is offered again after this. */
+    /** A file that is not stored, or not removed, is offered again after this. */
     private static final long RETRY_NANOS = 60_000_000_000L;
 
     /** One transfer, which reports for itself. It returns null if it ended early. */
@@ -31,16 +31,16 @@ final class Watch {
 
     private final Sources sources;
     private final long settleNanos;
-    private final boolean awaitsClose;
+    private final boolean removes;
     private final Snapshot digests = new Snapshot();
     private final Omissions omissions = new Omissions(new Totals());
     private final long origin = System.nanoTime();
     private Map<Long, Seen> seen = new HashMap<>();
 
-    /** @param awaitsClose whether a file that is open for writing never counts as settled */
-    Watch(Sources sources, Duration settle, boolean awaitsClose) {
+    /** @param removes whether files are removed once sent, so that one which is open for writing has not settled */
+    Watch(Sources sources, Duration settle, boolean removes) {
         this.sources = sources;
-        this.awaitsClose = awaitsClose;
+        this.removes = removes;
         settleNanos = settle.toNanos();
     }
 
@@ -67,7 +67,8 @@ final class Watch {
         }
         Sender.Outcome outcome = pass.send(chosen);
         for (Walk.Found found : due) {
-            boolean done = found.entry().kind() == Kind.ENTER || (outcome != null && outcome.hasStored(found));
+            boolean done =
+                    found.entry().kind() == Kind.ENTER || (!removes && outcome != null && outcome.hasStored(found));
             seen.put(
                     found.entry().origin(),
                     new Seen(digests.digest(found), done ? Long.MAX_VALUE : now() + RETRY_NANOS));
@@ -96,7 +97,7 @@ final class Watch {
             }
         }
         seen = current;
-        if (awaitsClose && !due.isEmpty()) {
+        if (removes && !due.isEmpty()) {
             OpenFiles open = OpenFiles.now();
             due.removeIf(found -> open.isWritten(Objects.requireNonNull(found.stat())));
         }

@@ -157,6 +157,8 @@ final class Wire {
         DATA,
         /** Only {@code KEEP} or {@code DIFFERENT}, since its own file must stay. */
         COMPARISON,
+        /** Its own file may be the only copy, so the sender's must begin with all of that. Otherwise {@code DIFFERENT}. */
+        EXTENSION,
         /** Only {@code KEEP}, since it has a file of that size and time, and is told to trust those. */
         NO_PROOF,
         /** No piece, since it has refused the file. */

@@ -151,7 +151,8 @@ public final class SenderHolds {
         }
     }
 
-    private synchronized boolean beginEarly() {
+    /** Begins a hold from any thread, if no peer may be reading. */
+    synchronized boolean beginEarly() {
         boolean quiet = mayRead.isEmpty() && count == 0;
         early += quiet ? 1 : 0;
         return quiet;

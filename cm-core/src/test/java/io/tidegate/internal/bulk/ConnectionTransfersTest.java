@@ -288,6 +288,70 @@ class ConnectionTransfersTest {
         assertThat(ended).containsExactly(Outcome.ARRIVED);
     }
 
+    @Test
+    void aForeseenHoldFindsItsPeerPausedAndOnlyItsEndLetsPullsGoOn() {
+        learnGapsOf100Ms();
+        pass(99);
+        assertThat(receiver.sentTypes()).containsExactly(FrameType.HELD);
+        assertThat(receiver.nextChunk()).isNull();
+        sender.hear(receiver);
+
+        assertThat(sender.bulk.holds().beginEarly()).isTrue();
+        pass(1000);
+        exchange();
+        assertThat(receiver.nextChunk()).isNull();
+        sender.bulk.holds().end();
+        exchange();
+
+        assertThat(receiver.nextChunk()).isNotNull();
+    }
+
+    @Test
+    void aPauseEndsIfItsHoldDoesNotCome() {
+        learnGapsOf100Ms();
+        pass(99);
+        exchange();
+
+        pass(20);
+        assertThat(receiver.nextChunk()).isNull();
+        exchange();
+        exchange();
+
+        assertThat(sender.bulk.holds().beginEarly()).isFalse();
+        assertThat(receiver.nextChunk()).isNotNull();
+    }
+
+    @Test
+    void aPauseThatCrossesAReleaseIsNotTrusted() {
+        learnGapsOf100Ms();
+        pass(99);
+        sender.bulk.holds().begin();
+        sender.bulk.holds().end();
+
+        sender.hear(receiver);
+
+        assertThat(sender.bulk.holds().beginEarly()).isFalse();
+    }
+
+    private void learnGapsOf100Ms() {
+        offer(500);
+        startPull(500).done(null);
+        for (int i = 0; i < 4; i++) {
+            pass(100);
+            sender.bulk.holds().begin();
+            exchange();
+            sender.bulk.holds().end();
+            exchange();
+        }
+    }
+
+    private void pass(long millis) {
+        receiver.loop.advance(millis * 1_000_000);
+        while (receiver.loop.step()) {
+            receiver.settle();
+        }
+    }
+
     @ParameterizedTest
     @CsvSource({
         "4, 2, 10, 0, offer 2 is out of turn",

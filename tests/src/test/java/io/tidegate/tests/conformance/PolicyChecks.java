@@ -20,6 +20,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 /** Holds, rates and a program's own policy steer the pulls of every transport. */
@@ -55,6 +58,35 @@ public interface PolicyChecks {
             assertThat((double) bytes).isLessThanOrEqualTo(20e6 * (seconds + 0.01));
             bytes += chunks.get(i).bytes();
         }
+    }
+
+    /** Whether a hold is foreseen depends on the machine. Either way it must hold. */
+    @Test
+    default void rhythmicHoldsHoldBesideYielding(Rig rig) throws IOException {
+        Path file = rig.file("trace");
+        Rig.Pair pair = rig.pair("", "pull.yield=true, pull.rate=4MB, trace=" + file);
+        var inbox = new Inbox();
+        pair.receiver().subscribe("parcels", Parcel.class).onEvent(inbox);
+        var parcels = pair.publish("parcels", Parcel.class);
+        long last = pair.submit(parcels, List.of(Shape.LARGE));
+        Map<Long, Long> holds = new TreeMap<>();
+
+        for (int i = 0; i < 10; i++) {
+            LockSupport.parkNanos(50_000_000);
+            PullHold hold = pair.sender().holdPulls();
+            long from = Trace.nanos(Instant.now());
+            LockSupport.parkNanos(15_000_000);
+            holds.put(from, Trace.nanos(Instant.now()));
+            hold.close();
+        }
+        parcels.awaitHandled(last, PATIENCE);
+
+        inbox.assertHolds(List.of(Shape.LARGE));
+        pair.receiver().close();
+        List<Trace.Span> chunks = Trace.read(file).chunks();
+        holds.forEach(
+                (from, until) -> assertThat(chunks).noneMatch(chunk -> chunk.end() > from && chunk.start() < until));
+        assertThat(Files.readString(file)).contains("\"yield\"");
     }
 
     @Test

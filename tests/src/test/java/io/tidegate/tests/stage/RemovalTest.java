@@ -4,8 +4,12 @@ import static io.tidegate.tests.support.Rig.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidegate.tests.support.Child;
+import java.io.IOException;
+import java.nio.MappedByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.StandardOpenOption;
 import org.junit.jupiter.api.Test;
 
 class RemovalTest extends StageFixture {
@@ -38,6 +42,23 @@ class RemovalTest extends StageFixture {
 
         assertIncomplete(sender, "'src/log' was made or changed");
         assertThat(run("ls src")).isEqualTo("log\n");
+        send("src --remove-source").awaitSuccess();
+        assertThat(run("ls src; cat out/src/log")).isEqualTo("first\nsecond\n");
+    }
+
+    @Test
+    void aFileThatIsOnlyMappedStays() throws IOException {
+        run("echo data >mapped");
+        MappedByteBuffer map;
+        try (FileChannel file =
+                FileChannel.open(folder.resolve("mapped"), StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            map = file.map(FileChannel.MapMode.READ_WRITE, 0, 5);
+        }
+        receive("");
+
+        assertIncomplete(
+                shell("exec tidegate stage send --to contact mapped --remove-source"), "a process has it open");
+        assertThat(map.get(0)).isEqualTo((byte) 'd');
     }
 
     @Test

@@ -62,13 +62,13 @@ class UpdateTest extends StageFixture {
         send("src").awaitSuccess();
         run(
                 "mkdir src/new && touch src/new/empty && ln -s x src/new/link && echo 2 >src/changed && echo 1 >src/taken && echo 2 >out/src/taken");
-        String before = describe("out/src") + describe("src");
+        String before = describe("out") + describe("src");
 
         Child sender = send("src --dry-run --remove-source");
 
         assertIncomplete(sender, "'src/taken': the receiver has a different file", "would send 2 B");
         assertThat(sender.out().lines()).containsExactlyInAnyOrder("src/changed", "src/new/empty", "src/new/link");
-        assertThat(describe("out/src") + describe("src")).isEqualTo(before);
+        assertThat(describe("out") + describe("src")).isEqualTo(before);
         assertThat(receiver.isAlive()).isTrue();
     }
 }

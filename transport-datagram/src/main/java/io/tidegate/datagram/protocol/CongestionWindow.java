@@ -2,10 +2,12 @@ package io.tidegate.datagram.protocol;
 
 /** How many bytes may be in flight, and how soon: CUBIC (RFC 9438), with pacing. Its session's owner guards it. */
 final class CongestionWindow {
-    private static final double KEPT_AT_LOSS = 0.7;
+    /** CUBIC keeps 0.7. But a TCP sender also limits what it queues in its own host, which this cannot see. */
+    private static final double KEPT_AT_LOSS = 0.6;
+
     private static final double CUBIC = 0.4;
-    /** With this growth for each round trip it takes the same share as Reno, which halves its window. */
-    private static final double RENO_GROWTH = 3 * (1 - KEPT_AT_LOSS) / (1 + KEPT_AT_LOSS);
+    /** The least growth for each round trip, in packets. */
+    private static final double RENO_GROWTH = 0.5;
     /** What 10 Gbit/s keeps on the wire is not in the peer's socket. */
     private static final double BYTES_PER_NANO = 1.25;
 
