@@ -26,7 +26,7 @@ final class Simulation {
     double bytesInside;
     double bytesOutside;
 
-    /** The longest that a chunk has taken, beyond the latency. */
+    /** The most that other traffic would have had to wait for, in nanoseconds. */
     long longestQueue;
 
     private final long window;
@@ -133,6 +133,14 @@ final class Simulation {
                 sending.add(sender);
             }
         }
+        double queued = sending.stream()
+                .mapToDouble(sender -> sender.reads.stream()
+                                .filter(read -> read.startedAt() + latency <= now)
+                                .mapToLong(Chunk::length)
+                                .sum()
+                        - sender.progress)
+                .sum();
+        longestQueue = Math.max(longestQueue, (long) (queued / linkBytesPerNano));
         double share = linkBytesPerNano / sending.size();
         for (Sender sender : sending) {
             double left = sender.reads.element().length() - sender.progress;
@@ -156,7 +164,7 @@ final class Simulation {
         Chunk<Sender> chunk = sender.reads.remove();
         sender.progress = 0;
         sender.received += chunk.length();
-        longestQueue = Math.max(longestQueue, now - chunk.startedAt() - latency);
+
         if (sender.reads.isEmpty()) {
             busy.remove(sender);
         }

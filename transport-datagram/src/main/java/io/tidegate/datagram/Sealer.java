@@ -14,6 +14,7 @@ import javax.crypto.spec.SecretKeySpec;
 /**
  * The datagrams of one direction: a number, which is the nonce, and a body under AES-GCM. The body is always encrypted, as the JDK does that faster than it authenticates a clear one. One thread at a time uses it.
  */
+@SuppressWarnings("ByteBufferBackingArray") // Datagrams are whole heap buffers, whose arrays the cipher takes fastest.
 final class Sealer {
     static final int NUMBER_BYTES = Long.BYTES;
     static final int OVERHEAD = NUMBER_BYTES + 16;

@@ -31,7 +31,8 @@ final class SourceRemoval {
                 Stat stat = found.stat();
                 if (stat == null || stat.isFolder() || !outcome.hasStored(found)) {
                     continue;
-                } else if (!sent.has(found)) {
+                }
+                if (!sent.has(found)) {
                     omissions.cannotRemove(found.path(), CHANGED);
                 } else if (stat.links() > 1) {
                     linked.computeIfAbsent(stat.id(), id -> new ArrayList<>()).add(found);

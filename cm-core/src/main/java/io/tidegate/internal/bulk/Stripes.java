@@ -101,7 +101,7 @@ public final class Stripes {
         return 1 + rails.size();
     }
 
-    /** @param lose ends the rail, from any thread; {@link #remove} follows before its link closes */
+    /** Adds a rail, which {@code lose} ends from any thread. {@link #remove} follows before its link closes. */
     public Rail add(long number, Link link, Consumer<String> lose) {
         var rail = new Rail(number, link, lose, now());
         Rail former = rails.put(number, rail);

@@ -341,6 +341,7 @@ class ConnectionTransfersTest {
             sender.bulk.holds().begin();
             exchange();
             sender.bulk.holds().end();
+            receiver.settle();
             exchange();
         }
     }
