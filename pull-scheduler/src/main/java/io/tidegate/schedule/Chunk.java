@@ -16,10 +16,13 @@ public final class Chunk<T> {
     /** Guarded by whatever guards the scheduler. */
     boolean finished;
 
-    /** When it was admitted, on the scheduler's monotonic clock, and all the bytes that were then in flight. Guarded likewise. */
+    /** When it was admitted, on the scheduler's monotonic clock, and whether it had the link to itself. Guarded likewise. */
     long admittedAt;
 
-    long inFlightWithIt;
+    boolean alone;
+
+    /** Whether {@code pull.yield} limited its length, or nearly all in flight. Guarded likewise. */
+    boolean limited;
 
     private final Transfer<T> transfer;
     private final long offset;

@@ -361,6 +361,7 @@ public final class PullScheduler<T> {
     }
 
     private Chunk<T> admit(PeerQueue<T> peer, long length) {
+        boolean cut = schedule.yields && length >= yielding.largestChunk(peer, peer.depth(schedule), now);
         Transfer<T> transfer = peer.oldest();
         var chunk = new Chunk<>(
                 transfer,
@@ -379,7 +380,8 @@ public final class PullScheduler<T> {
         peer.bytesInFlight += chunk.load();
         link.add(chunk, now);
         chunk.admittedAt = now;
-        chunk.inFlightWithIt = link.bytesInFlight();
+        chunk.alone = link.bytesInFlight() == chunk.load();
+        chunk.limited = cut || 2 * link.bytesInFlight() >= yielding.bytes();
         if (schedule.yields) {
             yielding.admitted(chunk, now);
         }

@@ -89,14 +89,14 @@ final class YieldLimit {
     void arrived(Chunk<?> chunk, long now) {
         BaseDelay base = chunk.transfer().peer.base;
         long delay = now - chunk.admittedAt;
-        base.add(delay, chunk.inFlightWithIt == chunk.load(), now);
+        base.add(delay, chunk.alone, now);
         queues[(int) (samples++ % SAMPLES)] = delay - base.nanos();
         queueNanos = Long.MAX_VALUE;
         for (long queue : queues) {
             queueNanos = Math.min(queueNanos, queue);
         }
         double change = (double) (base.target() - queueNanos) / (base.nanos() + base.target());
-        if (change < 0 || 3.0 * chunk.inFlightWithIt >= bytes) {
+        if (change < 0 || chunk.limited) {
             change = queueNanos < base.target() / 4 ? Math.max(change, 0.15) : Math.max(change, -0.5);
             bytes = Math.max((double) WindowFit.SMALLEST_CHUNK, bytes + change * chunk.load());
         }

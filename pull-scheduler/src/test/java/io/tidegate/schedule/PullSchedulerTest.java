@@ -62,6 +62,22 @@ class PullSchedulerTest {
     }
 
     @Test
+    void aLaneThatReadsOneChunkAtATimeGetsLongOnesWhileItYields() {
+        scheduler.replace(schedule("pull.yield=true"));
+        scheduler.add("t", LANE, "a", 5 * GIB, ALL, 2);
+        long length = 0;
+
+        for (int i = 0; i < 1000; i++) {
+            var chunk = scheduler.next(LANE);
+            length = chunk.length();
+            monotonic += length;
+            scheduler.finished(chunk);
+        }
+
+        assertThat(length).as("bytes, at one a nanosecond").isBetween(200_000L, 300_000L);
+    }
+
+    @Test
     void chunksComeInOrderUpToThePeersDepth() {
         scheduler.replace(schedule("pull.chunk=100"));
         scheduler.add("first", LANE, "a", 150, ALL, 3);

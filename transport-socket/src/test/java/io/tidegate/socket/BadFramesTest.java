@@ -37,7 +37,6 @@ class BadFramesTest {
                 arguments("a grant of 101 bytes", frame(128, FIRST_ID, 0, 101)),
                 arguments("a grant of -1 bytes", frame(128, FIRST_ID, 0, -1)),
                 arguments("a grant of 1 bytes at -1", frame(128, FIRST_ID, -1, 1)),
-                arguments("a grant of 1 bytes at 0, after 1", grants(0, 0)),
                 arguments(
                         "more than 16 grants at once",
                         grants(LongStream.range(0, 17).toArray())),

@@ -4,10 +4,11 @@ import io.tidegate.cli.stage.Wire.Entry;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.LongStream;
 
 /**
  * The files and links that one transfer has stored or kept. A transfer may last hours, in which a user or another
@@ -18,6 +19,7 @@ final class Copies {
     private record Copy(Path folder, byte[] name, long origin, long inode, long size, long nanos) {}
 
     private final Queue<Copy> copies = new ConcurrentLinkedQueue<>();
+    private final Map<Long, Copy> intact = new ConcurrentHashMap<>();
     private final Destination destination;
 
     Copies(Destination destination) {
@@ -28,27 +30,50 @@ final class Copies {
         copies.add(new Copy(folder.path, entry.name(), entry.origin(), stat.inode(), stat.size(), nanos(stat)));
     }
 
-    /** Refuses each copy that is no longer as it was left, and returns the origins of the others. */
-    long[] check(Notices notices) {
-        LongStream.Builder intact = LongStream.builder();
+    /** Refuses each copy that is no longer as it was left. */
+    void check(Notices notices) {
         for (Copy copy; (copy = copies.poll()) != null; ) {
             Path path = copy.folder().resolve(Names.component(copy.name()));
             try {
                 synchronized (destination.lockOf(copy.name())) {
                     if (isIntact(copy, path, Stat.of(path))) {
-                        intact.add(copy.origin());
+                        intact.put(copy.origin(), copy);
                     } else {
                         notices.refuse(path, "it was changed at the receiver before the transfer ended");
                     }
                 }
             } catch (AccessDeniedException closed) {
                 // Its folder has been given bits that keep the receiver out.
-                intact.add(copy.origin());
+                intact.put(copy.origin(), copy);
             } catch (IOException e) {
                 notices.refuse(path, "it was removed at the receiver before the transfer ended");
             }
         }
-        return intact.build().toArray();
+    }
+
+    /** Returns the origins of those that {@link #check} has passed. */
+    long[] origins() {
+        return intact.keySet().stream().mapToLong(Long::longValue).toArray();
+    }
+
+    /** Lets a copy's source update it again. */
+    void sourceStays(long origin) {
+        Copy copy = intact.get(origin);
+        if (copy == null) {
+            return;
+        }
+        Path path = copy.folder().resolve(Names.component(copy.name()));
+        synchronized (destination.lockOf(copy.name())) {
+            try {
+                Stat now = Stat.of(path);
+                if (now.inode() == copy.inode()
+                        && Provenance.Mark.of(Provenance.MOVED, now).equals(destination.provenance.of(path, now))) {
+                    destination.provenance.record(path, now, origin);
+                }
+            } catch (IOException gone) {
+                // There is nothing left to protect.
+            }
+        }
     }
 
     private boolean isIntact(Copy copy, Path path, Stat now) {

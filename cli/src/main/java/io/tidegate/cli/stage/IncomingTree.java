@@ -8,6 +8,7 @@ import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.stage.Wire.Action;
 import io.tidegate.cli.stage.Wire.Entry;
 import io.tidegate.cli.stage.Wire.Held;
+import io.tidegate.cli.stage.Wire.Kind;
 import io.tidegate.cli.stage.Wire.Need;
 import io.tidegate.cli.stage.Wire.Piece;
 import java.io.IOException;
@@ -37,6 +38,7 @@ final class IncomingTree implements AutoCloseable {
     private final SyncQueue syncs;
     private final Set<Folder> checked = new HashSet<>();
     private final ByteBuffer copying = ByteBuffer.allocateDirect(256 << 10);
+    private boolean completed;
     private long nextFile;
 
     /** How many levels deep the sender is in a folder that was refused. */
@@ -65,8 +67,12 @@ final class IncomingTree implements AutoCloseable {
         return top.path;
     }
 
-    /** Returns, once every name is synced, the origins of the files and links that are there. */
-    long[] complete() {
+    /** Returns once every name is synced. */
+    void complete() {
+        if (completed) {
+            return;
+        }
+        completed = true;
         if (!files.isEmpty() || !current.equals(top) || refusedDepth > 0) {
             throw new StageException("the sender ended in the middle of a file or folder");
         }
@@ -75,7 +81,7 @@ final class IncomingTree implements AutoCloseable {
         }
         syncs.awaitEmpty();
         syncs.check();
-        return transfer.copies().check(transfer.notices());
+        transfer.copies().check(transfer.notices());
     }
 
     /** Leaves what is unfinished for a later transfer. */
@@ -95,7 +101,12 @@ final class IncomingTree implements AutoCloseable {
                 throw new StageException(
                         "the sender has offered over " + Wire.OPEN_ENTRIES + " entries ahead of their data");
             }
+            if (completed && entry.kind() != Kind.STAYS) {
+                throw new StageException("the sender went on after its last file");
+            }
             switch (entry.kind()) {
+                case CONFIRM -> complete();
+                case STAYS -> transfer.copies().sourceStays(entry.origin());
                 case FILE -> offerFile(current, entry, held);
                 case LINK -> offerLink(current, entry);
                 case ENTER -> current = enter(current, entry);

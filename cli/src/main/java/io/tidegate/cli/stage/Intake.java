@@ -10,6 +10,7 @@ import io.tidegate.cli.stage.Wire.Batch;
 import io.tidegate.cli.stage.Wire.Entry;
 import io.tidegate.cli.stage.Wire.Held;
 import io.tidegate.cli.stage.Wire.Hello;
+import io.tidegate.cli.stage.Wire.Kind;
 import io.tidegate.cli.stage.Wire.Place;
 import io.tidegate.cli.stage.Wire.Reply;
 import io.tidegate.cli.stage.Wire.Step;
@@ -54,14 +55,8 @@ final class Intake {
             Reply last = Reply.of(Step.FAILED, "internal error");
             try {
                 replies.awaitSubscribers(1, GREETING);
-                long[] stored = receive(batches, replies);
-                last = new Reply(
-                        Step.STORED,
-                        transfer.notices().refusals(),
-                        List.of(),
-                        "",
-                        null,
-                        hello.wantsProof() ? stored : null);
+                receive(batches, replies);
+                last = Reply.of(Step.STORED, transfer.notices().refusals());
             } catch (TidegateException e) {
                 last = Reply.of(Step.FAILED, String.valueOf(e.getMessage()));
                 throw e;
@@ -85,7 +80,7 @@ final class Intake {
         }
     }
 
-    private long[] receive(Subscription<Batch> batches, Publication<Reply> replies) {
+    private void receive(Subscription<Batch> batches, Publication<Reply> replies) {
         if (hello.version() != Wire.VERSION) {
             throw new StageException("the sender stages with version " + hello.version() + " and the receiver with "
                     + Wire.VERSION + "; upgrade the older one");
@@ -93,7 +88,7 @@ final class Intake {
         if (hello.dryRun()) {
             var preview = new Preview(transfer, hello.into());
             exchange(welcome(preview.place(), batches, replies), preview::offer, batch -> 0, batches, replies);
-            return new long[0];
+            return;
         }
         try (var tree = new IncomingTree(transfer, totals)) {
             exchange(
@@ -102,7 +97,7 @@ final class Intake {
                     batch -> tree.take(batch.pieces(), batch.data()),
                     batches,
                     replies);
-            return tree.complete();
+            tree.complete();
         }
     }
 
@@ -114,7 +109,14 @@ final class Intake {
             Publication<Reply> replies) {
         for (Batch batch = first; batch != null; batch = batches.next(Units.FOREVER)) {
             if (!batch.entries().isEmpty()) {
-                replies.submit(new Reply(Step.HELD, 0, offer.apply(batch.entries()), "", null, null));
+                boolean confirms = batch.entries().get(0).kind() == Kind.CONFIRM;
+                replies.submit(new Reply(
+                        Step.HELD,
+                        0,
+                        offer.apply(batch.entries()),
+                        "",
+                        null,
+                        confirms ? transfer.copies().origins() : null));
             }
             long taken = take.applyAsLong(batch);
             if (taken > 0) {

@@ -128,6 +128,13 @@ final class SendCommand implements Callable<Integer> {
         AttrList settings = defaults.merge(manager.senderSettings("stage receive"));
         Duration settling = checkModes();
         var sources = new Sources(roots(), filters(), path -> true);
+        for (Walk.Root root : sources.roots()) {
+            if (sources.filters()
+                    .excludes("/" + new String(Names.of(root.name()), ISO_8859_1), Files.isDirectory(root.path()))) {
+                Messages.say(Names.show(root.path())
+                        + " is itself excluded; to look inside folders, begin with --include '*/'");
+            }
+        }
         byte[] subfolder = subfolder();
         var request = new Sender.Request(
                 sources,
@@ -175,7 +182,10 @@ final class SendCommand implements Callable<Integer> {
         boolean ok = error == null && totals.failed == 0;
         if (error == null && !(ok && json)) {
             Messages.say((ok ? "" : "incomplete: ")
-                    + (dryRun ? "would send " + Totals.size(totals.transferredBytes) + " to stage " : "staged ")
+                    + (dryRun
+                            ? "would send " + Totals.size(totals.transferredBytes) + ", and then "
+                                    + (removeSource ? "remove the source of " : "have staged ")
+                            : "staged ")
                     + totals.describe()
                     + String.format(Locale.ROOT, " (%.1f s)", seconds));
         }

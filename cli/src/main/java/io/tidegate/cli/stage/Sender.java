@@ -37,7 +37,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.LongStream;
 
 /**
  * The sending end of one transfer. It offers entries some batches ahead, and sends what the receiver lacks. The
@@ -128,20 +127,31 @@ final class Sender {
             awaitSynced(out);
             reportChanges(walks, out);
         }
-        batches.end();
-        Reply stored = await(Step.STORED);
-        totals.failed += stored.bytes();
-        var outcome = new Outcome(
-                receiverFolder,
-                LongStream.of(requireNonNullElse(stored.stored(), new long[0]))
-                        .sorted()
-                        .toArray());
+        boolean confirms = hello.removesSource() || hello.watches();
+        long[] stored = confirms
+                ? requireNonNull(
+                        tell(List.of(Entry.mark(Kind.CONFIRM, 0, 0)), out).stored())
+                : new long[0];
+        Arrays.sort(stored);
+        var outcome = new Outcome(receiverFolder, stored);
         if (hello.removesSource()) {
-            new SourceRemoval(totals, omissions).remove(walks, outcome, snapshot);
+            removeSource(walks, outcome, out);
         }
+        batches.end();
+        totals.failed += await(Step.STORED).bytes();
         batches.close();
         answers.close();
         return outcome;
+    }
+
+    private void removeSource(Supplier<Walk> walks, Outcome outcome, Consumer<Batch> out) throws InterruptedException {
+        List<Entry> staying = new SourceRemoval(totals, omissions)
+                .remove(walks, outcome, snapshot).stream()
+                        .map(origin -> Entry.mark(Kind.STAYS, 0, origin))
+                        .toList();
+        for (int from = 0; from < staying.size(); from += OFFER_ENTRIES) {
+            tell(staying.subList(from, Math.min(staying.size(), from + OFFER_ENTRIES)), out);
+        }
     }
 
     private void sendAll(Supplier<Walk> walks, Consumer<Batch> out, Differences differences)
@@ -159,7 +169,7 @@ final class Sender {
     }
 
     private void awaitSynced(Consumer<Batch> out) throws InterruptedException {
-        tell(Entry.mark(Kind.SYNC, 0, 0), out);
+        tell(List.of(Entry.mark(Kind.SYNC, 0, 0)), out);
     }
 
     /** Hours may have passed since the first walk, and the user may remove the source next. */
@@ -169,13 +179,13 @@ final class Sender {
             snapshot.compare(walk, omissions);
         }
         if (totals.failed > before) {
-            tell(Entry.mark(Kind.OMITTED, totals.failed - before, 0), out);
+            tell(List.of(Entry.mark(Kind.OMITTED, totals.failed - before, 0)), out);
         }
     }
 
-    private void tell(Entry mark, Consumer<Batch> out) throws InterruptedException {
-        out.accept(new Batch(List.of(mark), List.of(), null));
-        await(Step.HELD);
+    private Reply tell(List<Entry> marks, Consumer<Batch> out) throws InterruptedException {
+        out.accept(new Batch(marks, List.of(), null));
+        return await(Step.HELD);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The action cannot fail.

@@ -6,8 +6,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** Removes the files and links that the receiver has. Folders stay. The sender's thread owns it. */
@@ -16,6 +18,7 @@ final class SourceRemoval {
 
     private final Totals totals;
     private final Omissions omissions;
+    private final Set<Long> staying = new HashSet<>();
     private OpenFiles open = OpenFiles.now();
 
     SourceRemoval(Totals totals, Omissions omissions) {
@@ -23,7 +26,8 @@ final class SourceRemoval {
         this.omissions = omissions;
     }
 
-    void remove(Supplier<Walk> walks, Sender.Outcome outcome, Snapshot sent) {
+    /** Returns the origins of what is stored, and is still here. */
+    Set<Long> remove(Supplier<Walk> walks, Sender.Outcome outcome, Snapshot sent) {
         // Removing one name of a file changes the times by which its others are known.
         Map<Stat.Id, List<Walk.Found>> linked = new HashMap<>();
         try (Walk walk = walks.get()) {
@@ -32,6 +36,7 @@ final class SourceRemoval {
                 if (stat == null || stat.isFolder() || !outcome.hasStored(found)) {
                     continue;
                 }
+                staying.add(found.entry().origin());
                 if (!sent.has(found)) {
                     omissions.cannotRemove(found.path(), CHANGED);
                 } else if (stat.links() > 1) {
@@ -42,6 +47,7 @@ final class SourceRemoval {
             }
         }
         linked.values().forEach(this::removeNames);
+        return staying;
     }
 
     private void removeNames(List<Walk.Found> names) {
@@ -60,6 +66,7 @@ final class SourceRemoval {
             for (Walk.Found name : names) {
                 path = name.path();
                 Files.delete(path);
+                staying.remove(name.entry().origin());
                 totals.removed++;
             }
         } catch (IOException e) {

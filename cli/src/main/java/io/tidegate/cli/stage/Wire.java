@@ -50,12 +50,7 @@ final class Wire {
             @Default("false") boolean quick,
             @Default("false") boolean dryRun,
             @Default("false") boolean removesSource,
-            @Default("false") boolean watches) {
-        /** Returns whether the sender needs to know which entries were stored. */
-        boolean wantsProof() {
-            return removesSource || watches;
-        }
-    }
+            @Default("false") boolean watches) {}
 
     /** Offers entries, or settles files. The block holds the pieces' bytes, end to end. */
     record Batch(
@@ -72,7 +67,11 @@ final class Wire {
         OMITTED,
         LINK,
         /** Asks that this batch be answered only when all that is finished is synced. */
-        SYNC
+        SYNC,
+        /** Follows the last file. The answer has the origins of all that is on disk, which the sender may then remove. */
+        CONFIRM,
+        /** The source of this origin was not removed after all. */
+        STAYS
     }
 
     /**
@@ -127,7 +126,7 @@ final class Wire {
         TAKEN,
         /** {@code reason} is for the user. The transfer goes on. */
         NOTICE,
-        /** Everything is on disk, but for {@code bytes} entries that notices have named. {@code stored} has the origins of the rest, if that was asked for. */
+        /** Everything is on disk, but for {@code bytes} entries that notices have named.  */
         STORED,
         FAILED
     }

@@ -37,13 +37,13 @@ class RemovalTest extends StageFixture {
         Child sender = send("src big --remove-source --attrs memory.send=1MiB");
         patiently().until(() -> Files.exists(folder.resolve("out/src/log")));
         sender.signal("STOP");
-        run("echo second >>src/log");
+        run("echo second >src/log");
         sender.signal("CONT");
 
         assertIncomplete(sender, "'src/log' was made or changed");
         assertThat(run("ls src")).isEqualTo("log\n");
         send("src --remove-source").awaitSuccess();
-        assertThat(run("ls src; cat out/src/log")).isEqualTo("first\nsecond\n");
+        assertThat(run("ls src; cat out/src/log")).isEqualTo("second\n");
     }
 
     @Test
@@ -70,6 +70,9 @@ class RemovalTest extends StageFixture {
 
         assertIncomplete(send("log --remove-source"), "may be the only copy");
         assertThat(run("cat out/log log")).isEqualTo("first\nsecond\n");
+        run("printf 'first\\nmore' >log");
+        send("log --remove-source").awaitSuccess();
+        assertThat(run("cat out/log")).isEqualTo("first\nmore");
     }
 
     @Test

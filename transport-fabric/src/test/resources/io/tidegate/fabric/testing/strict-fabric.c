@@ -428,6 +428,7 @@ int fi_getinfo(uint32_t version, const char *node, const char *service, uint64_t
     if (!efa && !cxi && !opx && !verbs && strcmp(name, "psm3")) return -FI_ENODATA;
     for (int card = 0; card < 2; card++, result = &(*result)->next) {
         struct fi_info *info = *result = fi_dupinfo(NULL);
+        info->caps = hints->caps;
         info->mode = (opx ? FI_ASYNC_IOV : 0) | values[EXTRA_MODE];
         *info->tx_attr = (struct fi_tx_attr) {.msg_order = opx ? 0 : FI_ORDER_SAS, .inject_size = efa ? 8192 : 64,
                                               .size = 1024};
