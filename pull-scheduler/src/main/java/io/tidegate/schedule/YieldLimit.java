@@ -17,6 +17,7 @@ final class YieldLimit {
     private final long[] queues = new long[SAMPLES];
     private double bytes = (double) WindowFit.SMALLEST_CHUNK;
     private long samples;
+    private long admissions;
     private long drainAt;
     private long nextAt;
     private long queueNanos;
@@ -60,9 +61,11 @@ final class YieldLimit {
     /** Returns a chunk that crosses in well under the target, or as near as the peer's depth allows. */
     long largestChunk(PeerQueue<?> peer, int depth, long now) {
         double parts = Math.min(2.0 * depth, 4 + 2.0 * peer.base.nanos() / peer.base.target());
+        // Peers' chunks of one length would end together, and leave the link idle for a round trip.
+        double stagger = 1 + admissions % 5 / 8.0;
         return probes(peer, now)
                 ? WindowFit.SMALLEST_CHUNK
-                : Math.max(WindowFit.SMALLEST_CHUNK, (long) (bytes / parts));
+                : (long) (stagger * Math.max((double) WindowFit.SMALLEST_CHUNK, bytes / parts));
     }
 
     boolean hasRoom(PeerQueue<?> peer, long inFlight, long length, long now) {
@@ -81,6 +84,7 @@ final class YieldLimit {
 
     void admitted(Chunk<?> chunk, long now) {
         BaseDelay base = chunk.transfer().peer.base;
+        admissions++;
         nextAt = Math.max(nextAt, now - base.target()) + (long) (chunk.load() / bytes * base.nanos());
         drainAt = now >= drainAt ? now + DRAIN_NANOS : drainAt;
     }

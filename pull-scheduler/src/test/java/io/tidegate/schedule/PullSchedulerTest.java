@@ -74,7 +74,7 @@ class PullSchedulerTest {
             scheduler.finished(chunk);
         }
 
-        assertThat(length).as("bytes, at one a nanosecond").isBetween(200_000L, 300_000L);
+        assertThat(length).as("bytes, at one a nanosecond").isBetween(200_000L, 400_000L);
     }
 
     @Test

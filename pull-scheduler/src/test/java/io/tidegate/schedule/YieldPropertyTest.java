@@ -17,10 +17,9 @@ class YieldPropertyTest {
     private static final String YIELD = "pull.yield=true";
     private static final long LATENCY = 80_000;
 
-    /** Below this rate few smallest chunks fit the limit, and senders that share a simulated link end theirs in step. */
     @Property(seed = "1")
     void anIdleLinkIsUsedAndItsQueueStaysShort(
-            @ForAll @IntRange(min = 60, max = 3000) int rate,
+            @ForAll @IntRange(min = 30, max = 3000) int rate,
             @ForAll @IntRange(min = 1, max = 8) int peers,
             @ForAll @IntRange(min = 2, max = 16) int depth) {
         var simulation = settled(new Simulation(SECOND, rate / 1e3, LATENCY, YIELD), peers, depth);

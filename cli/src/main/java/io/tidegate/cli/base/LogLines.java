@@ -1,5 +1,7 @@
 package io.tidegate.cli.base;
 
+import io.tidegate.Publication;
+import io.tidegate.Subscription;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.ILoggerFactory;
 import org.slf4j.IMarkerFactory;
@@ -14,6 +16,8 @@ import org.slf4j.spi.SLF4JServiceProvider;
 
 /** Shows the library's warnings and errors as the command's own lines. Public only so that SLF4J can create it. */
 public final class LogLines implements SLF4JServiceProvider {
+    private static volatile boolean hidesStreams;
+
     private final IMarkerFactory markers = new BasicMarkerFactory();
     private final MDCAdapter context = new NOPMDCAdapter();
 
@@ -21,6 +25,11 @@ public final class LogLines implements SLF4JServiceProvider {
     static void install() {
         System.setProperty("slf4j.provider", LogLines.class.getName());
         System.setProperty("slf4j.internal.verbosity", "WARN");
+    }
+
+    /** For a command whose streams are its own affair, and which reports their failures in its own words. */
+    public static void hideStreams() {
+        hidesStreams = true;
     }
 
     @Override
@@ -90,7 +99,9 @@ public final class LogLines implements SLF4JServiceProvider {
 
         @Override
         public boolean isWarnEnabled() {
-            return true;
+            return !hidesStreams
+                    || !(Publication.class.getName().equals(name)
+                            || Subscription.class.getName().equals(name));
         }
 
         @Override

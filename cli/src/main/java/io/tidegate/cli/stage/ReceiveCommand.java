@@ -6,6 +6,7 @@ import io.tidegate.attr.AttrList;
 import io.tidegate.cli.base.Exit;
 import io.tidegate.cli.base.InputException;
 import io.tidegate.cli.base.ListenOptions;
+import io.tidegate.cli.base.LogLines;
 import io.tidegate.cli.base.ManagerOptions;
 import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.base.Output;
@@ -71,6 +72,7 @@ final class ReceiveCommand implements Callable<Integer> {
             throw new InputException("say where to wait for senders: --listen ADDR or --contact-file FILE");
         }
         AttrList settings = manager.settings().merge(listen.settings()).merge(trace.settings());
+        LogLines.hideStreams();
         try (Session session = Session.open(settings)) {
             var destination = new Destination(Names.arguments(List.of(folder)).get(0));
             session.manager()

@@ -10,6 +10,7 @@ import io.tidegate.attr.Key;
 import io.tidegate.attr.Units;
 import io.tidegate.cli.base.Exit;
 import io.tidegate.cli.base.InputException;
+import io.tidegate.cli.base.LogLines;
 import io.tidegate.cli.base.ManagerOptions;
 import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.base.Output;
@@ -126,6 +127,7 @@ final class SendCommand implements Callable<Integer> {
         AttrList environment = AttrList.parse(Objects.requireNonNullElse(System.getenv("TIDEGATE_ATTRS"), ""));
         AttrList defaults = environment.find(Key.text("memory.send")).isPresent() ? AttrList.empty() : READ_AHEAD;
         AttrList settings = defaults.merge(manager.senderSettings("stage receive"));
+        LogLines.hideStreams();
         Duration settling = checkModes();
         var sources = new Sources(roots(), filters(), path -> true);
         for (Walk.Root root : sources.roots()) {

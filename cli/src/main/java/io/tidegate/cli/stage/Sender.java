@@ -37,6 +37,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The sending end of one transfer. It offers entries some batches ahead, and sends what the receiver lacks. The
@@ -203,9 +204,17 @@ final class Sender {
                 });
         subscription
                 .whenEnded()
-                .whenComplete((ended, lost) -> fail("lost receiver " + peer
-                        + " before everything was on its disk; run the same command again to resume"));
+                .whenComplete((ended, lost) -> fail("lost receiver " + peer + " before everything was on its disk"
+                        + causeOf(lost) + "; run the same command again to resume"));
         return subscription;
+    }
+
+    /** The library's message begins with the stream's name, which means nothing to the user. */
+    private static String causeOf(@Nullable Throwable lost) {
+        return lost == null
+                ? ""
+                : " (" + String.valueOf(lost.getMessage()).replaceFirst("^.*stage:replies:\\p{XDigit}+[^:]*: ", "")
+                        + ")";
     }
 
     private void fail(String reason) {
