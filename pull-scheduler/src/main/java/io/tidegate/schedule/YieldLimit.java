@@ -6,7 +6,7 @@ package io.tidegate.schedule;
  */
 final class YieldLimit {
     /** The queue that it aims for. That is enough to keep a link busy while a thread wakes. */
-    private static final long TARGET_NANOS = 250_000;
+    private static final long TARGET_NANOS = 150_000;
 
     /** The least of so many delays counts, as one late thread is no queue. */
     private static final int SAMPLES = 3;
@@ -60,7 +60,7 @@ final class YieldLimit {
 
     /** Returns a chunk that crosses in well under the target, or as near as the peer's depth allows. */
     long largestChunk(PeerQueue<?> peer, int depth, long now) {
-        double parts = Math.min(2.0 * depth, 4 + 2.0 * peer.base.nanos() / peer.base.target());
+        double parts = Math.min(2.0 * depth, 12 + 2.0 * peer.base.nanos() / peer.base.target());
         // Peers' chunks of one length would end together, and leave the link idle for a round trip.
         double stagger = 1 + admissions % 5 / 8.0;
         return probes(peer, now)

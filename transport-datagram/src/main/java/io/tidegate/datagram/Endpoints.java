@@ -16,7 +16,8 @@ import java.nio.channels.DatagramChannel;
 
 /** Opens UDP sockets, and tells what is known of the way to a peer. Thread-safe. */
 final class Endpoints {
-    static final int LARGEST_DATAGRAM = 60_000;
+    /** Larger datagrams are no faster, and are so few that the cipher stays uncompiled for many seconds. */
+    static final int LARGEST_DATAGRAM = 16 << 10;
 
     /** Every IPv6 path carries this, and nearly every other. */
     static final int SAFE_MTU = 1280;

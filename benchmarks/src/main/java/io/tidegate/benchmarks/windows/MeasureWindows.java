@@ -159,7 +159,7 @@ public final class MeasureWindows implements Callable<Integer> {
         System.out.println("mode         exchanges     p50     p99     max  first p50  first max    MB/s  capacity");
         result.tallies()
                 .forEach((mode, tally) -> System.out.println(format(
-                        "%-12s %9d %7.3f %7.3f %7.3f %10.3f %10.3f %7.2f%s",
+                        "%-14s %7d %7.3f %7.3f %7.3f %10.3f %10.3f %7.2f%s",
                         mode.label,
                         tally.exchanges.count(),
                         tally.exchanges.percentile(50),

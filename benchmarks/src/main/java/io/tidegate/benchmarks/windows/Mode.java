@@ -6,6 +6,7 @@ import java.util.List;
 enum Mode {
     NONE("no staging", 0, ""),
     UNSCHEDULED("unscheduled", 1, ""),
+    UNSCHEDULED_FOUR("unscheduled, 4", 4, ""),
     WINDOWS("windows", 1, ", " + Timetable.JOB.settings()),
     /** Here the phases and the gaps vary by 10% at random. */
     HOLD("holdPulls", 1, ""),

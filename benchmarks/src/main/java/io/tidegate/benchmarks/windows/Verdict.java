@@ -8,8 +8,10 @@ import java.util.Optional;
 record Verdict(boolean met, String text) {
     static List<Verdict> on(Interference.Result result) {
         List<Verdict> verdicts = new ArrayList<>();
-        double harm = result.slowdown(Mode.UNSCHEDULED);
-        verdicts.add(of(harm > 4, "unscheduled: p99 is %.2f times that with no staging (over 4)", harm));
+        for (Mode mode : List.of(Mode.UNSCHEDULED, Mode.UNSCHEDULED_FOUR)) {
+            double harm = result.slowdown(mode);
+            verdicts.add(of(harm > 4, "%s: p99 is %.2f times that with no staging (over 4)", mode.label, harm));
+        }
         verdicts.add(onSlowdown(result, Mode.WINDOWS, 1.1));
         verdicts.add(onUse(
                 Mode.WINDOWS.label,

@@ -59,6 +59,8 @@ class ArithmeticTest {
                         tally(100, 0),
                         Mode.UNSCHEDULED,
                         tally(399, 900),
+                        Mode.UNSCHEDULED_FOUR,
+                        tally(401, 900),
                         Mode.WINDOWS,
                         tally(109, 534),
                         Mode.HOLD,
@@ -71,6 +73,7 @@ class ArithmeticTest {
                 .map(Verdict::toString)
                 .containsExactly(
                         "MISSED  unscheduled: p99 is 3.99 times that with no staging (over 4)",
+                        "met     unscheduled, 4: p99 is 4.01 times that with no staging (over 4)",
                         "met     windows: p99 is 1.090 times that with no staging (at most 1.10)",
                         "MISSED  windows: 89.0% of the windows' capacity is used (at least 90%)",
                         "MISSED  holdPulls: p99 is 1.030 times that with no staging (at most 1.02)",
