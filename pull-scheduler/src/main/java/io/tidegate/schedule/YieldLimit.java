@@ -60,7 +60,8 @@ final class YieldLimit {
 
     /** Returns a chunk that crosses in well under the target, or as near as the peer's depth allows. */
     long largestChunk(PeerQueue<?> peer, int depth, long now) {
-        double parts = Math.min(2.0 * depth, 12 + 2.0 * peer.base.nanos() / peer.base.target());
+        // On a long link one peer's chunks must add up to the limit, by which they are paced.
+        double parts = peer.base.nanos() > 4 * TARGET_NANOS ? depth : Math.min(2.0 * depth, 13);
         // Peers' chunks of one length would end together, and leave the link idle for a round trip.
         double stagger = 1 + admissions % 5 / 8.0;
         return probes(peer, now)
