@@ -49,6 +49,9 @@ public final class Connections {
     private final List<PeerConnection> open = new CopyOnWriteArrayList<>();
     private final Set<Carrier> polled = new HashSet<>();
     private final Map<Route, PeerConnection> dialled = new HashMap<>();
+    /** A lost connection is dialled again at its rails' addresses too. */
+    private final Map<Route, Contact> byRails = new HashMap<>();
+
     private final Map<Route, Attempt> dialling = new HashMap<>();
     private final Signal changed = new Signal();
     private boolean closing;
@@ -204,17 +207,9 @@ public final class Connections {
     private Attempt begin(Route route, AttrList settings, Deadline deadline, boolean redial) {
         var attempt = new Attempt(deadline, redial, new CompletableFuture<>());
         dialling.put(route, attempt);
-        opener.dial(redial ? byRails(route) : route.contact, settings, deadline, redial)
+        opener.dial(redial ? byRails.getOrDefault(route, route.contact) : route.contact, settings, deadline, redial)
                 .whenComplete((opened, failure) -> loop.execute(() -> finish(route, attempt, opened, failure)));
         return attempt;
-    }
-
-    /** A contact that names one address is dialled again at those of its rails too. */
-    private Contact byRails(Route route) {
-        PeerConnection last = dialled.get(route);
-        return last == null || route.contact.file().isPresent()
-                ? route.contact
-                : last.railKeeper().widen(route.contact);
     }
 
     private void finish(Route route, Attempt attempt, @Nullable Opened opened, @Nullable Throwable failure) {
@@ -223,6 +218,7 @@ public final class Connections {
         if (connection != null) {
             PeerConnection kept = keepOne(route, connection);
             dialled.put(route, kept);
+            byRails.remove(route);
             attempt.connection.complete(kept);
             return;
         }
@@ -270,6 +266,7 @@ public final class Connections {
         dialled.forEach((route, known) -> {
             if (known == connection) {
                 opener.noteLoss(route.contact, how);
+                connection.railKeeper().widen(route.contact).ifPresent(wider -> byRails.put(route, wider));
             }
         });
         dialled.values().removeIf(known -> known == connection);

@@ -121,17 +121,18 @@ final class Rails {
         loop.timer(() -> lookAt(rail)).set(LOOK_NANOS);
     }
 
-    /** Adds the addresses at which rails have been up. */
-    Contact widen(Contact contact) {
+    /** Adds the addresses at which rails have been up, if there are any. A contact file has them already. */
+    Optional<Contact> widen(Contact contact) {
+        if (reached.isEmpty() || contact.file().isPresent()) {
+            return Optional.empty();
+        }
         AttrList fields = contact.attributes();
-        return reached.isEmpty()
-                ? contact
-                : Contact.of(fields.with(
-                        ADDRESS,
-                        Stream.concat(fields.get(ADDRESS).stream(), reached.stream())
-                                .distinct()
-                                .limit(64)
-                                .toList()));
+        return Optional.of(Contact.of(fields.with(
+                ADDRESS,
+                Stream.concat(fields.get(ADDRESS).stream(), reached.stream())
+                        .distinct()
+                        .limit(64)
+                        .toList())));
     }
 
     /** This connection's link is about to close. */
