@@ -25,7 +25,9 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.delenv("TIDEGATE_ATTRS", raising=False)
     before = set(threading.enumerate())
     yield
-    until(lambda: not any(it.name.startswith("tidegate") for it in set(threading.enumerate()) - before), "threads to end")
+    until(
+        lambda: not any(it.name.startswith("tidegate") for it in set(threading.enumerate()) - before), "threads to end"
+    )
 
 
 @pytest.fixture
