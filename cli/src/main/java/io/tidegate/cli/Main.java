@@ -9,6 +9,7 @@ import io.tidegate.cli.demo.DemoCommand;
 import io.tidegate.cli.evpath.EvpathCommand;
 import io.tidegate.cli.info.InfoCommand;
 import io.tidegate.cli.perf.PerfCommand;
+import io.tidegate.cli.run.RunCommand;
 import io.tidegate.cli.stage.StageCommand;
 import io.tidegate.cli.stat.StatCommand;
 import io.tidegate.cli.stream.PubCommand;
@@ -52,6 +53,7 @@ public final class Main {
             ReplayCommand.class,
             StageCommand.class,
             ArrayCommand.class,
+            RunCommand.class,
             InfoCommand.class,
             StatCommand.class,
             PerfCommand.class,

@@ -94,7 +94,7 @@ public final class Messages {
     }
 
     /** Drops all later messages. After a signal, they would only describe the shutdown that the user asked for. */
-    static void silence() {
+    public static void silence() {
         status("");
         silent = true;
     }

@@ -9,7 +9,7 @@ import java.io.IOException;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 
-/** The only class that names the YAML libraries, so that they are loaded only for a YAML file. */
+/** Reads YAML as tokens, and words its errors. It is a class apart so that the libraries are loaded only for a YAML file. */
 final class YamlSyntax {
     private YamlSyntax() {}
 
@@ -30,6 +30,10 @@ final class YamlSyntax {
             return at(reached.getLineNr(), reached.getColumnNr())
                     + "what follows holds a control character, or a name that is not plain text";
         }
+        return explain(marked);
+    }
+
+    static String explain(MarkedYAMLException marked) {
         String words = marked.getContext() + " " + marked.getProblem();
         boolean unfinished =
                 words.contains("simple key") || (words.contains("quoted scalar") && words.contains("unexpected"));
@@ -52,6 +56,10 @@ final class YamlSyntax {
             return "expected 'name: value', with a space after the colon";
         } else if (words.contains("mapping values are not allowed")) {
             return "did not expect ':'; check the indentation and the colon on the line above, or put the value in quotes";
+        } else if (words.contains("another document")) {
+            return "a second document starts here; keep all in one";
+        } else if (words.contains("alias")) {
+            return "no anchor has this name; put a value that starts with * in quotes";
         } else if (words.contains("flow")) {
             return "expected a value, ',' or the bracket that closes the list or the object";
         } else if (words.contains("block mapping")

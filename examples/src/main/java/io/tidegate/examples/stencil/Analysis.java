@@ -29,7 +29,7 @@ public final class Analysis {
         Place place = Place.fromEnvironment();
         var rank = new ReaderRank("analysis", place.rank(), place.size(), Contact.parse("run/analysis.contact"));
         try (var cm = ConnectionManager.open();
-                var in = ArrayReader.open(cm, "run", List.of(Contact.parse("run/ranks/")), AttrList.empty(), rank)) {
+                var in = ArrayReader.open(cm, "run", List.of(Contact.parse(Place.CONTACTS)), AttrList.empty(), rank)) {
             if (place.rank() == 0) {
                 cm.listen(AttrList.parse("contact-file=run/analysis.contact"));
             }

@@ -80,6 +80,6 @@ final class Halos {
     }
 
     private static String contactFile(int rank) {
-        return "run/ranks/" + rank + ".contact";
+        return Place.CONTACTS + rank + ".contact";
     }
 }

@@ -2,8 +2,12 @@ package io.tidegate.examples.stencil;
 
 /** This process's rank, and the number of ranks. */
 record Place(int rank, int size) {
+    /** Where the ranks of the simulation write their contact files. A workflow gives each run a folder of its own. */
+    static final String CONTACTS = System.getenv().getOrDefault("STENCIL_CONTACTS", "run/ranks/");
+
     /** Slurm comes last, because an mpirun inside a Slurm job passes on the job's variables too. */
     private static final String[][] LAUNCHERS = {
+        {"TIDEGATE_RANK", "TIDEGATE_RANKS"},
         {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
         {"PMI_RANK", "PMI_SIZE"},
         {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}

@@ -7,7 +7,7 @@ import io.tidegate.arrays.Variable;
 import io.tidegate.attr.AttrList;
 import java.time.Duration;
 
-/** One rank of the simulation, as started by mpirun or srun. Arguments: readers to wait for, side, steps, and how often to stage. */
+/** One rank of the simulation, as started by a workflow, mpirun or srun. Arguments: readers to wait for, side, steps, and how often to stage. */
 public final class Rank {
     private static final Duration LONGEST_HOLD = Duration.ofMillis(200);
 

@@ -1,0 +1,106 @@
+package io.tidegate.cli.run;
+
+import io.tidegate.cli.base.InputException;
+import io.tidegate.cli.base.Messages;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.apache.commons.io.file.PathUtils;
+
+/**
+ * The folder of one run, and the promise that neither it nor a process of the run outlives the command. For a command that is killed,
+ * a small guard process keeps that promise. A shutdown hook may close it while the main thread starts processes, so both take its lock.
+ */
+public final class RunFolder implements AutoCloseable {
+    private final Path path;
+    private final String mark = UUID.randomUUID() + "/";
+    private final Process guard;
+    private final List<Thread> launches = new ArrayList<>();
+    private boolean closed;
+
+    private RunFolder(Path path) throws IOException {
+        this.path = path;
+        List<String> words = Invocations.java(UserClasses.own(), RunFolder.class.getName());
+        words.addAll(1, List.of("-Xmx64m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
+        words.addAll(List.of(path.toString(), mark));
+        guard = new ProcessBuilder(words)
+                .redirectOutput(Redirect.DISCARD)
+                .redirectError(Redirect.DISCARD)
+                .start();
+    }
+
+    /** The guard. It waits for the end of its input, which comes when the command dies, and then cleans up. */
+    public static void main(String[] args) throws IOException {
+        System.in.transferTo(OutputStream.nullOutputStream());
+        MarkedProcesses.end(args[1], List.of());
+        PathUtils.deleteDirectory(Path.of(args[0]));
+    }
+
+    /** Makes a folder that only this user can read. */
+    static RunFolder create(Path parent) throws IOException {
+        Path path;
+        try {
+            path = Files.createTempDirectory(parent.toAbsolutePath(), ".tidegate-run-");
+        } catch (IOException e) {
+            throw new InputException("cannot make a folder in " + parent.toAbsolutePath() + ": " + Messages.reason(e)
+                    + "; name another with --folder");
+        }
+        var folder = new RunFolder(path);
+        Runtime.getRuntime()
+                .addShutdownHook(new Thread(
+                        () -> {
+                            Messages.silence();
+                            folder.close();
+                        },
+                        "tidegate-cleanup"));
+        return folder;
+    }
+
+    Path path() {
+        return path;
+    }
+
+    /** Starts a slot, unless the run is closed. */
+    synchronized void start(Supervisor.Slot slot, Launcher launcher, Invocation invocation, Consumer<Launch.News> news)
+            throws IOException {
+        if (!closed) {
+            launches.removeIf(launch -> !launch.isAlive());
+            launches.add(Launch.start(slot, launcher, invocation, mark + UUID.randomUUID(), news));
+        }
+    }
+
+    /** Ends what still runs, and waits until its last output is passed on. */
+    void finish() throws InterruptedException {
+        close();
+        for (Thread launch : launches) {
+            launch.join();
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        MarkedProcesses.end(
+                mark,
+                ProcessHandle.current()
+                        .children()
+                        .filter(child -> child.pid() != guard.pid())
+                        .toList());
+        try {
+            PathUtils.deleteDirectory(path);
+        } catch (IOException e) {
+            Messages.say("cannot remove " + path + ": " + Messages.reason(e));
+        }
+        guard.toHandle().destroyForcibly();
+        guard.onExit().join();
+    }
+}
