@@ -66,7 +66,7 @@ public abstract class CommandFixture {
         return text;
     }
 
-    static String events(int count) {
+    protected static String events(int count) {
         return IntStream.rangeClosed(1, count)
                 .mapToObj(n -> "{\"n\":" + n + "}\n")
                 .collect(Collectors.joining());
