@@ -1,4 +1,4 @@
-"""Contacts and their files, as docs/wire-handshake.md gives them."""
+"""Contacts and their files, as docs/internals/wire-handshake.md gives them."""
 
 import contextlib
 import fcntl

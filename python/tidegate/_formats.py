@@ -1,4 +1,4 @@
-"""The type codes of formats, and the limits of events, as docs/formats.md gives them."""
+"""The type codes of formats, and the limits of events, as docs/internals/encoding.md gives them."""
 
 import struct
 from enum import IntEnum

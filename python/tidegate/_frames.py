@@ -1,4 +1,4 @@
-"""The layouts of frames and of the records in them, as docs/wire-protocol.md gives them."""
+"""The layouts of frames and of the records in them, as docs/internals/wire-protocol.md gives them."""
 
 import struct
 from collections.abc import Sequence

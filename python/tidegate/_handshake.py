@@ -1,4 +1,4 @@
-"""Opens a connection on a socket, as docs/wire-handshake.md gives it. It blocks the thread that runs it."""
+"""Opens a connection on a socket, as docs/internals/wire-handshake.md gives it. It blocks the thread that runs it."""
 
 import hmac
 import ipaddress

@@ -1,4 +1,4 @@
-"""Finds the shared key, as docs/security.md says."""
+"""Finds the shared key, as docs/reference/security.md says."""
 
 import contextlib
 import os

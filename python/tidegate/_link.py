@@ -1,4 +1,4 @@
-"""Frames on a socket, with heartbeats, as docs/wire-socket.md gives them."""
+"""Frames on a socket, with heartbeats, as docs/internals/wire-socket.md gives them."""
 
 import ssl
 import struct

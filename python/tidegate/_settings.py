@@ -1,4 +1,4 @@
-"""Settings, from keywords and from TIDEGATE_ATTRS. They mean what docs/attributes.md says."""
+"""Settings, from keywords and from TIDEGATE_ATTRS. They mean what docs/reference/attributes.md says."""
 
 import dataclasses
 import datetime as dt

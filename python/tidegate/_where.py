@@ -1,4 +1,4 @@
-"""Parses the `where` language of docs/filters.md into functions."""
+"""Parses the `where` language of docs/reference/filters.md into functions."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""Whole steps of a simulation, from many writers to many readers, as docs/arrays.md gives them.
+"""Whole steps of a simulation, from many writers to many readers, as docs/reference/arrays.md gives them.
 
 with tidegate.arrays.ArrayReader("run", "run/writers/") as steps:
     for step in steps:

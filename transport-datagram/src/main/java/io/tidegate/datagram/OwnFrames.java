@@ -8,7 +8,7 @@ import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
-/** The types and layouts of the transport's own frames. docs/wire-datagram.md describes them. */
+/** The types and layouts of the transport's own frames. docs/internals/wire-datagram.md describes them. */
 final class OwnFrames {
     static final int GRANT = Frames.FIRST_TRANSPORT_TYPE;
     static final int DATA = GRANT + 1;

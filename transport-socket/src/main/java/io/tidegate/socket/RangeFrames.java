@@ -6,7 +6,7 @@ import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
-/** Writes and reads the frames that move byte ranges. docs/wire-socket.md describes them. */
+/** Writes and reads the frames that move byte ranges. docs/internals/wire-socket.md describes them. */
 final class RangeFrames {
     /** The bytes of a DATA frame before those of the body: header, id and offset. */
     static final int DATA_PREFIX = 24;

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The frames here are written out from docs/wire-socket.md, not by the code under test. */
+/** The frames here are written out from docs/internals/wire-socket.md, not by the code under test. */
 class BadFramesTest {
     private static final long FIRST_ID = 1;
 

@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
 /** The command: picks rows, measures them or reads them from files, and reports. */
 @Command(
         name = "scripts/bench",
-        description = "Measures Tidegate beside its peers, on loopback. See docs/performance.md.",
+        description = "Measures Tidegate beside its peers, on loopback. See docs/reference/performance.md.",
         footer = {
             "%nscripts/bench --micro [JMH OPTION]... runs the codec and filter benchmarks.",
             "%nExit status: 0 if every row was measured, even if a target is missed; 1 if a contender failed or is"

@@ -12,7 +12,8 @@ import java.util.TreeSet;
 
 /**
  * Records which extended attributes a source gave a copy, so that a rerun removes those that the source has lost, and
- * none that others set. The record is a stored format, described in {@code docs/staging.md}. Any thread may use it.
+ * none that others set. The record is a stored format, described in {@code docs/internals/stored-formats.md}. Any
+ * thread may use it.
  */
 final class CopiedAttributes {
     static final String ATTRIBUTE = "tidegate.copied.1";

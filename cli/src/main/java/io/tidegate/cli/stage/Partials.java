@@ -26,8 +26,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The names of partial files, and who may touch them. This is a stored format, described in {@code docs/staging.md}: a
- * change needs a new version in the name, and must still read this one. Thread-safe.
+ * The names of partial files, and who may touch them. This is a stored format, described in
+ * {@code docs/internals/stored-formats.md}: a change needs a new version in the name, and must still read this one.
+ * Thread-safe.
  */
 final class Partials {
     /** A smaller file is sent again rather than resumed, and so needs no lock. */

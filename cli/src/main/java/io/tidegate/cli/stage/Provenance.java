@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Remembers where each stored file came from, so that only a rerun from there replaces it. The record is an extended
- * attribute, a stored format described in {@code docs/staging.md}; what can have none is remembered while the receiver
- * runs. Thread-safe, if callers hold the path's lock.
+ * attribute, a stored format described in {@code docs/internals/stored-formats.md}; what can have none is remembered
+ * while the receiver runs. Thread-safe, if callers hold the path's lock.
  */
 final class Provenance {
     static final String ATTRIBUTE = "tidegate.1";

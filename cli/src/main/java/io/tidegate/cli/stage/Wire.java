@@ -9,7 +9,10 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The streams and events of a transfer. Both ends must have the same version; {@code docs/staging.md} gives the order. */
+/**
+ * The streams and events of a transfer. Both ends must have the same version; {@code docs/internals/wire-streams.md}
+ * gives the order.
+ */
 @SuppressWarnings("ArrayRecordComponent") // Events are never compared.
 final class Wire {
     static final int VERSION = 2;

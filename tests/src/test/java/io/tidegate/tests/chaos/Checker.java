@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** Judges a run from its journals, by what docs/streams.md promises. One thread owns it. */
+/** Judges a run from its journals, by what docs/reference/streams.md promises. One thread owns it. */
 final class Checker {
     static final String DISCONNECTED = "(overflow=disconnect)";
 

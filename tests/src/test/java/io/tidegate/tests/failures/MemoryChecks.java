@@ -36,7 +36,7 @@ interface MemoryChecks {
                     Introspection.kernelFigure(Path.of("/proc/" + tenant.process.pid() + "/status"), "VmHWM"));
         }
 
-        /** The bounds are those of docs/architecture.md. */
+        /** The bounds are those of docs/reference/limits.md. */
         void assertGrewWithinBounds(Tenant tenant, String load) throws IOException {
             Footprint now = of(tenant);
             long queued = 2L * (QUEUE + 4 * KIB) + 128 * KIB + 320 * KIB;

@@ -18,7 +18,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Sizes that need a JVM of their own, with a small heap. It prints the times that docs/logs.md gives. */
+/**
+ * Sizes that need a JVM of their own, with a small heap. It prints the times that docs/reference/performance.md gives.
+ */
 @Tag("long")
 class LargeLogTest {
     private static final int KEYS = 1_000_000;

@@ -10,7 +10,8 @@ import java.util.HexFormat;
 
 /**
  * One greeting, proof, handshake message or frame, exactly as it crossed the socket. The numbers here are those of
- * docs/wire-*.md, and not the product's constants, so that a change to the product cannot change the test with it.
+ * docs/internals/wire-*.md, and not the product's constants, so that a change to the product cannot change the test
+ * with it.
  */
 record Piece(End from, Kind kind, byte[] bytes) {
     static final int MAC_BYTES = 32;

@@ -11,7 +11,10 @@ import java.util.Map;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
-/** The proofs and MACs of one handshake, as docs/wire-handshake.md defines them. It must see each piece once, in order. */
+/**
+ * The proofs and MACs of one handshake, as docs/internals/wire-handshake.md defines them. It must see each piece once,
+ * in order.
+ */
 final class Seals {
     private final byte[] key;
     private final Map<End, byte[]> greetings = new EnumMap<>(End.class);

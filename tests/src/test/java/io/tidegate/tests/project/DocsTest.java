@@ -39,10 +39,10 @@ class DocsTest {
                 .toList();
     }
 
-    /** Returns the names in the first column of the tables between two headings. */
-    private static Set<String> listed(String page, String from, String to) throws IOException {
+    /** Returns the names in the first column of the tables from a heading to the page's end. */
+    private static Set<String> listed(String page, String from) throws IOException {
         String text = Files.readString(ROOT.resolve(page));
-        return new TreeSet<>(find("(?m)^\\| `([^`]+)` \\|", text.substring(text.indexOf(from), text.indexOf(to))));
+        return new TreeSet<>(find("(?m)^\\| `([^`]+)` \\|", text.substring(text.indexOf(from))));
     }
 
     private static Set<String> names(Stream<? extends List<? extends Key<?>>> keys) {
@@ -56,9 +56,9 @@ class DocsTest {
                 .filter(plugin -> !plugin.getClass().getName().startsWith("io.tidegate.tests."))
                 .map(plugin -> List.copyOf(plugin.keys()));
 
-        assertThat(listed("docs/attributes.md", "## Connections", "### The trace"))
+        assertThat(listed("docs/reference/attributes.md", "## Connections"))
                 .isEqualTo(names(Stream.concat(Stream.of(Keys.ALL, HandshakeKeys.ALL, Schedule.KEYS), ofPlugins)));
-        assertThat(listed("docs/evpath.md", "## Settings", "## Limits"))
+        assertThat(listed("docs/reference/evpath.md", "## Settings"))
                 .isEqualTo(names(
                         Stream.of(io.tidegate.evpath.net.Keys.OF_LISTENER, io.tidegate.evpath.net.Keys.OF_BRIDGE)));
     }
@@ -88,10 +88,11 @@ class DocsTest {
 
     @Test
     void linksLeadSomewhereAndTheReadmeListsEveryPage() throws IOException {
-        List<Path> pages = new ArrayList<>(Stream.of("README.md", "CONTRIBUTING.md", "examples/README.md")
-                .map(ROOT::resolve)
-                .toList());
-        try (Stream<Path> docs = Files.list(ROOT.resolve("docs"))) {
+        List<Path> pages =
+                new ArrayList<>(Stream.of("README.md", "CHANGELOG.md", "CONTRIBUTING.md", "examples/README.md")
+                        .map(ROOT::resolve)
+                        .toList());
+        try (Stream<Path> docs = Files.walk(ROOT.resolve("docs"))) {
             docs.filter(file -> file.toString().endsWith(".md")).forEach(pages::add);
         }
         String readme = Files.readString(pages.get(0));
@@ -109,9 +110,8 @@ class DocsTest {
                             .contains(parts[1]);
                 }
             }
-            if (page.getParent().endsWith("docs")
-                    && !page.getFileName().toString().startsWith("wire-")) {
-                assertThat(readme).contains("(docs/" + page.getFileName() + ")");
+            if (page.startsWith(ROOT.resolve("docs"))) {
+                assertThat(readme).contains("(" + ROOT.relativize(page) + ")");
             }
         }
     }

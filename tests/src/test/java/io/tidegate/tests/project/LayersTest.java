@@ -63,7 +63,10 @@ class LayersTest {
         return Stream.of(PUBLIC_API, OUTSIDE, own).flatMap(Stream::of).toArray(String[]::new);
     }
 
-    /** The table in docs/architecture.md. Each row names a package, and then the others of the table that it may use. */
+    /**
+     * The table in docs/internals/architecture.md. Each row names a package, and then the others of the table that it
+     * may use.
+     */
     @ParameterizedTest
     @ValueSource(
             strings = {

@@ -64,7 +64,7 @@ interface ScaleChecks {
         }
     }
 
-    /** The bounds are those of the Memory section of docs/architecture.md. */
+    /** The bounds are those of the Memory section of docs/reference/limits.md. */
     @Tag("long")
     @Test
     default void twoHundredFullSubscribersStayWithinTheDocumentedMemory(Rig rig) {
