@@ -1,4 +1,4 @@
-"""The type codes of formats, and the limits of events, as docs/internals/encoding.md gives them."""
+"""The type codes of docs/internals/encoding.md, and the limits of events in docs/reference/limits.md."""
 
 import struct
 from enum import IntEnum
