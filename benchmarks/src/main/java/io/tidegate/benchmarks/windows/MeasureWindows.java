@@ -19,8 +19,7 @@ import picocli.CommandLine.Option;
 /** The process on the producer's host: runs the measurements, and reports them. */
 @Command(
         name = "scripts/measure-windows",
-        description =
-                "Measures what staging does to a foreground exchange on a shaped link. See docs/reference/performance.md.",
+        description = "Measures what staging does to an exchange on a shaped link. See docs/reference/performance.md.",
         footer = {
             "%nLINK_TBF and LINK_CONGESTION replace the link's tbf parameters and TCP's congestion control.",
             "Exit status: 0 if every target is met, 1 if one is missed, 2 if it cannot measure, 3 if the machine was too disturbed to judge."
