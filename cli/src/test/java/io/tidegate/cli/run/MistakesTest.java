@@ -32,7 +32,7 @@ class MistakesTest {
             stones:|  - from: a|    wehre: n > 1 => 8 => unknown key 'wehre'
             stones: {from: b} => 6 => nobody publishes 'b'; the streams are a
             stones:|  - from: a|    to: b => 8 => nobody takes 'b'
-            stones:|  - {from: [a, c], to: b}|  - {from: b, to: c} => 8 => cycle, which would never end: b -> c -> b
+            stones:|  - {from: [a, c], to: b}|  - {from: b, to: c} => 7 => cycle, which would never end: b -> c -> b
             command: [cat]|subscribes: a|publishes: a => 8 => cycle, which would never end: a -> a
             stones:|  - {from: a, to: b}|  - {from: a, to: b} => 8 => 'b' is the 'to' of two stones
             command: cat file|subscribes: a => 6 => a command is a list of arguments
