@@ -5,7 +5,7 @@
 
   <groupId>io.tidegate</groupId>
   <artifactId>tidegate-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
 
   <name>Tidegate</name>
