@@ -49,7 +49,7 @@ public enum ElementType {
     }
 
     /** {@return a new array of this type, such as a {@code double[]}} */
-    public Object newArray(int length) {
+    Object newArray(int length) {
         return Array.newInstance(primitive, length);
     }
 

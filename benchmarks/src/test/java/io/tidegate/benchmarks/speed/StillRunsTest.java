@@ -12,6 +12,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -36,6 +37,7 @@ class StillRunsTest {
                 .filter(entrant -> seen.add(entrant.contender()));
     }
 
+    @Tag("long")
     @ParameterizedTest
     @MethodSource("contenders")
     void aContenderGivesTheFiguresThatItsRowsRead(Entrant entrant) throws Exception {

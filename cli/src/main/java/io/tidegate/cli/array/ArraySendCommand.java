@@ -13,6 +13,7 @@ import io.tidegate.cli.base.ListenOptions;
 import io.tidegate.cli.base.ManagerOptions;
 import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.base.Session;
+import io.tidegate.cli.base.Subscribers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -84,7 +85,7 @@ final class ArraySendCommand implements Callable<Integer> {
             } else {
                 Messages.say("waiting for " + Messages.count(waitFor, "reader") + " of '" + stream + "' at "
                         + session.listen());
-                writer.awaitReaders(waitFor, Units.FOREVER);
+                writer.awaitReaders(waitFor, Subscribers.patience());
             }
             for (Map<String, Source> sources : steps) {
                 try (StepWriter step = writer.beginStep()) {

@@ -9,13 +9,16 @@ import java.util.regex.Pattern;
  * @param lastWords the cause that it gave, or nothing
  */
 record Failure(String label, int status, String lastWords) {
+    /** What the name of each rank's manager begins with, which sets it apart from the other words of an error. */
+    static final String MANAGER_PREFIX = "workflow/";
+
     private static final int SIGNALLED = 128;
 
     /** Returns whether its cause names a rank of a process, as the errors about a peer do, by that rank's name or contact file. */
     boolean blames(String process) {
         return !wasKilled()
                 && !label.matches(process + "(\\.[0-9]+)?")
-                && Pattern.compile("(?<![\\w'-])" + process + "(\\.[0-9]+)?(?![\\w'/-])")
+                && Pattern.compile(MANAGER_PREFIX + process + "(?![\\w-])|/" + process + "(\\.[0-9]+)?\\.contact")
                         .matcher(lastWords)
                         .find();
     }

@@ -55,7 +55,7 @@ final class Invocations {
     }
 
     /** Returns how a process starts now. For one of stones, this writes their plans. */
-    Invocation of(Member member) throws IOException {
+    Invocation of(Member member, boolean resumed) throws IOException {
         Map<String, String> environment = new LinkedHashMap<>();
         classes.forCommands().ifPresent(path -> environment.put("CLASSPATH", path));
         member.environment().forEach((name, value) -> environment.put(name, expand(value, member)));
@@ -63,7 +63,7 @@ final class Invocations {
         environment.put("TIDEGATE_RANK", StonePlan.RANK);
         environment.put("TIDEGATE_RANKS", Integer.toString(member.count()));
         return new Invocation(
-                member.stones().isEmpty() ? command(member, environment) : stones(member, environment),
+                member.stones().isEmpty() ? command(member, environment) : stones(member, resumed, environment),
                 environment,
                 member.launcherOptions().getOrDefault(launcher.program(), List.of()).stream()
                         .map(option -> expand(option, member))
@@ -81,19 +81,19 @@ final class Invocations {
         AttrList attributes = defaults.merge(inherited)
                 .merge(resolve(member.attributes(), member))
                 .merge(given)
-                .with("name", member.label(StonePlan.RANK));
+                .with("name", Failure.MANAGER_PREFIX + member.label(StonePlan.RANK));
         return member.publishes().isEmpty()
                 ? attributes
                 : attributes.with("contact-file", wiring.contactFile(member, StonePlan.RANK));
     }
 
-    StonePlan plan(Member member, Stone stone) {
+    StonePlan plan(Member member, Stone stone, boolean resumed) {
         String name = member.stones().size() == 1
                 ? member.name()
                 : member.name() + "/" + (member.stones().indexOf(stone) + 1);
         String output = stone.to().map(YamlNode::text).orElse("");
         AttrList shared = attributes(member);
-        AttrList subscription = shared.has("start") ? AttrList.empty() : FROM_THE_FIRST;
+        AttrList subscription = startsAtTheFirst(member, stone.from()) ? FROM_THE_FIRST : AttrList.empty();
         AttrList publication = resolve(stone.publication(), member);
         if (member.restarts() > 0 && member.count() == 1) {
             subscription = subscription.with("subscriber", name);
@@ -111,6 +111,7 @@ final class Invocations {
                 stone.from().stream()
                         .map(stream -> new StonePlan.Input(stream.text(), wiring.publishers(stream.text())))
                         .toList(),
+                resumed,
                 stone.where().map(where -> expand(where, member)).orElse(""),
                 member.count() == 1 ? "" : name,
                 subscription.merge(resolve(stone.subscription(), member)),
@@ -131,17 +132,17 @@ final class Invocations {
         List<String> arguments = words.subList(1, words.size());
         List<String> own = ownJava(UserClasses.own(), "io.tidegate.cli.Main", environment);
         own.addAll(arguments);
-        own.addAll(OwnCommands.options(arguments, member, wiring));
+        own.addAll(OwnCommands.options(arguments, member, wiring, startsAtTheFirst(member, member.subscribes())));
         return own;
     }
 
-    private List<String> stones(Member member, Map<String, String> environment) throws IOException {
+    private List<String> stones(Member member, boolean resumed, Map<String, String> environment) throws IOException {
         // A new file for each start, as other ranks may be reading the last one.
         Path plans = Files.createTempFile(folder, member.name() + ".", ".stones");
         Files.write(
                 plans,
                 member.stones().stream()
-                        .map(stone -> plan(member, stone).toLine())
+                        .map(stone -> plan(member, stone, resumed).toLine())
                         .toList());
         List<String> words =
                 ownJava(classes.forCommands().orElse(UserClasses.own()), StonesMain.class.getName(), environment);
@@ -160,6 +161,10 @@ final class Invocations {
                         .filter(option -> !option.isEmpty())
                         .toList());
         return words;
+    }
+
+    private boolean startsAtTheFirst(Member member, List<YamlNode> streams) {
+        return !attributes(member).has("start") && streams.stream().noneMatch(stream -> wiring.isLogged(stream.text()));
     }
 
     private AttrList resolve(Attributes attributes, Member member) {

@@ -10,10 +10,13 @@ import java.util.List;
 final class OwnCommands {
     private static final List<String> MEETING = List.of("--from", "--to", "--listen", "--contact-file");
 
+    /** A publisher that is named is missed if it never comes, but arguments have a limit. */
+    private static final int MOST_NAMED = 256;
+
     private OwnCommands() {}
 
     /** Returns the options to add to the arguments of {@code tidegate}: none if they already say how to meet. */
-    static List<String> options(List<String> arguments, Member member, Wiring wiring) {
+    static List<String> options(List<String> arguments, Member member, Wiring wiring, boolean fromTheFirst) {
         if (arguments.size() < 2 || MEETING.stream().anyMatch(option -> has(arguments, option))) {
             return List.of();
         }
@@ -29,8 +32,17 @@ final class OwnCommands {
             }
             case "sub", "record" -> {
                 String stream = stream(arguments, command, member, member.subscribes(), "subscribes");
-                wiring.publishers(stream).forEach(contact -> options.addAll(List.of("--from", contact)));
-                if (!has(arguments, "--start") && !member.attributes().values().has("start")) {
+                List<String> publishers = wiring.publishers(stream);
+                if (publishers.size() > MOST_NAMED) {
+                    options.addAll(List.of(
+                            "--from",
+                            wiring.contactFolder(stream),
+                            "--publishers",
+                            Integer.toString(publishers.size())));
+                } else {
+                    publishers.forEach(contact -> options.addAll(List.of("--from", contact)));
+                }
+                if (!has(arguments, "--start") && fromTheFirst) {
                     options.addAll(List.of("--start", "1"));
                 }
             }

@@ -5,6 +5,7 @@ import io.tidegate.DynamicEvent;
 import io.tidegate.SubscriptionBuilder;
 import io.tidegate.attr.AttrException;
 import io.tidegate.attr.AttrList;
+import io.tidegate.attr.Key;
 import io.tidegate.cli.base.InputException;
 import io.tidegate.cli.base.YamlNode;
 import io.tidegate.cli.stones.StoneClass;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Refuses, before anything starts, what would fail a process at its start: an attribute, a filter, a class or a program. */
@@ -31,7 +33,7 @@ final class Preflight {
     private final Invocations invocations;
     private final Launcher launcher;
     private final ClassLoader loader;
-    private final Set<Path> outputs = new HashSet<>();
+    private final Set<Path> written = new HashSet<>();
 
     private Preflight(Invocations invocations, Launcher launcher, ClassLoader loader) {
         this.invocations = invocations;
@@ -59,11 +61,11 @@ final class Preflight {
                 throw member.attributes().fault(own + " is set by the workflow, for each rank", member.node());
             }
         }
-        Invocation invocation = invocations.of(member);
+        Invocation invocation = invocations.of(member, false);
         // A trace is the one setting that has a manager write a file at once.
         AttrList settings = ofFirstRank(invocations.attributes(member).without("trace"));
         try (ConnectionManager manager = ConnectionManager.open(settings)) {
-            member.stones().forEach(stone -> check(stone, invocations.plan(member, stone), manager));
+            member.stones().forEach(stone -> check(stone, invocations.plan(member, stone, false), manager));
         } catch (AttrException e) {
             throw member.attributes().fault(String.valueOf(e.getMessage()), member.node());
         }
@@ -82,19 +84,55 @@ final class Preflight {
         }
         member.output()
                 .ifPresent(output -> checkOutput(output, invocation.output().orElseThrow(), member.count()));
+        if (member.stones().isEmpty() && !member.publishes().isEmpty()) {
+            checkLog(member, AttrList.empty(), member.attributes());
+        }
+        for (Stone stone : member.stones()) {
+            if (stone.to().isPresent()) {
+                checkLog(
+                        member,
+                        invocations.plan(member, stone, false).publication(),
+                        stone.publication().values().has("log") ? stone.publication() : member.attributes());
+            }
+        }
+    }
+
+    private void checkLog(Member member, AttrList publication, Attributes origin) {
+        invocations
+                .attributes(member)
+                .merge(publication)
+                .find(Key.text("log"))
+                .ifPresent(log -> claim(origin.nodes().getOrDefault("log", member.node()), log, member.count()));
     }
 
     private void checkOutput(YamlNode node, String pattern, int ranks) {
-        for (int rank = 0; rank < ranks; rank++) {
-            Path file = Path.of(pattern.replace(StonePlan.RANK, Integer.toString(rank)))
-                    .toAbsolutePath()
-                    .normalize();
-            if (!outputs.add(file)) {
-                throw node.fault("two processes would write " + file + (ranks > 1 ? "; put $(rank) in the name" : ""));
-            } else if (Files.isDirectory(file)) {
-                throw node.fault(file + " is a folder");
+        if (pattern.equals("/dev/null")) {
+            return;
+        }
+        for (Path file : claim(node, pattern, ranks)) {
+            Path nearest = Stream.iterate(file, Path::getParent)
+                    .filter(Files::exists)
+                    .findFirst()
+                    .orElseThrow();
+            if (nearest.equals(file) == Files.isDirectory(nearest) || !Files.isWritable(nearest)) {
+                throw node.fault("cannot write the file " + file);
             }
         }
+    }
+
+    /** Returns the path of each rank, none of which may be another's. */
+    private List<Path> claim(YamlNode node, String pattern, int ranks) {
+        List<Path> paths = IntStream.range(0, ranks)
+                .mapToObj(rank -> Path.of(pattern.replace(StonePlan.RANK, Integer.toString(rank)))
+                        .toAbsolutePath()
+                        .normalize())
+                .toList();
+        for (Path path : paths) {
+            if (!written.add(path)) {
+                throw node.fault(path + " would have two writers" + (ranks > 1 ? "; put $(rank) in the name" : ""));
+            }
+        }
+        return paths;
     }
 
     private void check(Stone stone, StonePlan plan, ConnectionManager manager) {

@@ -104,7 +104,12 @@ public final class RunCommand implements Callable<Integer> {
             var supervisor = new Supervisor(slots, System.nanoTime());
             while (!supervisor.isOver(System.nanoTime())) {
                 for (Slot slot : supervisor.takeDue(System.nanoTime())) {
-                    folder.start(slot, launcher, invocation(slot, invocations), news::add);
+                    if (slot.restarts > 0 && wiring.hasNothingLeft(slot.member)) {
+                        // It would succeed at doing nothing, and so hide its failure.
+                        supervisor.giveUp(slot, System.nanoTime());
+                    } else {
+                        folder.start(slot, launcher, invocation(slot, invocations), news::add);
+                    }
                 }
                 hear(news.poll(TICK_MILLIS, TimeUnit.MILLISECONDS), supervisor, wiring);
             }
@@ -134,7 +139,7 @@ public final class RunCommand implements Callable<Integer> {
     }
 
     private static Invocation invocation(Slot slot, Invocations invocations) throws IOException {
-        Invocation invocation = invocations.of(slot.member);
+        Invocation invocation = invocations.of(slot.member, slot.restarts > 0);
         if (slot.restarts > 0) {
             invocation
                     .output()

@@ -1,5 +1,6 @@
 package io.tidegate.cli.run;
 
+import io.tidegate.TidegateException;
 import io.tidegate.cli.base.InputException;
 import io.tidegate.cli.base.Messages;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.commons.io.file.PathUtils;
 
@@ -18,6 +20,8 @@ import org.apache.commons.io.file.PathUtils;
  * a small guard process keeps that promise. A shutdown hook may close it while the main thread starts processes, so both take its lock.
  */
 public final class RunFolder implements AutoCloseable {
+    private static final long LAST_OUTPUT_NANOS = 1_000_000_000;
+
     private final Path path;
     private final String mark = UUID.randomUUID() + "/";
     private final Process guard;
@@ -57,6 +61,7 @@ public final class RunFolder implements AutoCloseable {
                         () -> {
                             Messages.silence();
                             folder.close();
+                            folder.awaitLastOutput();
                         },
                         "tidegate-cleanup"));
         return folder;
@@ -67,11 +72,15 @@ public final class RunFolder implements AutoCloseable {
     }
 
     /** Starts a slot, unless the run is closed. */
-    synchronized void start(Supervisor.Slot slot, Launcher launcher, Invocation invocation, Consumer<Launch.News> news)
-            throws IOException {
+    synchronized void start(
+            Supervisor.Slot slot, Launcher launcher, Invocation invocation, Consumer<Launch.News> news) {
         if (!closed) {
             launches.removeIf(launch -> !launch.isAlive());
-            launches.add(Launch.start(slot, launcher, invocation, mark + UUID.randomUUID(), news));
+            try {
+                launches.add(Launch.start(slot, launcher, invocation, mark + UUID.randomUUID(), news));
+            } catch (IOException e) {
+                throw new TidegateException("cannot start " + slot.member.name() + ": " + Messages.reason(e), e);
+            }
         }
     }
 
@@ -80,6 +89,18 @@ public final class RunFolder implements AutoCloseable {
         close();
         for (Thread launch : launches) {
             launch.join();
+        }
+    }
+
+    /** After a signal, it waits only briefly, as nobody may be reading. */
+    private void awaitLastOutput() {
+        long deadline = System.nanoTime() + LAST_OUTPUT_NANOS;
+        try {
+            for (Thread launch : launches) {
+                TimeUnit.NANOSECONDS.timedJoin(launch, deadline - System.nanoTime());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
     }
 

@@ -1,14 +1,17 @@
 package io.tidegate.cli.run;
 
+import io.tidegate.cli.stones.StonesMain;
 import io.tidegate.cli.workflow.Workflow.Member;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides when launches start again, and when and why a workflow is over. It is told the time, and starts nothing itself. The main
@@ -19,7 +22,7 @@ import java.util.stream.Stream;
  */
 final class Supervisor {
     private static final long SECOND = 1_000_000_000L;
-    private static final long WAIT_FOR_CULPRIT = 3 * SECOND;
+    private static final long WAIT_FOR_CULPRIT = 8 * SECOND;
     private static final long FIRST_PAUSE = SECOND / 2;
     private static final long LONGEST_PAUSE = 8 * SECOND;
 
@@ -34,6 +37,9 @@ final class Supervisor {
         final int first;
         final int ranks;
         int restarts;
+
+        @Nullable
+        Failure lastFailure;
 
         Slot(Member member, int first, int ranks) {
             this.member = member;
@@ -64,13 +70,21 @@ final class Supervisor {
     /** Returns whether it will start again. */
     boolean failed(Slot slot, Failure failure, long now) {
         running.remove(slot);
-        if (failures.isEmpty() && slot.restarts < slot.member.restarts()) {
+        slot.lastFailure = failure;
+        boolean hopeless = !slot.member.stones().isEmpty() && failure.status() == StonesMain.FAILED_AFTER_THE_END;
+        if (failures.isEmpty() && slot.restarts < slot.member.restarts() && !hopeless) {
             due.put(slot, now + Math.min(LONGEST_PAUSE, FIRST_PAUSE << Math.min(slot.restarts++, 16)));
             return true;
         }
-        firstFailureAt = failures.isEmpty() ? now : firstFailureAt;
-        failures.put(slot, failure);
+        giveUp(slot, now);
         return false;
+    }
+
+    /** Lets the last failure of a slot stand. */
+    void giveUp(Slot slot, long now) {
+        running.remove(slot);
+        firstFailureAt = failures.isEmpty() ? now : firstFailureAt;
+        failures.put(slot, Objects.requireNonNull(slot.lastFailure));
     }
 
     boolean isOver(long now) {

@@ -2,6 +2,7 @@ package io.tidegate.cli.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tidegate.cli.base.InputException;
 import io.tidegate.cli.base.LogLines;
 import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.base.YamlNode;
@@ -9,8 +10,10 @@ import io.tidegate.cli.workflow.Workflow;
 import java.io.File;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -125,6 +128,8 @@ final class UserClasses {
             return files.filter(file -> file.toString().endsWith(ending) && !file.endsWith("module-info.java"))
                     .sorted()
                     .toList();
+        } catch (UncheckedIOException | FileSystemException e) {
+            throw new InputException("cannot list " + start + ": " + e.getMessage());
         }
     }
 }

@@ -1,10 +1,14 @@
 package io.tidegate.cli.run;
 
+import io.tidegate.TidegateException;
+import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.base.YamlNode;
 import io.tidegate.cli.stones.StonePlan;
 import io.tidegate.cli.workflow.Topology;
 import io.tidegate.cli.workflow.Workflow;
 import io.tidegate.cli.workflow.Workflow.Member;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -35,6 +39,13 @@ final class Wiring {
 
     void finish(Member member, int rank) {
         finished.add(member.label(Integer.toString(rank)));
+        Path mark = StonePlan.finishedMark(contactFile(member, Integer.toString(rank)));
+        try {
+            Files.createDirectories(mark.resolveSibling(""));
+            Files.write(mark, new byte[0]);
+        } catch (IOException e) {
+            throw new TidegateException("cannot write " + mark + ": " + Messages.reason(e), e);
+        }
     }
 
     String contactFile(Member member, String rank) {
@@ -52,6 +63,19 @@ final class Wiring {
         return topology.publishers(stream).stream()
                 .flatMap(member -> running(member).map(rank -> contactFile(member, rank)))
                 .toList();
+    }
+
+    /** Returns whether a process only takes streams, and no event of theirs can come any more. */
+    boolean hasNothingLeft(Member member) {
+        return member.publishes().isEmpty()
+                && !member.subscribes().isEmpty()
+                && member.subscribes().stream()
+                        .allMatch(stream -> publishers(stream.text()).isEmpty());
+    }
+
+    /** Returns whether a publisher keeps the stream in a log of the user's, which may hold earlier runs. */
+    boolean isLogged(String stream) {
+        return topology.publishers(stream).stream().anyMatch(member -> member.logs(stream));
     }
 
     int subscribers(String stream) {

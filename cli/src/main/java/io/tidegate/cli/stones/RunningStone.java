@@ -3,27 +3,38 @@ package io.tidegate.cli.stones;
 import io.tidegate.ConnectionManager;
 import io.tidegate.Contact;
 import io.tidegate.DynamicEvent;
+import io.tidegate.FormatException;
 import io.tidegate.Notice;
 import io.tidegate.Publication;
 import io.tidegate.SubscriptionBuilder;
-import io.tidegate.cli.base.InputException;
+import io.tidegate.TidegateException;
+import io.tidegate.attr.Units;
+import io.tidegate.cli.base.Subscribers;
 import io.tidegate.stone.Entry;
 import io.tidegate.stone.Graph;
 import io.tidegate.stone.Output;
 import io.tidegate.stone.Pipe;
+import io.tidegate.stone.Source;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /** One stone of a workflow's file, as a graph of its own. After it is made, one thread runs it. */
 final class RunningStone {
     private static final io.tidegate.cli.base.Output STANDARD_OUTPUT = io.tidegate.cli.base.Output.standard();
 
+    private static final long LOOK_MILLIS = 200;
+
     private final StonePlan plan;
     private final ConnectionManager manager;
     private final @Nullable StoneClass userClass;
+    private final @Nullable Object instance;
     private final @Nullable Publication<Object> publication;
     private volatile boolean matched;
     private volatile @Nullable Notice filterFailure;
@@ -34,6 +45,7 @@ final class RunningStone {
         this.plan = plan;
         this.manager = manager;
         userClass = plan.type().isEmpty() ? null : StoneClass.load(plan.type(), ClassLoader.getSystemClassLoader());
+        instance = userClass == null ? null : userClass.create(plan.settings());
         publication = plan.output().isEmpty()
                 ? null
                 : manager.publish(
@@ -51,8 +63,7 @@ final class RunningStone {
     }
 
     /** Waits for its subscribers, and then passes events on until its streams have ended. */
-    void run(Duration patience) throws Exception {
-        Object instance = userClass == null ? this : userClass.create(plan.settings());
+    void run() {
         // A failure leaves the graph open: closing it would wait for subscribers, and so delay the news.
         var graph = new Graph();
         Pipe<Object, Object> merged = graph.filter(plan.name(), event -> {
@@ -61,47 +72,80 @@ final class RunningStone {
             }
             return true;
         });
-        for (StonePlan.Input input : plan.inputs()) {
-            if (!input.contacts().isEmpty()) {
-                graph.source(input.stream(), subscription(input)).to(merged);
-            }
-        }
-        Optional<Output<Object>> result =
-                userClass == null ? Optional.of(select(graph, merged)) : userClass.wire(instance, graph, merged);
+
+        Optional<Output<Object>> result = userClass == null || instance == null
+                ? Optional.of(select(graph, merged))
+                : userClass.wire(instance, graph, merged);
         result.ifPresent(output -> output.to(
                 publication == null
                         ? graph.terminal("print", RunningStone::print)
                         : graph.bridge(plan.output(), publication)));
         if (publication != null) {
-            publication.awaitSubscribers(plan.subscribers(), patience);
+            publication.awaitSubscribers(plan.subscribers(), Subscribers.patience());
         }
-        // After a restart, every publisher may have finished. This ends the stream all the same.
+        // This keeps the stream open while sources are added, and ends it if none is left to add.
         Entry<Object> nothing = graph.entry("no events");
         nothing.to(merged);
+        graph.start();
+        for (StonePlan.Input input : plan.inputs()) {
+            if (plan.resumed()) {
+                input.contacts().forEach(contact -> rejoin(graph, input.stream(), contact, merged));
+            } else {
+                graph.source(input.stream(), subscription(input.stream(), input.contacts()))
+                        .to(merged);
+            }
+        }
         graph.start();
         nothing.end();
         graph.awaitEnd();
         graph.close();
+    }
+
+    /** Closes the user's stone, and throws if the filter has the marks of a misspelt field. Closing the manager comes first, for its last notices. */
+    void finish() throws Exception {
         if (instance instanceof AutoCloseable closeable) {
             closeable.close();
         }
-    }
-
-    /** Throws if its filter has the marks of a misspelt field. It is called once the manager has handed over its last notice. */
-    void checkFilter() {
         if (filterFailure != null && !matched && !plan.where().isEmpty()) {
-            throw new InputException("no event passed the 'where' of " + plan.name()
+            throw new FormatException("no event passed the 'where' of " + plan.name()
                     + "; if some may lack a field, test it with has(): " + filterFailure);
         }
     }
 
+    /** Publishers do not wait for a rank that restarts: the others of its group may finish their work while it dials. */
+    private void rejoin(Graph graph, String stream, String contact, Pipe<Object, Object> next) {
+        Source<Object> source =
+                graph.source(stream + " of " + Path.of(contact).getFileName(), subscription(stream, List.of(contact)));
+        source.to(next);
+        var start = new FutureTask<>(graph::start, true);
+        var dialler = new Thread(start, "tidegate-rejoin");
+        dialler.start();
+        try {
+            for (boolean finished = false; dialler.isAlive(); dialler.join(LOOK_MILLIS)) {
+                if (finished) {
+                    dialler.interrupt();
+                }
+                finished = Files.exists(StonePlan.finishedMark(contact));
+            }
+            start.get();
+        } catch (ExecutionException | InterruptedException e) {
+            if (!Files.exists(StonePlan.finishedMark(contact))) {
+                throw new TidegateException(
+                        String.valueOf(
+                                Objects.requireNonNullElse(e.getCause(), e).getMessage()),
+                        e);
+            }
+            source.remove(Units.FOREVER);
+        }
+    }
+
     @SuppressWarnings("unchecked") // the next stone takes that type
-    private SubscriptionBuilder<Object> subscription(StonePlan.Input input) {
+    private SubscriptionBuilder<Object> subscription(String stream, List<String> contacts) {
         SubscriptionBuilder<Object> builder = manager.subscribe(
-                input.stream(),
+                stream,
                 (Class<Object>) (userClass == null ? DynamicEvent.class : userClass.inputType()),
                 plan.subscription());
-        input.contacts().forEach(file -> builder.from(Contact.of(Path.of(file))));
+        contacts.forEach(file -> builder.from(Contact.of(Path.of(file))));
         if (!plan.where().isEmpty()) {
             builder.where(plan.where());
         }

@@ -2,6 +2,7 @@ package io.tidegate.cli.stones;
 
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Key;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,12 +12,14 @@ import java.util.stream.IntStream;
  * One stone with all its wiring worked out, as the workflow hands it to the process that runs it. Empty text is a part left out.
  *
  * @param name what errors call it
+ * @param resumed whether its process has been started before
  * @param group the group in which the ranks share the inputs
  * @param subscribers how many subscriptions the output has to wait for
  */
 public record StonePlan(
         String name,
         List<Input> inputs,
+        boolean resumed,
         String where,
         String group,
         AttrList subscription,
@@ -32,6 +35,11 @@ public record StonePlan(
     /** A stream, and the contact files of those of its publishers that have not finished. */
     public record Input(String stream, List<String> contacts) {}
 
+    /** Returns the file whose presence says that the rank with this contact file has finished its work. */
+    public static Path finishedMark(String contactFile) {
+        return Path.of(contactFile + ".finished");
+    }
+
     /** Returns it as one line. */
     public String toLine() {
         return AttrList.empty()
@@ -43,6 +51,7 @@ public record StonePlan(
                                         .with("stream", input.stream())
                                         .with("contacts", input.contacts()))
                                 .toList())
+                .with("resumed", resumed)
                 .with("where", where)
                 .with("group", group)
                 .with("subscription", subscription)
@@ -69,6 +78,7 @@ public record StonePlan(
                                 input.get(Key.text("stream")),
                                 input.get(Key.text("contacts").list())))
                         .toList(),
+                plan.get(Key.bool("resumed")),
                 plan.get(Key.text("where")),
                 plan.get(Key.text("group")),
                 plan.get(Key.nested("subscription")),

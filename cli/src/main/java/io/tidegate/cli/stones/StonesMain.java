@@ -2,21 +2,23 @@ package io.tidegate.cli.stones;
 
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
-import io.tidegate.attr.Units;
 import io.tidegate.cli.base.Exit;
 import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.base.Session;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.stream.Stream;
 
 /** One rank of a process of stones. Its arguments are the file of its {@link StonePlan}s, and its rank. */
 public final class StonesMain {
+    /** The exit status of a failure that a restart would only hide, as the events would not come again. */
+    public static final int FAILED_AFTER_THE_END = Exit.BAD_INPUT;
+
     private StonesMain() {}
 
     /** Runs the stones until all have ended or one fails, and exits. */
@@ -28,8 +30,12 @@ public final class StonesMain {
 
     private static int run(List<StonePlan> plans) throws InterruptedException {
         Session session = Session.open(AttrList.empty());
-        Duration patience =
-                Units.parseDuration(session.setting("connect-timeout").orElseThrow());
+        // A launcher restarts the ranks that had finished too, whose subscribers will not come back.
+        Optional<Path> finished = session.setting("contact-file").map(StonePlan::finishedMark);
+        if (finished.filter(Files::exists).isPresent()) {
+            return Exit.DONE;
+        }
+
         List<RunningStone> stones = plans.stream()
                 .map(plan -> new RunningStone(plan, session.manager()))
                 .toList();
@@ -41,7 +47,7 @@ public final class StonesMain {
         var ended = new ExecutorCompletionService<RunningStone>(task -> new Thread(task, "tidegate-stone").start());
         for (RunningStone stone : stones) {
             var unused = ended.submit(() -> {
-                stone.run(patience);
+                stone.run();
                 return stone;
             });
         }
@@ -55,8 +61,18 @@ public final class StonesMain {
             return Exit.FAILED;
         }
         session.close();
-        stones.forEach(RunningStone::checkFilter);
-        return Exit.DONE;
+        try {
+            for (RunningStone stone : stones) {
+                stone.finish();
+            }
+            if (finished.isPresent()) {
+                Files.write(finished.get(), new byte[0]);
+            }
+            return Exit.DONE;
+        } catch (Exception e) {
+            Messages.say(describe(e));
+            return FAILED_AFTER_THE_END;
+        }
     }
 
     /** One line, with the place in the user's code if that is what threw. */

@@ -11,7 +11,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
@@ -84,11 +83,7 @@ public final class Topology {
 
     private void refuseUntaken(Member member) {
         for (YamlNode stream : member.publishes()) {
-            boolean logged = member.attributes().values().has("log")
-                    || member.stones().stream()
-                            .anyMatch(stone -> stone.to().equals(Optional.of(stream))
-                                    && stone.publication().values().has("log"));
-            if (subscribers(stream.text()).isEmpty() && !logged) {
+            if (subscribers(stream.text()).isEmpty() && !member.logs(stream.text())) {
                 throw stream.fault("nobody takes '" + stream.text()
                         + "', so its events would be lost; subscribe to it, or give it a 'log'");
             }

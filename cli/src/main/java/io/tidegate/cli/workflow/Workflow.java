@@ -32,7 +32,15 @@ public record Workflow(Path file, List<Member> members, List<YamlNode> classpath
             int restarts,
             boolean background,
             Map<String, List<YamlNode>> launcherOptions) {
-        /** Returns what output, peers and errors call one rank. */
+        /** Returns whether the file gives one of its streams a log. */
+        public boolean logs(String stream) {
+            return attributes.values().has("log")
+                    || stones.stream()
+                            .anyMatch(stone -> stone.to().map(YamlNode::text).equals(Optional.of(stream))
+                                    && stone.publication().values().has("log"));
+        }
+
+        /** Returns what output and errors call one rank. */
         public String label(String rank) {
             return count == 1 ? name : name + "." + rank;
         }

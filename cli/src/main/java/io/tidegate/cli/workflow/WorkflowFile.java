@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads a workflow's file, and refuses what is wrong within one entry. */
@@ -38,6 +39,9 @@ public final class WorkflowFile {
     private static final List<String> STONE_KEYS =
             List.of("from", "where", "select", "class", "settings", "to", "subscription", "publication");
     private static final Set<String> OWN_VARIABLES = Set.of("TIDEGATE_RANK", "TIDEGATE_RANKS", "TIDEGATE_WORKFLOW");
+
+    private static final Pattern OWN_OPTIONS =
+            Pattern.compile("-n[0-9]*|-np|-[oe]|--(np?|ntasks|output|error|output-filename)(=.*)?");
 
     private WorkflowFile() {}
 
@@ -90,6 +94,13 @@ public final class WorkflowFile {
                 launcher,
                 Stream.concat(items(top, launcher).stream(), items(keys, launcher).stream())
                         .toList()));
+        options.values().stream()
+                .flatMap(List::stream)
+                .filter(option -> OWN_OPTIONS.matcher(option.text()).matches())
+                .findFirst()
+                .ifPresent(option -> {
+                    throw option.fault("the workflow sets this for the launcher; use 'count' or 'output'");
+                });
         return new Member(
                 name,
                 node,

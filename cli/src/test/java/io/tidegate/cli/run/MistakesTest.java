@@ -56,6 +56,9 @@ class MistakesTest {
             stones:|  - from: a|    class: java.lang.Thread => 8 => must implement io.tidegate.stone.Operator
             stones: {from: a}|env: &self {A: *self} => 7 => 'A' must be one plain value
             stones: {from: a}|attrs: &self {a: *self} => 7 => nest more than 8
+            stones: {from: a}|output: /dev/null/x => 7 => cannot write the file
+            stones: {from: a}|srun: [--ntasks=2] => 7 => use 'count'
+            stones: {from: a, to: b}|count: 2|attrs: log=logs => 8 => would have two writers
             stones: {from: a|count: 2 => 7 => bad YAML
             """)
     void aMistakeIsRefusedWithItsLineBeforeAnythingStarts(String text, int line, String cause) throws IOException {

@@ -51,18 +51,18 @@ class SupervisorTest {
 
     @Test
     void aFailureThatNamesNobodyEndsItAtOnce() {
-        supervisor.failed(sink, new Failure("sink", 1, "cannot write 'source' to /data/source/x"), 0);
+        supervisor.failed(sink, new Failure("sink", 1, "cannot write the source to /data/source/x"), 0);
 
         assertThat(supervisor.isOver(0)).isTrue();
         assertThat(supervisor.verdict().orElseThrow())
-                .hasToString("sink failed with exit status 1: cannot write 'source' to /data/source/x");
+                .hasToString("sink failed with exit status 1: cannot write the source to /data/source/x");
     }
 
     @Test
     void theLossOfAPeerGivesWayToThatPeersOwnFailure() {
-        supervisor.failed(sink, new Failure("sink", 1, "lost the publisher source.3 at 10.0.0.1:7000"), 0);
+        supervisor.failed(sink, new Failure("sink", 1, "lost the publisher workflow/source.3 at 10.0.0.1:7000"), 0);
         assertThat(supervisor.isOver(2 * SECOND)).isFalse();
-        supervisor.failed(source, new Failure("source.3", 137, "waiting for sink"), 2 * SECOND);
+        supervisor.failed(source, new Failure("source.3", 137, "waiting for workflow/sink"), 2 * SECOND);
 
         assertThat(supervisor.isOver(2 * SECOND)).isTrue();
         assertThat(supervisor.verdict().orElseThrow()).hasToString("source.3 was ended by signal 9");
@@ -70,19 +70,19 @@ class SupervisorTest {
 
     @Test
     void aNamedPeerThatLivesOnIsNotWaitedForLong() {
-        var failure = new Failure("sink", 1, "cannot read the events of source");
+        var failure = new Failure("sink", 1, "cannot read the events of workflow/source");
         supervisor.failed(sink, failure, SECOND);
 
-        assertThat(supervisor.isOver(4 * SECOND - 1)).isFalse();
-        assertThat(supervisor.isOver(4 * SECOND)).isTrue();
+        assertThat(supervisor.isOver(9 * SECOND - 1)).isFalse();
+        assertThat(supervisor.isOver(9 * SECOND)).isTrue();
         assertThat(supervisor.verdict()).contains(failure);
     }
 
     @Test
     void ofTwoThatNameEachOtherTheFirstIsTheCause() {
-        var first = new Failure("sink", 1, "cannot read the events of source");
+        var first = new Failure("sink", 1, "cannot read the events of workflow/source");
         supervisor.failed(sink, first, 0);
-        supervisor.failed(source, new Failure("source", 1, "lost sink"), 1);
+        supervisor.failed(source, new Failure("source", 1, "cannot reach /run/sink/sink.contact"), 1);
 
         assertThat(supervisor.isOver(1)).isTrue();
         assertThat(supervisor.verdict()).contains(first);
@@ -108,7 +108,7 @@ class SupervisorTest {
     @Test
     void nothingRestartsOnceTheWorkflowHasFailed() {
         supervisor.failed(worker, new Failure("worker", 1, ""), 0);
-        supervisor.failed(sink, new Failure("sink", 1, "lost source"), 0);
+        supervisor.failed(sink, new Failure("sink", 1, "lost workflow/source"), 0);
 
         assertThat(supervisor.takeDue(SECOND)).isEmpty();
     }

@@ -56,7 +56,7 @@ class SelectionsTest {
                 assertThat(step.variables()).containsExactly(variable);
                 for (Box selection : List.of(Box.whole(shape), anySelection(shape), anySelection(shape))) {
                     Order order = anyOrder();
-                    Object target = variable.type().newArray((int) selection.cells());
+                    Object target = emptyCells(variable, selection);
                     step.get("v", selection, order, target);
                     assertThat(target)
                             .as("%s of %s in %s order", selection, variable, order)
@@ -137,7 +137,7 @@ class SelectionsTest {
 
     /** Each cell's value is a hash of its indexes. */
     private static Object cells(Variable variable, Box box, Order order) {
-        Object cells = variable.type().newArray((int) box.cells());
+        Object cells = emptyCells(variable, box);
         int dimensions = box.count().length;
         for (int at = 0; at < box.cells(); at++) {
             long[] index = new long[dimensions];
@@ -158,5 +158,19 @@ class SelectionsTest {
             }
         }
         return cells;
+    }
+
+    private static Object emptyCells(Variable variable, Box box) {
+        int cells = (int) box.cells();
+        return switch (variable.type()) {
+            case BOOLEAN -> new boolean[cells];
+            case BYTE, UNSIGNED_BYTE -> new byte[cells];
+            case SHORT -> new short[cells];
+            case CHAR -> new char[cells];
+            case INT, UNSIGNED_INT -> new int[cells];
+            case LONG, UNSIGNED_LONG -> new long[cells];
+            case FLOAT -> new float[cells];
+            case DOUBLE -> new double[cells];
+        };
     }
 }

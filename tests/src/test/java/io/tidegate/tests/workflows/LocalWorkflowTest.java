@@ -79,6 +79,49 @@ class LocalWorkflowTest extends WorkflowFixture {
         checkRestarts(workers);
     }
 
+    /** The rank dies once, and its successor is held back until the other has done all the work. */
+    @Tag("long")
+    @Test
+    void aRankThatRestartsAfterItsPublishersHaveFinishedEndsToo() throws IOException {
+        write("in.jsonl", events(50));
+        write("Late.java", """
+                import io.tidegate.DynamicEvent;
+                import java.io.File;
+                class Late implements io.tidegate.stone.Operator<DynamicEvent, DynamicEvent> {
+                    final boolean fragile = System.getenv("TIDEGATE_RANK").equals("1");
+                    Late() throws Exception {
+                        if (fragile && new File("died").exists()) {
+                            new File("back").createNewFile();
+                            await("sent");
+                        }
+                    }
+                    public DynamicEvent apply(DynamicEvent event) throws Exception {
+                        if (fragile && new File("died").createNewFile()) {
+                            Runtime.getRuntime().halt(9);
+                        }
+                        await("back");
+                        return event;
+                    }
+                    static void await(String file) throws Exception {
+                        for (int i = 0; i < 6000 && !new File(file).exists(); i++) { Thread.sleep(10); }
+                    }
+                }
+                """);
+        Child run = succeed(runText("""
+                sources: Late.java
+                processes:
+                  source:
+                    command: [sh, -c, 'tidegate pub in in.jsonl --contact-file $(contacts:in)source.contact --wait-for 2 && touch sent']
+                    publishes: in
+                  work: {stones: {from: in, class: Late, to: out}, count: 2, restarts: 1}
+                  sink: {stones: {from: out}, output: out.jsonl}
+                """));
+
+        assertThat(run.err()).contains("restart 1 of 1: work.1");
+        assertThat(Files.readAllLines(folder.resolve("out.jsonl")))
+                .hasSameElementsAs(events(50).lines().toList());
+    }
+
     @Tag("long")
     @Test
     void aCommandThatIsRestartedResumesItsPlace() throws IOException {
@@ -146,6 +189,59 @@ class LocalWorkflowTest extends WorkflowFixture {
                 .as("%s", run)
                 .contains(cause)
                 .matches("tidegate: " + (cause.startsWith("source") ? "source" : "work") + " failed .*");
+    }
+
+    @Tag("long")
+    @ParameterizedTest
+    @ValueSource(strings = {"throw new java.io.IOException(\"full\");", "Runtime.getRuntime().halt(9);"})
+    void aRestartDoesNotHideAFailureAfterTheEnd(String failure) throws IOException {
+        write("in.jsonl", events(2));
+        write("Keep.java", """
+                class Keep implements io.tidegate.Handler<io.tidegate.DynamicEvent>, AutoCloseable {
+                    boolean any;
+                    public void handle(io.tidegate.DynamicEvent event) { any = true; }
+                    public void close() throws Exception {
+                        for (int i = 0; i < 6000 && !new java.io.File("sent").exists(); i++) { Thread.sleep(10); }
+                        if (any) { %s }
+                    }
+                }
+                """.formatted(failure));
+        Child run = runText("""
+                sources: Keep.java
+                processes:
+                  source: {command: [sh, -c, 'tidegate pub in in.jsonl --contact-file $(contacts:in)source.contact && exec touch sent'], publishes: in}
+                  sink: {stones: {from: in, class: Keep}, restarts: 1}
+                """);
+
+        assertThat(verdict(run)).startsWith("tidegate: sink failed with exit status ");
+    }
+
+    @Tag("long")
+    @Test
+    void aSubscriberThatNeverComesIsAFailure() throws IOException {
+        write("in.jsonl", events(2));
+        Child run = runText("""
+                processes:
+                  source: {command: [tidegate, pub, in, in.jsonl], publishes: in, attrs: connect-timeout=1s}
+                  sink: {command: ['true'], subscribes: in}
+                """);
+
+        assertThat(verdict(run)).startsWith("tidegate: source failed").contains("subscriber");
+    }
+
+    @Tag("long")
+    @Test
+    void aLogOfTheUsersDoesNotBringBackEarlierRuns() throws IOException {
+        for (String event : List.of("{\"n\":1}\n", "{\"n\":2}\n")) {
+            write("in.jsonl", event);
+            Child run = succeed(runText("""
+                    processes:
+                      source: {command: [tidegate, pub, in, in.jsonl], publishes: in, attrs: log=kept}
+                      sink: {stones: {from: in}}
+                    """));
+
+            assertThat(run.out()).isEqualTo("[sink] " + event);
+        }
     }
 
     @Test

@@ -32,7 +32,7 @@ class SlurmTest extends WorkflowFixture {
 
     @Override
     Child run(String file) {
-        return besideSlurm("salloc --quiet --nodes=5 tidegate run " + file);
+        return besideSlurm("salloc --quiet --nodes=5 --exclusive tidegate run " + file);
     }
 
     /** Submits a batch script of the guide as it stands there, from what looks like the project's root. */
@@ -44,8 +44,14 @@ class SlurmTest extends WorkflowFixture {
         for (String name : List.of("examples", "tidegate")) {
             Files.createSymbolicLink(folder.resolve(name), ROOT.resolve(name));
         }
-        return succeed(besideSlurm("sh -c 'sbatch --wait job.sh; status=$?; cat slurm-1.out; exit $status'"))
-                .out();
+        // sbatch --wait looks too seldom: at last only every 32 s.
+        write("submit.sh", """
+        sbatch job.sh
+        for i in $(seq 800); do test -z "$(squeue --noheader)" && break; sleep 0.2; done
+        cat slurm-1.out
+        scontrol show job 1 | grep JobState=COMPLETED
+        """);
+        return succeed(besideSlurm("sh submit.sh")).out();
     }
 
     @Test

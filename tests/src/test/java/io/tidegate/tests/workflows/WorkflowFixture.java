@@ -61,7 +61,7 @@ abstract class WorkflowFixture extends CommandFixture {
                 env: {SHARED: "a b'c"}
                 processes:
                   words:
-                    command: [printf, '<%s>', "it's $HOME; a\\\\b #c", '', ':', 'r$(rank)/$(ranks)', "${X}\\n", é, '*', 010, no, $$(date)]
+                    command: [printf, '<%s>\\n', "it's $HOME; a\\\\b #c", '', ':', 'r$(rank)/$(ranks)', "${X}\\n", é, '*', 010, no, $$(date)]
                     count: 2
                     output: out/words-$(rank).txt
                   long:
@@ -72,8 +72,8 @@ abstract class WorkflowFixture extends CommandFixture {
                     env: {OWN: rank $(rank)}
                 """));
 
-        assertThat(Files.readString(folder.resolve("out/words-1.txt")).stripTrailing())
-                .isEqualTo("<it's $HOME; a\\b #c><><:><r1/2><${X}\n><é><*><010><no><$(date)>");
+        assertThat(Files.readString(folder.resolve("out/words-1.txt")))
+                .isEqualTo("<it's $HOME; a\\b #c>\n<>\n<:>\n<r1/2>\n<${X}\n>\n<é>\n<*>\n<010>\n<no>\n<$(date)>\n");
         assertThat(run.out().lines())
                 .containsExactlyInAnyOrder(
                         "[long.0] " + "0".repeat(5000),
