@@ -28,6 +28,7 @@ public final class StonesMain {
                 .toList()));
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // the completion service gives the futures back
     private static int run(List<StonePlan> plans) throws InterruptedException {
         Session session = Session.open(AttrList.empty());
         // A launcher restarts the ranks that had finished too, whose subscribers will not come back.
@@ -45,12 +46,7 @@ public final class StonesMain {
         }
         // Each has a thread, as one may wait for another to subscribe.
         var ended = new ExecutorCompletionService<RunningStone>(task -> new Thread(task, "tidegate-stone").start());
-        for (RunningStone stone : stones) {
-            var unused = ended.submit(() -> {
-                stone.run();
-                return stone;
-            });
-        }
+        stones.forEach(stone -> ended.submit(stone::run, stone));
         try {
             for (int i = 0; i < stones.size(); i++) {
                 ended.take().get();

@@ -8,6 +8,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -242,6 +244,18 @@ class LocalWorkflowTest extends WorkflowFixture {
 
             assertThat(run.out()).isEqualTo("[sink] " + event);
         }
+    }
+
+    @Tag("long")
+    @Test
+    void theGuidesFirstWorkflowPrintsWhatTheGuideShows() throws IOException {
+        Matcher guide = Pattern.compile("(?s)```yaml\n(.*?)```.*?```\n(.*?)```")
+                .matcher(Files.readString(ROOT.resolve("docs/guides/run-on-a-cluster.md")));
+        assertThat(guide.find()).isTrue();
+
+        assertThat(succeed(runText(guide.group(1).replace("examples/", ROOT + "/examples/")))
+                        .out())
+                .isEqualTo(guide.group(2));
     }
 
     @Test
