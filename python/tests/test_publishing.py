@@ -32,6 +32,13 @@ def test_blocks_are_copied_at_submit_and_pulled_whole(peer, attrs):
     assert java.exits().out == "".join(f"{n} {longs} {values}\n" for n, (longs, values) in enumerate(sizes))
 
 
+def test_wait_for_holds_the_first_event_until_the_subscribers_have_come(command):
+    with tidegate.publish("s", contact_file="p.contact", wait_for="other:5|s:1") as out:
+        java = command("sub", "s", "--from", "p.contact")
+        out.submit({"n": 0})
+    assert java.exits().out == lines(1)
+
+
 def test_a_short_run_that_succeeds_warns_of_nothing(command, caplog):
     java = command("sub", "s", "--contact-file", "s.contact")
     with tidegate.publish("s", "s.contact") as out:

@@ -31,6 +31,7 @@ class Publication:
         self._formats: dict[bytes, Format] = {}
         self._formats_bytes = 0
         self._closing = False
+        self._awaited = [0, *(count for name, count in self._settings.wait_for if name in ("", stream))][-1]
         self._endpoint = Endpoint(stream, self._settings, self.close)
         self._loop = self._endpoint.loop
         self._subscribers = Subscribers(self._endpoint)
@@ -82,6 +83,8 @@ class Publication:
                 cause = f"; {subscribers.refusal}" if subscribers.refusal else ""
                 has = f"stream {self._endpoint.stream} has {self.subscribers} of {count} subscribers"
                 raise DeadlineError(f"{has} after {timeout} s{cause}")
+            if count >= self._awaited:
+                self._awaited = 0
 
     def submit(self, event: Mapping[str, Any], attributes: Mapping[str, Any] | None = None) -> int:
         """Sends a copy of an event, and returns its sequence. It waits while a lossless subscriber has no room."""
@@ -110,7 +113,8 @@ class Publication:
                 raise DeadlineError(f"{late.who} has not handled event {last} after {timeout} s")
 
     def end(self) -> None:
-        """Tells the subscribers that no event follows. It does not wait."""
+        """Tells the subscribers that no event follows. It waits only for those of `wait_for`."""
+        self._await_first_subscribers()
         with self._loop.lock:
             self._check_open()
             self._subscribers.end(0)
@@ -131,7 +135,12 @@ class Publication:
             self.end()
         self._close(_GRACE_SECONDS if isinstance(error, KeyboardInterrupt) else self._settings.close_timeout)
 
+    def _await_first_subscribers(self) -> None:
+        if self._awaited:
+            self.await_subscribers(self._awaited, self._settings.connect_timeout)
+
     def _submit(self, encoded: Encoded, attributes: Mapping[str, Any] | None) -> int:
+        self._await_first_subscribers()
         packed = pack_attributes(attributes) if attributes else b""
         if len(packed) > _ATTRIBUTES_LIMIT:
             raise ValueError(f"an event's attributes may take 8 KiB, and these take {len(packed)} bytes")

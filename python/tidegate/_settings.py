@@ -67,6 +67,10 @@ def _windows(value: Any) -> tuple[tuple[float, float], ...]:
     return tuple(sorted((duration(start), duration(end)) for start, end in spans))
 
 
+def _counts(value: Any) -> tuple[tuple[str, int], ...]:
+    return tuple((stream, int(count)) for stream, _, count in (item.rpartition(":") for item in _items(str(value))))
+
+
 def _instant(value: Any) -> float:
     time = value if isinstance(value, dt.datetime) else dt.datetime.fromisoformat(value.replace("Z", "+00:00"))
     if time.utcoffset() is None:
@@ -119,6 +123,7 @@ class Settings:
     overflow: str = _setting("", _one_of("block", "drop-oldest", "latest", "disconnect"))
     delivery: str = _setting("", _one_of("at-most-once", "at-least-once"))
 
+    wait_for: tuple[tuple[str, int], ...] = _setting((), _counts, "publication")
     submit_timeout: float = _setting(math.inf, duration, "publication")
     close_timeout: float = _setting(30.0, duration, "publication")
     memory_send: int = _setting(1 << 30, size, "publication")

@@ -48,7 +48,7 @@ public interface Publication<T> extends AutoCloseable {
 
     /**
      * Sends an event, and returns its sequence number, counted from 1. Arrays are copied before this returns; blocks
-     * are sealed and read later. It waits, up to {@code submit-timeout}, only while a lossless subscriber is full.
+     * are sealed and read later. It waits, up to {@code submit-timeout}, only while a lossless subscriber is full; and before the first event, for the subscribers of {@code wait-for}.
      *
      * @throws DeadlineException if no room came; the event was sent to nobody
      * @throws PeerLostException if a lossless subscriber that this publication dialled has left, or stayed away for {@code
@@ -123,7 +123,7 @@ public interface Publication<T> extends AutoCloseable {
     /** {@return the sequence number of the last event, or 0} With a {@code log}, that may be one of an earlier publication. */
     long lastSequence();
 
-    /** Ends the stream, after the events submitted so far. It does not wait. Ending twice is harmless. */
+    /** Ends the stream, after the events submitted so far. It waits only for the subscribers of {@code wait-for}. Ending twice is harmless. */
     void end();
 
     /**

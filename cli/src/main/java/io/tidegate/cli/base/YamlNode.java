@@ -23,12 +23,14 @@ import org.yaml.snakeyaml.reader.ReaderException;
  */
 public final class YamlNode {
     private final Path file;
+    private final int[] source;
     private final Node node;
     private final Node key;
     private final String name;
 
-    private YamlNode(Path file, Node node, Node key, String name) {
+    private YamlNode(Path file, int[] source, Node node, Node key, String name) {
         this.file = file;
+        this.source = source;
         this.node = node;
         this.key = key;
         this.name = name;
@@ -44,7 +46,7 @@ public final class YamlNode {
             if (root == null) {
                 throw new InputException(file + ": the file is empty");
             }
-            return new YamlNode(file, root, root, "the file");
+            return new YamlNode(file, (text + "\n").codePoints().toArray(), root, root, "the file");
         } catch (MarkedYAMLException e) {
             throw new InputException(file + ": " + YamlSyntax.explain(e));
         } catch (ReaderException e) {
@@ -69,6 +71,8 @@ public final class YamlNode {
     public String text() {
         if (!(node instanceof ScalarNode scalar)) {
             throw fault(name + " must be one plain value; put one that holds ': ' or brackets in quotes");
+        } else if (source[node.getStartMark().getIndex()] == '!') {
+            throw fault("YAML would drop this '!'; put the whole value in quotes");
         } else if (scalar.isPlain() && scalar.getValue().isEmpty()) {
             throw faultOfName(name + " has no value; give it one, or leave it out");
         } else if (scalar.getValue().indexOf(0) >= 0) {
@@ -99,7 +103,7 @@ public final class YamlNode {
     public List<YamlNode> items() {
         return node instanceof SequenceNode list
                 ? list.getValue().stream()
-                        .map(item -> new YamlNode(file, item, item, "an item of " + name))
+                        .map(item -> new YamlNode(file, source, item, item, "an item of " + name))
                         .toList()
                 : List.of(this);
     }
@@ -112,8 +116,8 @@ public final class YamlNode {
         Map<String, YamlNode> members = new LinkedHashMap<>();
         for (NodeTuple entry : map.getValue()) {
             Node key = entry.getKeyNode();
-            String member = new YamlNode(file, key, key, "a name").text();
-            var value = new YamlNode(file, entry.getValueNode(), key, "'" + member + "'");
+            String member = new YamlNode(file, source, key, key, "a name").text();
+            var value = new YamlNode(file, source, entry.getValueNode(), key, "'" + member + "'");
             if (members.put(member, value) != null) {
                 throw value.faultOfName("'" + member + "' is set twice");
             }

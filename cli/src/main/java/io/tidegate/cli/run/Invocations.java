@@ -19,11 +19,9 @@ import java.util.regex.Pattern;
 /** Works out the arguments, variables and attributes with which each process starts. The main thread owns it. */
 final class Invocations {
     /** The run notices a process that has died, so its peers may be patient with one that is slow. */
-    private static final AttrList PATIENCE = AttrList.parse("connect-timeout=2min");
+    private static final AttrList PATIENCE = AttrList.parse("connect-timeout=2min, close-timeout=forever");
 
-    private static final AttrList OF_STONES = AttrList.parse("close-timeout=forever");
-
-    /** From the first event on, so that whatever a publisher sent before its subscribers came counts as a gap. */
+    /** From the first event on, so that whatever a publisher sent without waiting for its subscribers counts as a gap. */
     private static final AttrList FROM_THE_FIRST = AttrList.parse("start=1");
 
     private final Wiring wiring;
@@ -73,9 +71,16 @@ final class Invocations {
 
     AttrList attributes(Member member) {
         AttrList defaults = PATIENCE.merge(launcher.attributes());
-        if (!member.stones().isEmpty()) {
-            defaults = defaults.merge(OF_STONES);
-        } else if (member.restarts() > 0 && !member.subscribes().isEmpty()) {
+        if (!member.publishes().isEmpty()) {
+            defaults = defaults.with(
+                    "wait-for",
+                    member.publishes().stream()
+                            .map(stream -> stream.text() + ":" + wiring.subscribers(stream.text()))
+                            .toList());
+        }
+        if (member.stones().isEmpty()
+                && member.restarts() > 0
+                && !member.subscribes().isEmpty()) {
             defaults = defaults.with("subscriber", member.label(StonePlan.RANK));
         }
         AttrList attributes = defaults.merge(inherited)

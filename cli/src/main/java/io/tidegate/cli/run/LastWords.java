@@ -58,13 +58,20 @@ final class LastWords {
                 && !Character.isWhitespace(line.charAt(0))
                 && !line.startsWith("---")
                 && !line.startsWith("slurmstepd")) {
-            lines.put(rank, line.substring(0, Math.min(line.length(), LONGEST)));
+            // A launcher gives its cause first, and advice after it.
+            lines.merge(
+                    rank,
+                    line.substring(0, Math.min(line.length(), LONGEST)),
+                    (first, last) -> rank == RankSplitter.LAUNCHER ? first : last);
         }
     }
 
     /** Returns the failure of a launch that exited with a status, and whose ranks have these labels. */
     Failure failure(IntFunction<String> labels, int exitStatus) {
-        String cause = new String(lines.getOrDefault(culprit, "").getBytes(ISO_8859_1), UTF_8);
+        String cause = new String(
+                lines.getOrDefault(culprit, lines.getOrDefault(RankSplitter.LAUNCHER, ""))
+                        .getBytes(ISO_8859_1),
+                UTF_8);
         return new Failure(
                 labels.apply(culprit), status.orElse(exitStatus), cause.strip().replaceFirst("^tidegate: ", ""));
     }

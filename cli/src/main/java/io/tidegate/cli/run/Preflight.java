@@ -33,6 +33,7 @@ final class Preflight {
     private final Invocations invocations;
     private final Launcher launcher;
     private final ClassLoader loader;
+    private final Set<Path> named = new HashSet<>();
     private final Set<Path> written = new HashSet<>();
 
     private Preflight(Invocations invocations, Launcher launcher, ClassLoader loader) {
@@ -49,6 +50,13 @@ final class Preflight {
         }
         try (URLClassLoader loader = classes.loader()) {
             var preflight = new Preflight(invocations, launcher, loader);
+            preflight.named.add(workflow.file().toAbsolutePath().normalize());
+            for (Member member : workflow.members()) {
+                for (String word : invocations.of(member, false).words()) {
+                    IntStream.range(0, word.contains(StonePlan.RANK) ? member.count() : 1)
+                            .forEach(rank -> preflight.named.add(ofRank(word, rank)));
+                }
+            }
             for (Member member : workflow.members()) {
                 preflight.check(member);
             }
@@ -116,6 +124,8 @@ final class Preflight {
                     .orElseThrow();
             if (nearest.equals(file) == Files.isDirectory(nearest) || !Files.isWritable(nearest)) {
                 throw node.fault("cannot write the file " + file);
+            } else if (named.contains(file)) {
+                throw node.fault(file + " is this file, or an argument of a command, and would be emptied");
             }
         }
     }
@@ -123,9 +133,7 @@ final class Preflight {
     /** Returns the path of each rank, none of which may be another's. */
     private List<Path> claim(YamlNode node, String pattern, int ranks) {
         List<Path> paths = IntStream.range(0, ranks)
-                .mapToObj(rank -> Path.of(pattern.replace(StonePlan.RANK, Integer.toString(rank)))
-                        .toAbsolutePath()
-                        .normalize())
+                .mapToObj(rank -> ofRank(pattern, rank))
                 .toList();
         for (Path path : paths) {
             if (!written.add(path)) {
@@ -171,6 +179,12 @@ final class Preflight {
         } catch (IllegalArgumentException e) {
             throw node.fault(String.valueOf(e.getMessage()));
         }
+    }
+
+    private static Path ofRank(String pattern, int rank) {
+        return Path.of(pattern.replace(StonePlan.RANK, Integer.toString(rank)))
+                .toAbsolutePath()
+                .normalize();
     }
 
     private static AttrList ofFirstRank(AttrList settings) {

@@ -50,7 +50,7 @@ public final class RunFolder implements AutoCloseable {
     static RunFolder create(Path parent) throws IOException {
         Path path;
         try {
-            path = Files.createTempDirectory(parent.toAbsolutePath(), ".tidegate-run-");
+            path = Files.createTempDirectory(Files.createDirectories(parent.toAbsolutePath()), ".tidegate-run-");
         } catch (IOException e) {
             throw new InputException("cannot make a folder in " + parent.toAbsolutePath() + ": " + Messages.reason(e)
                     + "; name another with --folder");

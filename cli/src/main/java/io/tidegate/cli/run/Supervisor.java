@@ -71,7 +71,7 @@ final class Supervisor {
     boolean failed(Slot slot, Failure failure, long now) {
         running.remove(slot);
         slot.lastFailure = failure;
-        boolean hopeless = !slot.member.stones().isEmpty() && failure.status() == StonesMain.FAILED_AFTER_THE_END;
+        boolean hopeless = !slot.member.stones().isEmpty() && failure.status() == StonesMain.EVENTS_MISSING;
         if (failures.isEmpty() && slot.restarts < slot.member.restarts() && !hopeless) {
             due.put(slot, now + Math.min(LONGEST_PAUSE, FIRST_PAUSE << Math.min(slot.restarts++, 16)));
             return true;

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 /** One rank of a process of stones. Its arguments are the file of its {@link StonePlan}s, and its rank. */
 public final class StonesMain {
     /** The exit status of a failure that a restart would only hide, as the events would not come again. */
-    public static final int FAILED_AFTER_THE_END = Exit.BAD_INPUT;
+    public static final int EVENTS_MISSING = 3;
 
     private StonesMain() {}
 
@@ -54,7 +54,7 @@ public final class StonesMain {
         } catch (ExecutionException e) {
             session.abandon();
             Messages.say(describe(Objects.requireNonNull(e.getCause())));
-            return Exit.FAILED;
+            return EVENTS_MISSING;
         }
         session.close();
         try {
@@ -67,7 +67,7 @@ public final class StonesMain {
             return Exit.DONE;
         } catch (Exception e) {
             Messages.say(describe(e));
-            return FAILED_AFTER_THE_END;
+            return EVENTS_MISSING;
         }
     }
 

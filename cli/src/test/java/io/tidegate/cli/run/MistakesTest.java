@@ -59,6 +59,8 @@ class MistakesTest {
             stones: {from: a}|output: /dev/null/x => 7 => cannot write the file
             stones: {from: a}|srun: [--ntasks=2] => 7 => use 'count'
             stones: {from: a, to: b}|count: 2|attrs: log=logs => 8 => would have two writers
+            stones:|  - from: a|    where: ! ok => 8 => YAML would drop this '!'
+            stones: {from: a}|output: $(dir)/started => 7 => an argument of a command, and would be emptied
             stones: {from: a|count: 2 => 7 => bad YAML
             """)
     void aMistakeIsRefusedWithItsLineBeforeAnythingStarts(String text, int line, String cause) throws IOException {

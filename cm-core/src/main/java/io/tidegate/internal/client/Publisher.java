@@ -18,12 +18,14 @@ import io.tidegate.internal.loop.Futures;
 import io.tidegate.internal.loop.Loop;
 import io.tidegate.internal.memory.PooledBlock;
 import io.tidegate.internal.settings.Keys;
+import io.tidegate.internal.settings.WaitFor;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongPredicate;
@@ -33,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 /** A publication as its user sees it: its writer, and the waits. Thread-safe. */
 final class Publisher<T> implements Publication<T> {
     private static final Duration HINT_WAIT = Duration.ofMillis(250);
+    private static final long LOOK_MILLIS = 20;
     private static final long LOSSY_GRACE_NANOS = 2_000_000_000L;
 
     final Class<T> type;
@@ -44,6 +47,9 @@ final class Publisher<T> implements Publication<T> {
     private final Waiting impatient = new Waiting(null);
     private volatile boolean released;
 
+    /** The subscribers that {@code wait-for} asks for, or 0 once they have come. */
+    private volatile int awaited;
+
     /** The epoch of the send memory, if that is what the last {@code trySubmit} lacked; otherwise -1. */
     private volatile long shortOfMemoryAt = -1;
 
@@ -54,6 +60,7 @@ final class Publisher<T> implements Publication<T> {
         loop = owner.loop;
         writer = new EventWriter<>(stream, type, loop, owner.pauses, owner.flusher::busyRequester);
         patient = new Waiting(RoomWait.Limit.of(stream.settings));
+        awaited = WaitFor.of(stream.name, stream.settings);
     }
 
     @Override
@@ -63,6 +70,7 @@ final class Publisher<T> implements Publication<T> {
 
     @Override
     public long submit(T event) {
+        awaitFirstSubscribers();
         long sequence = writer.tryInPlace(Objects.requireNonNull(event, "event"));
         return sequence != 0 ? sequence : writer.write(event, AttrList.empty(), patient);
     }
@@ -71,6 +79,7 @@ final class Publisher<T> implements Publication<T> {
     public long submitAll(List<? extends T> events) {
         var batch = new EventBatch<T>(events);
         try {
+            awaitFirstSubscribers();
             while (batch.remaining() > 0) {
                 if (!writer.tryRunInPlace(batch)) {
                     batch.advance(1, submit(batch.ahead(0)));
@@ -84,11 +93,15 @@ final class Publisher<T> implements Publication<T> {
 
     @Override
     public long submit(T event, AttrList attributes) {
+        awaitFirstSubscribers();
         return submit(event, attributes, patient);
     }
 
     @Override
     public long submit(T event, Duration timeout) {
+        if (awaited != 0) {
+            awaitSubscribers(awaited, timeout);
+        }
         long sequence = writer.tryInPlace(Objects.requireNonNull(event, "event"));
         return sequence != 0
                 ? sequence
@@ -97,6 +110,9 @@ final class Publisher<T> implements Publication<T> {
 
     @Override
     public long trySubmit(T event, AttrList attributes) {
+        if (lacksFirstSubscribers()) {
+            return 0;
+        }
         long epoch = stream.memory.epoch();
         try {
             return submit(event, attributes, impatient);
@@ -108,6 +124,12 @@ final class Publisher<T> implements Publication<T> {
 
     @Override
     public CompletableFuture<@Nullable Void> whenRoom() {
+        if (lacksFirstSubscribers()) {
+            var soon = new CompletableFuture<@Nullable Void>();
+            CompletableFuture.delayedExecutor(LOOK_MILLIS, TimeUnit.MILLISECONDS, Runnable::run)
+                    .execute(() -> owner.host.complete(soon, null));
+            return soon;
+        }
         long epoch = shortOfMemoryAt;
         if (epoch < 0) {
             return stream.whenRoom();
@@ -183,6 +205,9 @@ final class Publisher<T> implements Publication<T> {
                         + " subscribers after " + deadline + otherRequest());
             }
         }
+        if (count >= awaited) {
+            awaited = 0;
+        }
     }
 
     @Override
@@ -214,6 +239,7 @@ final class Publisher<T> implements Publication<T> {
 
     @Override
     public void end() {
+        awaitFirstSubscribers();
         writer.finish(true);
     }
 
@@ -271,6 +297,19 @@ final class Publisher<T> implements Publication<T> {
             closeLog(deadline, when);
         }
         stream.status.checkDelivered();
+    }
+
+    private void awaitFirstSubscribers() {
+        if (awaited != 0) {
+            awaitSubscribers(awaited, Keys.connectTimeout(stream.settings));
+        }
+    }
+
+    private boolean lacksFirstSubscribers() {
+        if (awaited != 0 && stream.status.hasSubscribers(awaited)) {
+            awaited = 0;
+        }
+        return awaited != 0;
     }
 
     /** The places are saved last, which gets a moment more if subscribers have used up the time. */

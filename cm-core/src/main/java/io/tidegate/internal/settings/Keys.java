@@ -21,6 +21,8 @@ public final class Keys {
     public static final Key<Delivery> DELIVERY =
             Key.choice("delivery", Delivery.class).withDefault(Delivery.AT_MOST_ONCE);
     public static final Key<Long> RETAIN = Key.integer("retain", 0, 1_000_000).withDefault(0L);
+    static final Key<List<WaitFor>> WAIT_FOR =
+            Key.of("wait-for", WaitFor::parse).list();
     public static final Key<String> LOG = Key.text("log").withDefault("");
     public static final Key<List<LogKeep>> LOG_KEEP =
             Key.of("log.keep", LogKeep::parse).list();
@@ -47,6 +49,7 @@ public final class Keys {
             OVERFLOW,
             DELIVERY,
             RETAIN,
+            WAIT_FOR,
             LOG,
             LOG_KEEP,
             KEY,

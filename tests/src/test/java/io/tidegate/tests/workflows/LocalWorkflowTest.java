@@ -220,6 +220,32 @@ class LocalWorkflowTest extends WorkflowFixture {
 
     @Tag("long")
     @Test
+    void aProgramThatDoesNotWaitForItsSubscribersLosesNothing() throws IOException {
+        write("Hasty.java", """
+                class Hasty {
+                    record N(long n) {}
+                    public static void main(String[] args) {
+                        try (var cm = io.tidegate.ConnectionManager.open()) {
+                            var out = cm.publish("in", N.class);
+                            cm.listen();
+                            for (int n = 1; n <= 100; n++) { out.submit(new N(n)); }
+                            out.end();
+                        }
+                    }
+                }
+                """);
+        succeed(runText("""
+                sources: Hasty.java
+                processes:
+                  source: {command: [java, Hasty], publishes: in}
+                  sink: {command: [sh, -c, 'tidegate --version >&2; tidegate sub in --from $(contacts:in)'], subscribes: in, output: out.jsonl}
+                """));
+
+        assertThat(folder.resolve("out.jsonl")).hasContent(events(100));
+    }
+
+    @Tag("long")
+    @Test
     void aSubscriberThatNeverComesIsAFailure() throws IOException {
         write("in.jsonl", events(2));
         Child run = runText("""
