@@ -16,6 +16,13 @@ public interface EventInfo {
     /** {@return the number that {@code submit} returned} */
     long sequence();
 
+    /**
+     * Returns a number for the numbering that {@link #sequence()} belongs to, so that a position which is kept elsewhere
+     * is not applied to other events. All publications of one log share it, and a publication without a log has its own. A
+     * publisher that dialled this subscriber has another for each contact that it dialled.
+     */
+    long origin();
+
     /** {@return the attributes that were submitted with the event} */
     AttrList attributes();
 

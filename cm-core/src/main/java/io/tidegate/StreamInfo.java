@@ -9,4 +9,13 @@ public interface StreamInfo {
 
     /** {@return the format of its events; for dynamic events, that of the latest, or nothing before the first} */
     Optional<Format> format();
+
+    /** {@return the number that its events have as their {@link EventInfo#origin()}} */
+    long origin();
+
+    /** {@return whether it is kept in a log} */
+    boolean hasLog();
+
+    /** {@return the sequence of its last event, or 0; with a log, of the last that is stored} */
+    long lastSequence();
 }

@@ -460,6 +460,11 @@ final class EventReader implements EventInfo {
     }
 
     @Override
+    public long origin() {
+        return cursor().origin();
+    }
+
+    @Override
     public AttrList attributes() {
         return attributes;
     }

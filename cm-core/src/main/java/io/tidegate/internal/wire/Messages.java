@@ -34,6 +34,7 @@ public final class Messages {
     private static final Key<Long> EVALUATED = count("evaluated");
     private static final Key<Long> UNEVALUATED = count("unevaluated");
     private static final Key<Boolean> RESENDS = Key.bool("resends").withDefault(false);
+    private static final Key<Boolean> STORED = Key.bool("stored").withDefault(false);
     private static final Key<Boolean> KEEPS = Key.bool("keeps").withDefault(false);
     private static final Key<Long> MISSED =
             Key.integer("missed", 0, Long.MAX_VALUE / 4).withDefault(0L);
@@ -290,10 +291,16 @@ public final class Messages {
     }
 
     /** One stream, in answer to LIST. The format is 0 if there is none yet. */
-    public record Listed(long list, String stream, int format) implements Message {
+    public record Listed(long list, String stream, int format, long publisher, boolean stored, long sequence)
+            implements Message {
         public static Listed read(AttrList fields) {
             return new Listed(
-                    fields.get(ID), readStream(fields), fields.get(FORMAT).intValue());
+                    fields.get(ID),
+                    readStream(fields),
+                    fields.get(FORMAT).intValue(),
+                    fields.get(PUBLISHER),
+                    fields.get(STORED),
+                    fields.get(SEQUENCE));
         }
 
         @Override
@@ -303,7 +310,13 @@ public final class Messages {
 
         @Override
         public AttrList fields() {
-            return AttrList.empty().with(ID, list).with(STREAM, stream).with(FORMAT, (long) format);
+            return AttrList.empty()
+                    .with(ID, list)
+                    .with(STREAM, stream)
+                    .with(FORMAT, (long) format)
+                    .with(PUBLISHER, publisher)
+                    .with(STORED, stored)
+                    .with(SEQUENCE, sequence);
         }
     }
 

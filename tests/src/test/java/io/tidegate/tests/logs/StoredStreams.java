@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tidegate.ConnectionManager;
 import io.tidegate.Contact;
 import io.tidegate.Publication;
+import io.tidegate.StreamInfo;
 import io.tidegate.Subscription;
 import io.tidegate.SubscriptionBuilder;
 import io.tidegate.Task;
@@ -16,6 +17,7 @@ import io.tidegate.tests.support.Rig;
 import io.tidegate.tests.support.Route;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
@@ -49,6 +51,29 @@ abstract class StoredStreams {
         return rig.manager("redial-timeout=1h")
                 .subscribe("s", Sample.class, AttrList.parse(settings))
                 .from(Contact.of(rig.file("p.contact")));
+    }
+
+    @Test
+    void aLogKeepsItsOriginAcrossPublicationsAndAStreamWithoutOneDoesNot() {
+        Contact contact = Contact.of(rig.file("p.contact"));
+        List<StreamInfo> logged = new ArrayList<>();
+        List<StreamInfo> plain = new ArrayList<>();
+        for (int i = 1; i <= 2; i++) {
+            Run run = run("");
+            run.events.awaitStored(run.events.submit(Sample.of(i)), PATIENCE);
+            run.manager.publish("plain", String.class).submit("one");
+            rig.manager("").streams(contact).forEach(info -> (info.hasLog() ? logged : plain).add(info));
+            Subscription<Sample> events = subscriber("start=earliest").open();
+            Sample.take(events, i);
+            assertThat(events.info().origin()).isEqualTo(logged.get(0).origin());
+            events.close();
+            run.manager.close();
+        }
+
+        assertThat(logged).extracting(StreamInfo::lastSequence).containsExactly(1L, 2L);
+        assertThat(logged.get(1).origin()).isEqualTo(logged.get(0).origin());
+        assertThat(plain).extracting(StreamInfo::lastSequence).containsExactly(1L, 1L);
+        assertThat(plain).extracting(StreamInfo::origin).doesNotHaveDuplicates();
     }
 
     @Test

@@ -25,7 +25,8 @@ final class Listings {
 
     private record Question(List<StreamInfo> streams, CompletableFuture<List<StreamInfo>> answer) {}
 
-    private record Published(String name, Optional<Format> format) implements StreamInfo {}
+    private record Published(String name, Optional<Format> format, long origin, boolean hasLog, long lastSequence)
+            implements StreamInfo {}
 
     Listings(ConnectionWriter writer, WireFormat.Received formats) {
         this.writer = writer;
@@ -49,7 +50,10 @@ final class Listings {
         }
         streams.add(new Published(
                 listed.stream(),
-                Optional.of(listed.format()).filter(id -> id != 0).map(formats::get)));
+                Optional.of(listed.format()).filter(id -> id != 0).map(formats::get),
+                listed.publisher(),
+                listed.stored(),
+                listed.sequence()));
     }
 
     void finish(long id) {

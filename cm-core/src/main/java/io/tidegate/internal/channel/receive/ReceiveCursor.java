@@ -109,6 +109,10 @@ public final class ReceiveCursor {
         return channel.peer.isSelf();
     }
 
+    public long origin() {
+        return channel.open.publisher();
+    }
+
     /** Returns whether an event was submitted before the channel opened. */
     public boolean isReplayed(long sequence) {
         return sequence <= channel.open.submitted();

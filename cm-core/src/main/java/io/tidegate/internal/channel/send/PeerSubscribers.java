@@ -291,7 +291,16 @@ final class PeerSubscribers implements FrameHandler.Outbound {
             if (format != null) {
                 peer.writer().describe(format);
             }
-            peer.writer().send(0, new Messages.Listed(id, stream.name, format == null ? 0 : format.id));
+            peer.writer()
+                    .send(
+                            0,
+                            new Messages.Listed(
+                                    id,
+                                    stream.name,
+                                    format == null ? 0 : format.id,
+                                    stream.origin(),
+                                    stream.store != null,
+                                    stream.lastVisible()));
         }
         peer.writer().sendNumber(FrameType.LISTED, 0, id);
     }

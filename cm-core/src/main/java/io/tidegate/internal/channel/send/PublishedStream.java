@@ -348,6 +348,16 @@ public final class PublishedStream {
         registry.forget(this);
     }
 
+    /** Returns the number by which subscribers that dial know its numbering. */
+    long origin() {
+        return store != null ? store.identity : identity;
+    }
+
+    /** Returns the last sequence that a peer may learn of: not one that a crash could give to another event. */
+    long lastVisible() {
+        return read(() -> store != null ? store.writing.stored : log.endIndex());
+    }
+
     void pump(Place place) {
         change(() -> places.pump(place));
     }

@@ -60,7 +60,7 @@ final class StandingRequest {
 
     /** Returns the number by which its subscriber knows a publication. */
     long identityOf(PublishedStream stream) {
-        return dialled != null ? dialled.identity : stream.store != null ? stream.store.identity : stream.identity;
+        return dialled != null ? dialled.identity : stream.origin();
     }
 
     /** Returns how far its subscriber had come with a publication before a break, if it had that. */
