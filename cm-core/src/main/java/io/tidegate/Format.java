@@ -58,6 +58,20 @@ public final class Format {
         return ENGINE.formatOf(type);
     }
 
+    /**
+     * {@return the format that {@link #toBytes} gave these bytes for}
+     *
+     * @throws FormatException if they are not a format
+     */
+    public static Format fromBytes(byte[] bytes) {
+        return ENGINE.formatFrom(bytes);
+    }
+
+    /** {@return this format as it is sent and stored, to keep beside the bytes of an {@link EventCodec}} */
+    public byte[] toBytes() {
+        return ENGINE.toBytes(this);
+    }
+
     /** {@return a builder, for a format that has no class} */
     public static Builder builder() {
         return new Builder();

@@ -28,6 +28,13 @@ public interface Engine<M, F, T, E> {
     @Nullable
     Object adopt(T type, @Nullable Object value, String field);
 
+    byte[] toBytes(F format);
+
+    F formatFrom(byte[] bytes);
+
+    /** Returns an {@code EventCodec} of the class. */
+    Object codecOf(Class<?> type);
+
     E fromJson(String json);
 
     E fromJson(byte[] utf8, int offset, int length);

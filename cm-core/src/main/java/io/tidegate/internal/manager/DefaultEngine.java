@@ -5,6 +5,8 @@ import io.tidegate.DynamicEvent;
 import io.tidegate.Format;
 import io.tidegate.attr.AttrList;
 import io.tidegate.internal.base.Engine;
+import io.tidegate.internal.format.ArrayCodec;
+import io.tidegate.internal.format.Codecs;
 import io.tidegate.internal.format.FormatOutline;
 import io.tidegate.internal.format.JsonReader;
 import io.tidegate.internal.format.JsonWriter;
@@ -36,6 +38,21 @@ public final class DefaultEngine implements Engine<ConnectionManager, Format, Fo
     @Override
     public @Nullable Object adopt(Format.Type type, @Nullable Object value, String field) {
         return ValueChecks.adopt(type, value, field);
+    }
+
+    @Override
+    public byte[] toBytes(Format format) {
+        return Codecs.toBytes(format);
+    }
+
+    @Override
+    public Format formatFrom(byte[] bytes) {
+        return ArrayCodec.readFormat(bytes);
+    }
+
+    @Override
+    public Object codecOf(Class<?> type) {
+        return new ArrayCodec<>(type);
     }
 
     @Override
