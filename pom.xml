@@ -27,6 +27,7 @@
     <module>evpath-bridge</module>
     <module>micrometer</module>
     <module>arrays</module>
+    <module>flink-connector</module>
     <module>bom</module>
     <module>cli</module>
     <module>examples</module>
@@ -38,6 +39,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+    <flink.version>2.3.0</flink.version>
     <micrometer.version>1.18.0</micrometer.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- Surefire leaves out the tests with this tag. The profile of the same name runs them alone. -->
@@ -287,7 +289,7 @@
                 <configuration>
                   <configLocation>${maven.multiModuleProjectDirectory}/config/javadoc.xml</configLocation>
                   <includeTestSourceDirectory>false</includeTestSourceDirectory>
-                  <includes>io/tidegate/*.java,%regex[io/tidegate/(arrays|attr|evpath|flow|mapping|micrometer|spi|stone)/[^/]+\.java]</includes>
+                  <includes>io/tidegate/*.java,%regex[io/tidegate/(arrays|attr|evpath|flink|flow|mapping|micrometer|spi|stone)/[^/]+\.java]</includes>
                   <cacheFile>${project.build.directory}/checkstyle-javadoc-cache</cacheFile>
                 </configuration>
               </execution>

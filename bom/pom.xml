@@ -60,6 +60,11 @@
         <artifactId>arrays</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>io.tidegate</groupId>
+        <artifactId>flink-connector</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

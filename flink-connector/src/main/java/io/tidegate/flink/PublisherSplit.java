@@ -1,0 +1,40 @@
+package io.tidegate.flink;
+
+import org.apache.flink.api.connector.source.SourceSplit;
+
+/**
+ * One publisher's stream, and how far it has been read.
+ *
+ * @param origin the numbering that the position belongs to: a log's, or a publication's
+ * @param contact where it was last seen
+ * @param subscriber the name under which a publisher without a log holds the source's place
+ * @param position the sequence of the last event that is not to be read, or {@link #UNREAD}
+ * @param emitted how many events have entered the job
+ * @param ended whether no event followed that one, as the publisher ended the stream or was given up
+ */
+record PublisherSplit(
+        String stream,
+        long origin,
+        boolean hasLog,
+        String contact,
+        String subscriber,
+        long position,
+        long emitted,
+        boolean ended)
+        implements SourceSplit {
+    /** The position of a split that begins wherever its {@code start} leads. */
+    static final long UNREAD = -1;
+
+    static String idOf(String stream, long origin) {
+        return stream + "@" + Long.toHexString(origin);
+    }
+
+    @Override
+    public String splitId() {
+        return idOf(stream, origin);
+    }
+
+    PublisherSplit at(String contact, long position, long emitted, boolean ended) {
+        return new PublisherSplit(stream, origin, hasLog, contact, subscriber, position, emitted, ended);
+    }
+}

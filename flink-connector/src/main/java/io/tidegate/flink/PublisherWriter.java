@@ -1,0 +1,98 @@
+package io.tidegate.flink;
+
+import io.tidegate.Contact;
+import io.tidegate.EventCodec;
+import io.tidegate.Publication;
+import io.tidegate.TidegateException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.metrics.groups.SinkWriterMetricGroup;
+
+/** Submits one subtask's events, and holds each checkpoint up until they are safe. It belongs to the task's thread. */
+final class PublisherWriter<T> implements SinkWriter<T> {
+    private final SinkSettings<T> settings;
+    private final EventCodec<T> codec;
+    private final SinkWriterMetricGroup metrics;
+    /** Its own, and then those that serve the logs of subtasks that a lower parallelism has done away with. */
+    private final List<SubtaskPublisher<T>> publishers = new ArrayList<>();
+
+    private final Publication<T> publication;
+    private long unflushed;
+    private volatile long flushMillis;
+
+    PublisherWriter(SinkSettings<T> settings, int subtask, int parallelism, SinkWriterMetricGroup metrics)
+            throws IOException {
+        this.settings = settings;
+        this.metrics = metrics;
+        codec = EventCodec.of(settings.type());
+        try {
+            publication = open(subtask);
+            settings.subscribers().forEach(subscriber -> publication.connect(Contact.parse(subscriber)));
+            for (int former : settings.subtasksWithLogs()) {
+                if (settings.contactFolder() != null && former != subtask && former % parallelism == subtask) {
+                    open(former).end();
+                }
+            }
+        } catch (IOException | RuntimeException e) {
+            close();
+            throw e;
+        }
+        metrics.setCurrentSendTimeGauge(() -> flushMillis);
+    }
+
+    private Publication<T> open(int subtask) {
+        var publisher = new SubtaskPublisher<>(settings, subtask);
+        publishers.add(publisher);
+        return publisher.publication;
+    }
+
+    @Override
+    public void write(T event, Context context) throws IOException {
+        try {
+            unflushed = publication.submit(event);
+        } catch (TidegateException e) {
+            throw failure(e);
+        }
+        metrics.getNumRecordsSendCounter().inc();
+        metrics.getNumBytesSendCounter().inc(codec.sizeOf(event));
+    }
+
+    @Override
+    public void flush(boolean endOfInput) throws IOException {
+        try {
+            if (unflushed > 0) {
+                long began = System.nanoTime();
+                awaitSafe(unflushed);
+                flushMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began);
+                unflushed = 0;
+            }
+            if (endOfInput) {
+                publication.end();
+            }
+        } catch (TidegateException e) {
+            throw failure(e);
+        }
+    }
+
+    private void awaitSafe(long sequence) {
+        if (settings.logs() != null) {
+            publication.awaitStored(sequence, settings.flushTimeout());
+        }
+        if (!settings.subscribers().isEmpty()) {
+            publication.awaitHandled(sequence, settings.flushTimeout());
+        }
+    }
+
+    private IOException failure(TidegateException cause) {
+        metrics.getNumRecordsSendErrorsCounter().inc();
+        return new IOException("cannot write stream " + settings.stream() + ": " + cause.getMessage(), cause);
+    }
+
+    @Override
+    public void close() {
+        publishers.forEach(SubtaskPublisher::close);
+    }
+}

@@ -1,0 +1,332 @@
+package io.tidegate.flink;
+
+import static io.tidegate.flink.Publishers.PATIENCE;
+import static io.tidegate.flink.Publishers.patiently;
+import static io.tidegate.flink.Publishers.ticks;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tidegate.Block;
+import io.tidegate.DeadlineException;
+import io.tidegate.DynamicEvent;
+import io.tidegate.Format;
+import io.tidegate.StreamInfo;
+import io.tidegate.attr.AttrList;
+import io.tidegate.flink.Publishers.Run;
+import io.tidegate.flink.Publishers.Tick;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.apache.flink.core.io.InputStatus;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PublisherReaderTest {
+    @RegisterExtension
+    final Publishers publishers = new Publishers();
+
+    private final List<DrivenReader<?>> readers = new ArrayList<>();
+
+    @AfterEach
+    void failTheJob() throws Exception {
+        for (DrivenReader<?> reader : readers) {
+            reader.close();
+        }
+        readers.clear();
+    }
+
+    private <T> TidegateSource.Builder<T> source(Class<T> type) {
+        return TidegateSource.builder(Publishers.STREAM, type)
+                .from(publishers.folder())
+                .discoveryInterval(Duration.ofMillis(20));
+    }
+
+    private TidegateSource.Builder<Tick> source() {
+        return source(Tick.class);
+    }
+
+    private List<PublisherSplit> splitOf(Run<?> run) {
+        StreamInfo info = publishers.manager().streams(run.contact()).get(0);
+        return List.of(new PublisherSplit(
+                info.name(), info.origin(), info.hasLog(), run.contact().toString(), "job", 0, 0, false));
+    }
+
+    private <T> DrivenReader<T> read(TidegateSource.Builder<T> source, List<PublisherSplit> splits) {
+        var reader = new DrivenReader<>(source, splits);
+        readers.add(reader);
+        return reader;
+    }
+
+    private <T> DrivenReader<T> join(TidegateSource.Builder<T> source, Run<?> run) {
+        DrivenReader<T> reader = read(source, splitOf(run));
+        run.events().awaitSubscribers(1, PATIENCE);
+        return reader;
+    }
+
+    /** Has a job read three events, complete a checkpoint and fail. */
+    private List<PublisherSplit> checkpointAfterThree(Run<Tick> run) throws Exception {
+        DrivenReader<Tick> reader = join(source(), run);
+        run.submit(ticks(1, 3));
+        reader.await(3);
+        List<PublisherSplit> state = reader.checkpoint(1);
+        failTheJob();
+        return state;
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aRestoredReaderGoesOnFromItsCheckpointThoughThatWasNeverAnnounced(boolean logged) throws Exception {
+        Run<Tick> run = publishers.start("p", logged ? publishers.log("log") : "");
+        DrivenReader<Tick> first = join(source(), run);
+        run.submit(ticks(1, 3));
+        first.await(3);
+        List<PublisherSplit> state = first.reader.snapshotState(1);
+        run.submit(ticks(4, 5));
+        first.await(5);
+        failTheJob();
+        run.submit(ticks(6, 7));
+
+        assertThat(read(source(), state).await(4)).isEqualTo(ticks(4, 7));
+    }
+
+    @Test
+    void aLogIsFollowedPastItsEndAndToAnotherContact() {
+        Run<Tick> first = publishers.start("p", publishers.log("log"));
+        DrivenReader<Tick> reader = join(source(), first);
+        first.submit(ticks(1, 3));
+        first.events().end();
+        reader.awaitSplitEnd();
+        assertThat(reader.idle).isTrue();
+        first.leave();
+        publishers.start("q", publishers.log("log")).submit(ticks(4, 5));
+
+        assertThat(reader.await(5)).isEqualTo(ticks(1, 5));
+    }
+
+    @Test
+    void aLogThatIsTrimmedPastTheCheckpointFailsUnlessThatIsTolerated() throws Exception {
+        Run<Tick> run = publishers.start("p", publishers.log("log") + ", log.keep=1MiB");
+        List<PublisherSplit> state = checkpointAfterThree(run);
+        Path oldest = publishers.root.resolve("log/0000000000000000001.events");
+        patiently().until(() -> {
+            long last = run.events().lastSequence();
+            run.events().awaitStored(run.events().submitAll(ticks(last + 1, last + 5_000)), PATIENCE);
+            return Files.notExists(oldest);
+        });
+
+        read(source(), state).assertFails("were missed", "log.keep", "tolerateLoss()");
+        DrivenReader<Tick> tolerant = read(source().tolerateLoss(), state);
+        assertThat(tolerant.await(1).get(0).n()).isGreaterThan(4);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aCheckpointIsNotAppliedToAnotherLogOrPublication(boolean logged) throws Exception {
+        Run<Tick> run = publishers.start("p", logged ? publishers.log("log") : "");
+        List<PublisherSplit> state = checkpointAfterThree(run);
+        run.leave();
+        publishers.start("p", logged ? publishers.log("other") : "retain=10").submit(ticks(11, 20));
+
+        read(source(), state).assertFails(logged ? "replaced by another" : "restarted without a log");
+        assertThat(read(source().tolerateLoss().bounded(), state).awaitEndOfInput())
+                .isEmpty();
+    }
+
+    @Test
+    void aPublisherThatRestartsWithoutALogFailsARunningReader() {
+        Run<Tick> run = publishers.start("p", "");
+        DrivenReader<Tick> reader = join(source(), run);
+        run.submit(ticks(1, 1));
+        reader.await(1);
+        run.leave();
+        publishers.start("p", "retain=10").submit(ticks(11, 12));
+
+        reader.assertFails("publisher of stream ticks", "restarted without a log");
+        assertThat(reader.emitted()).isEqualTo(ticks(1, 1));
+    }
+
+    @Test
+    void aLostPublisherFailsARunningReaderAndARestoredOne() {
+        Run<Tick> run = publishers.start("p", publishers.log("log"));
+        List<PublisherSplit> state = splitOf(run);
+        DrivenReader<Tick> reader = join(source().subscription(AttrList.parse("redial-timeout=0")), run);
+        run.submit(ticks(1, 1));
+        reader.await(1);
+        run.leave();
+
+        reader.assertFails("publisher ", "stream ticks", "tolerateLoss()");
+        read(source().subscription(AttrList.parse("redial-timeout=0")), state).assertFails("lost the publisher");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aGapFailsBeforeAnEventOrBeforeTheEnd(boolean atEnd) {
+        Run<Tick> run = publishers.start("p", "");
+        DrivenReader<Tick> reader = join(source(), run);
+        run.events().reportGap(7, false);
+        run.submit(atEnd ? List.of() : ticks(1, 1));
+        run.events().end();
+
+        reader.assertFails("7 events");
+        assertThat(reader.emitted()).isEmpty();
+    }
+
+    @Test
+    void anUnreadableEventFailsBeforeAnyLaterOneIsEmitted() {
+        Run<DynamicEvent> run = publishers.start("p", DynamicEvent.class, "");
+        DrivenReader<Tick> reader = join(source(), run);
+        run.submit(Stream.of("{\"n\":1}", "{\"n\":null}", "{\"n\":3}")
+                .map(DynamicEvent::fromJson)
+                .toList());
+
+        reader.assertFails("read");
+        assertThat(reader.emitted()).extracting(Tick::n).containsExactly(1L);
+    }
+
+    @Test
+    void anAbortedCheckpointAcknowledgesNothingAndTheNextCoversIt() throws Exception {
+        Run<Tick> run = publishers.start("p", "");
+        DrivenReader<Tick> reader = join(source(), run);
+        run.submit(ticks(1, 3));
+        reader.await(3);
+        reader.reader.snapshotState(1);
+        reader.reader.notifyCheckpointAborted(1);
+        assertThatThrownBy(() -> run.events().awaitHandled(1, Duration.ofMillis(50)))
+                .isInstanceOf(DeadlineException.class);
+
+        List<PublisherSplit> state = reader.reader.snapshotState(2);
+        run.submit(ticks(4, 4));
+        reader.await(4);
+        reader.reader.notifyCheckpointComplete(2);
+        run.events().awaitHandled(3, PATIENCE);
+        failTheJob();
+        assertThat(read(source(), state).await(1)).isEqualTo(ticks(4, 4));
+    }
+
+    @Test
+    void anOlderCheckpointFailsOnceAPublisherWithoutALogHasLetGo() throws Exception {
+        Run<Tick> run = publishers.start("p", "");
+        DrivenReader<Tick> reader = join(source().where("n % 2 == 0"), run);
+        run.submit(ticks(1, 3));
+        reader.await(1);
+        List<PublisherSplit> older = reader.checkpoint(1);
+        run.submit(ticks(4, 7));
+        assertThat(reader.await(3)).extracting(Tick::n).containsExactly(2L, 4L, 6L);
+        List<PublisherSplit> latest = reader.checkpoint(2);
+        run.events().awaitHandled(6, PATIENCE);
+        failTheJob();
+        run.submit(ticks(8, 8));
+
+        read(source().where("n % 2 == 0"), older).assertFails("let go of 2 events");
+        failTheJob();
+        assertThat(read(source().where("n % 2 == 0"), latest).await(1)).isEqualTo(ticks(8, 8));
+    }
+
+    @Test
+    void aPublisherWhoseQueueIsFullOfDeferredEventsGoesOnAtEachCheckpoint() throws Exception {
+        Run<Tick> run = publishers.start("p", "queue=4KiB");
+        DrivenReader<Tick> reader = join(source(), run);
+        CompletableFuture<Void> submitting =
+                CompletableFuture.runAsync(() -> ticks(1, 1_000).forEach(run.events()::submit));
+        reader.pollUntil(() -> reader.emitted().size() > 100
+                && run.events().statistics().get(0).holdingUp());
+        assertThat(submitting).isNotDone();
+
+        var checkpoints = new AtomicLong();
+        patiently().until(() -> {
+            reader.poll();
+            reader.checkpoint(checkpoints.incrementAndGet());
+            return reader.emitted().size() >= 1_000;
+        });
+        assertThat(reader.emitted()).isEqualTo(ticks(1, 1_000));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aBoundedReaderFinishesOnlyOnceItsLastReceiptsAreDone(boolean failsOver) throws Exception {
+        Run<Tick> run = publishers.start("p", "");
+        DrivenReader<Tick> first = join(source().bounded(), run);
+        first.reader.notifyNoMoreSplits();
+        run.submit(ticks(1, 3));
+        run.events().end();
+        first.awaitSplitEnd();
+        assertThat(first.poll()).isEqualTo(InputStatus.NOTHING_AVAILABLE);
+        assertThat(first.emitted()).isEqualTo(ticks(1, 3));
+        List<PublisherSplit> state = first.reader.snapshotState(1);
+        if (failsOver) {
+            failTheJob();
+        }
+
+        DrivenReader<Tick> last = failsOver ? read(source().bounded(), state) : first;
+        last.reader.notifyNoMoreSplits();
+        var checkpoints = new AtomicLong(1);
+        patiently()
+                .until(() -> last.checkpoint(checkpoints.incrementAndGet()) != null
+                        && last.poll() == InputStatus.END_OF_INPUT);
+        assertThat(last.emitted()).hasSize(failsOver ? 0 : 3);
+        run.events().awaitHandled(3, PATIENCE);
+    }
+
+    @Test
+    void receiptsThatNoCheckpointComesForFail() {
+        Run<Tick> run = publishers.start("p", "");
+        DrivenReader<Tick> reader = join(source().receiptTimeout(Duration.ofMillis(1)), run);
+        run.submit(ticks(1, 1));
+
+        reader.assertFails("no checkpoint has completed", "enable checkpointing");
+    }
+
+    @Test
+    void aPausedSplitWaitsWhileOthersGoOn() {
+        Run<Tick> paused = publishers.start("p", "");
+        Run<Tick> other = publishers.start("q", "retain=10");
+        DrivenReader<Tick> reader = join(source(), paused);
+        reader.reader.pauseOrResumeSplits(List.of(splitOf(paused).get(0).splitId()), List.of());
+        paused.submit(ticks(3, 4));
+        other.submit(ticks(1, 2));
+        reader.reader.addSplits(splitOf(other));
+        assertThat(reader.await(2)).isEqualTo(ticks(1, 2));
+
+        reader.reader.pauseOrResumeSplits(
+                List.of(), List.of(splitOf(paused).get(0).splitId()));
+        assertThat(reader.await(4)).isEqualTo(ticks(1, 4));
+    }
+
+    @Test
+    void theBlocksOfADynamicEventAreCopiedAndThoseOfARecordAreRefused() {
+        record Part(Block cells) {}
+        record Step(long n, List<Part> parts) {}
+        record CopiedPart(byte[] cells) {}
+        record CopiedStep(long n, List<CopiedPart> parts) {}
+        byte[] cells = new byte[300_000];
+        new Random(1).nextBytes(cells);
+        Run<Step> run = publishers.start("p", Step.class, "");
+        DrivenReader<DynamicEvent> reader = join(source(DynamicEvent.class), run);
+        try (Block block = run.manager().allocate(cells.length)) {
+            block.put(0, cells);
+            run.events().submit(new Step(7, List.of(new Part(block))));
+        }
+
+        assertThat(reader.await(1))
+                .containsExactly(DynamicEvent.of(
+                        Format.of(CopiedStep.class), 7L, List.of(DynamicEvent.of(Format.of(CopiedPart.class), cells))));
+        assertThatThrownBy(() -> source(Step.class)).hasMessageContaining("holds a Block");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"overflow=latest", "delivery=at-most-once", "subscriber=me", "start=retained"})
+    void aSettingThatWouldBreakTheGuaranteeIsRefused(String setting) {
+        assertThatThrownBy(source().subscription(AttrList.parse(setting))::build)
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining(setting);
+    }
+}
