@@ -34,10 +34,4 @@ final class OpenReceipts {
     boolean isEmpty() {
         return recent.isEmpty() && byCheckpoint.isEmpty();
     }
-
-    /** Frees the events' blocks. The subscription must be closed, or the publisher would take them as handled. */
-    void abandon() {
-        checkpointTaken(Long.MAX_VALUE);
-        checkpointCompleted(Long.MAX_VALUE);
-    }
 }

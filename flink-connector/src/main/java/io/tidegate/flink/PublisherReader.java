@@ -215,14 +215,16 @@ final class PublisherReader<T> implements SourceReader<T, PublisherSplit> {
     }
 
     @Override
-    public void close() throws InterruptedException {
+    public void close() {
         splits.forEach(split -> split.fetcher.stop());
         directory.close();
         try (manager) {
             for (SplitProgress<T> split : splits) {
                 split.fetcher.awaitStopped(STOP_TIMEOUT);
             }
+        } catch (InterruptedException cancelled) {
+            Thread.currentThread().interrupt();
         }
-        splits.forEach(split -> split.receipts.abandon());
+        splits.forEach(SplitProgress::abandon);
     }
 }

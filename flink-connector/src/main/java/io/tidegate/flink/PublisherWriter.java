@@ -2,6 +2,8 @@ package io.tidegate.flink;
 
 import io.tidegate.Contact;
 import io.tidegate.EventCodec;
+import io.tidegate.Health;
+import io.tidegate.PeerLostException;
 import io.tidegate.Publication;
 import io.tidegate.TidegateException;
 import java.io.IOException;
@@ -83,6 +85,11 @@ final class PublisherWriter<T> implements SinkWriter<T> {
         }
         if (!settings.subscribers().isEmpty()) {
             publication.awaitHandled(sequence, settings.flushTimeout());
+            // With a log, a publication goes on without a subscriber that it has given up.
+            Health health = publication.health();
+            if (health.state() == Health.State.FAILED) {
+                throw new PeerLostException(health.cause().orElse("a subscriber is gone"));
+            }
         }
     }
 

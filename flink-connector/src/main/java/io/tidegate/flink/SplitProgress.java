@@ -61,6 +61,17 @@ final class SplitProgress<T> {
         return split.hasLog() || (receipts.isEmpty() && fetcher.isFinished());
     }
 
+    /** Frees the blocks of deferred events. The subscription must be closed, or the publisher would take them as handled. */
+    void abandon() {
+        for (SplitFetcher.Item<T> item = fetcher.poll(); item != null; item = fetcher.poll()) {
+            if (item instanceof SplitFetcher.Event<T> event && event.receipt() != null) {
+                receipts.add(event.receipt());
+            }
+        }
+        receipts.checkpointTaken(Long.MAX_VALUE);
+        receipts.checkpointCompleted(Long.MAX_VALUE);
+    }
+
     PublisherSplit snapshot(long checkpoint) {
         receipts.checkpointTaken(checkpoint);
         endedIn = ended ? Math.min(endedIn, checkpoint) : Long.MAX_VALUE;

@@ -122,6 +122,8 @@ public final class TidegateSink<T> implements Sink<T> {
             if (logs == null && contactFolder != null) {
                 throw new IllegalArgumentException(
                         "a sink that listens needs log(folder), or it would lose what it writes while nobody subscribes");
+            } else if (contactFolder != null && !subscribers.isEmpty()) {
+                throw new IllegalArgumentException("a sink dials its subscribers or listens for them, not both");
             } else if (logs == null && subscribers.isEmpty()) {
                 throw new IllegalArgumentException(
                         "the sink of stream " + stream + " needs to(contact) or log(folder)");

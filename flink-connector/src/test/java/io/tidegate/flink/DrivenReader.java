@@ -7,14 +7,20 @@ import io.tidegate.TidegateException;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.testutils.source.reader.TestingReaderContext;
 import org.apache.flink.connector.testutils.source.reader.TestingReaderOutput;
 import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.metrics.groups.SourceReaderMetricGroup;
+import org.apache.flink.runtime.metrics.groups.InternalSourceReaderMetricGroup;
+import org.apache.flink.runtime.metrics.util.InterceptingOperatorMetricGroup;
 
 /** A source's reader, with the test's thread in the place of Flink's task. */
 final class DrivenReader<T> implements AutoCloseable {
     final SourceReader<T, PublisherSplit> reader;
-    final TestingReaderContext context = new TestingReaderContext();
+    final InterceptingOperatorMetricGroup metrics = new InterceptingOperatorMetricGroup();
+    final SourceReaderMetricGroup group = InternalSourceReaderMetricGroup.wrap(metrics);
+    final TestingReaderContext context = new TestingReaderContext(new Configuration(), group);
 
     boolean idle;
 

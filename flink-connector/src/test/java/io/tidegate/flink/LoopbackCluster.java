@@ -17,7 +17,8 @@ class LoopbackCluster extends MiniClusterTestEnvironment {
                 .setConfiguration(Configuration.fromMap(settings()))
                 .setNumberTaskManagers(1)
                 .setNumberSlotsPerTaskManager(6)
-                .setRpcServiceSharing(RpcServiceSharing.DEDICATED)
+                // With dedicated services, that of the metrics listens on every interface, whatever is set.
+                .setRpcServiceSharing(RpcServiceSharing.SHARED)
                 .build());
     }
 

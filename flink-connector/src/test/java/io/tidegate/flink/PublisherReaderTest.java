@@ -24,6 +24,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.metrics.Gauge;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -126,6 +127,7 @@ class PublisherReaderTest {
         read(source(), state).assertFails("were missed", "log.keep", "tolerateLoss()");
         DrivenReader<Tick> tolerant = read(source().tolerateLoss(), state);
         assertThat(tolerant.await(1).get(0).n()).isGreaterThan(4);
+        assertThat(tolerant.group.getNumRecordsInErrorsCounter().getCount()).isOne();
     }
 
     @ParameterizedTest
@@ -141,16 +143,18 @@ class PublisherReaderTest {
                 .isEmpty();
     }
 
-    @Test
-    void aPublisherThatRestartsWithoutALogFailsARunningReader() {
-        Run<Tick> run = publishers.start("p", "");
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aRunningReaderDoesNotGoOnWithAnotherLogOrPublication(boolean logged) {
+        Run<Tick> run = publishers.start("p", logged ? publishers.log("log") : "");
         DrivenReader<Tick> reader = join(source(), run);
         run.submit(ticks(1, 1));
         reader.await(1);
         run.leave();
-        publishers.start("p", "retain=10").submit(ticks(11, 12));
+        publishers.start("p", logged ? publishers.log("other") : "retain=10").submit(ticks(11, 12));
 
-        reader.assertFails("publisher of stream ticks", "restarted without a log");
+        // It left without ending the stream or, if that news went with the connection, restarted without a log.
+        reader.assertFails(logged ? "replaced by another" : "without");
         assertThat(reader.emitted()).isEqualTo(ticks(1, 1));
     }
 
@@ -283,6 +287,34 @@ class PublisherReaderTest {
         run.submit(ticks(1, 1));
 
         reader.assertFails("no checkpoint has completed", "enable checkpointing");
+    }
+
+    @Test
+    void theMetricsCountWhatIsPendingAndWhatIsRead() {
+        Run<Tick> run = publishers.start("p", publishers.log("log"));
+        DrivenReader<Tick> reader = join(source(), run);
+        run.submit(ticks(1, 5));
+        Gauge<?> pending = (Gauge<?>) reader.metrics.get("pendingRecords");
+        patiently().until(() -> pending.getValue().equals(5L));
+        reader.await(5);
+
+        assertThat(pending.getValue()).isEqualTo(0L);
+        assertThat(reader.group.getIOMetricGroup().getNumRecordsInCounter().getCount())
+                .isEqualTo(5);
+        assertThat(reader.group.getIOMetricGroup().getNumBytesInCounter().getCount())
+                .isEqualTo(5 * (8 + 13));
+    }
+
+    @Test
+    void aPublisherThatRestartsOnItsLogRepeatsAndLosesNothing() {
+        Run<Tick> run = publishers.start("p", publishers.log("log"));
+        DrivenReader<Tick> reader = join(source(), run);
+        run.submit(ticks(1, 3));
+        reader.await(3);
+        run.leave();
+        publishers.start("p", publishers.log("log")).submit(ticks(4, 5));
+
+        assertThat(reader.await(5)).isEqualTo(ticks(1, 5));
     }
 
     @Test

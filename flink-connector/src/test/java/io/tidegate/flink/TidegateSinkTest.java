@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidegate.ConnectionManager;
+import io.tidegate.Contact;
 import io.tidegate.Health;
 import io.tidegate.PeerLostException;
 import io.tidegate.Subscription;
@@ -19,6 +20,8 @@ import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TidegateSinkTest {
     @RegisterExtension
@@ -68,6 +71,28 @@ class TidegateSinkTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void nothingIsWrittenPastASubscriberThatHasLeft(boolean logged) throws Exception {
+        sink.to(subscriber.listen()).publication(AttrList.parse("redial-timeout=0"));
+        if (logged) {
+            sink.log(rig.root.resolve("logs"));
+        }
+        Subscription<Tick> subscription =
+                subscriber.subscribe(Publishers.STREAM, Tick.class).onEvent(tick -> {});
+        try (SinkWriter<Tick> writer = writer(0, 1, ticks(1, 3))) {
+            writer.flush(false);
+            subscription.unsubscribe();
+
+            assertThatThrownBy(() -> {
+                        writer.write(Tick.of(4), null);
+                        writer.flush(false);
+                    })
+                    .isInstanceOf(IOException.class)
+                    .hasMessageContaining("subscriber");
+        }
+    }
+
     @Test
     void theLogsOfSubtasksThatAreScaledAwayAreStillServed() throws Exception {
         sink.log(rig.root.resolve("logs")).listen(rig.root.resolve("contacts"), AttrList.empty());
@@ -90,5 +115,7 @@ class TidegateSinkTest {
     void aSinkThatNothingWouldKeepTheEventsOfIsRefused() {
         assertThatThrownBy(sink::build).hasMessageContaining("needs to(contact) or log(folder)");
         assertThatThrownBy(sink.listen(rig.root, AttrList.empty())::build).hasMessageContaining("needs log(folder)");
+        assertThatThrownBy(sink.log(rig.root).to(Contact.of(rig.root.resolve("c")))::build)
+                .hasMessageContaining("not both");
     }
 }
