@@ -65,6 +65,7 @@ final class SplitFetcher<T> {
     private volatile boolean stopped;
     private long position;
     private boolean ended;
+    private boolean keepsPlace;
 
     SplitFetcher(
             PublisherSplit split,
@@ -161,7 +162,7 @@ final class SplitFetcher<T> {
     /** Reads until the end, which covers at least the events up to {@code last}, though a filter may hide them. */
     private void read(long last) throws InterruptedException {
         Subscription<T> subscription = subscribe();
-        boolean keepsPlace = !split.hasLog();
+        keepsPlace = !split.hasLog();
         try {
             if (keepsPlace) {
                 checkPlace();
@@ -170,9 +171,6 @@ final class SplitFetcher<T> {
             end(last);
             // The publisher ends the stream only after the last receipt, and sends the events again after a break.
             takeUntil(subscription, subscription::whenEnded);
-        } catch (PeerLostException e) {
-            keepsPlace = false;
-            throw e;
         } finally {
             boolean interrupted = Thread.interrupted(); // leaving waits until the publisher has been told
             if (keepsPlace) {
@@ -259,6 +257,7 @@ final class SplitFetcher<T> {
         }
         EventInfo info = subscription.info();
         if (info.origin() != split.origin()) {
+            keepsPlace = false; // the successor would wait for it
             throw SplitLocator.replacement(split, contact);
         }
         Receipt receipt = split.hasLog() ? null : info.defer();

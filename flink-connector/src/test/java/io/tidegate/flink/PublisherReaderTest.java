@@ -173,19 +173,25 @@ class PublisherReaderTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void aGapFailsBeforeAnEventOrBeforeTheEnd(boolean atEnd) {
+    void aGapBeforeAnEventOrTheEndFailsEachAttempt(boolean atEnd) throws Exception {
         Run<Tick> run = publishers.start("p", "");
         DrivenReader<Tick> reader = join(source(), run);
+        run.submit(ticks(1, 1));
         run.events().reportGap(7, false);
-        run.submit(atEnd ? List.of() : ticks(1, 1));
+        run.submit(atEnd ? List.of() : ticks(2, 2));
         run.events().end();
 
         reader.assertFails("7 events");
-        assertThat(reader.emitted()).isEmpty();
+        assertThat(reader.emitted()).isEqualTo(ticks(1, 1));
+        failTheJob();
+
+        DrivenReader<Tick> again = read(source(), splitOf(run));
+        again.assertFails("7 events");
+        assertThat(again.emitted()).isEqualTo(ticks(1, 1));
     }
 
     @Test
-    void anUnreadableEventFailsBeforeAnyLaterOneIsEmitted() {
+    void anUnreadableEventFailsEachAttemptBeforeAnyLaterOneIsEmitted() throws Exception {
         Run<DynamicEvent> run = publishers.start("p", DynamicEvent.class, "");
         DrivenReader<Tick> reader = join(source(), run);
         run.submit(Stream.of("{\"n\":1}", "{\"n\":null}", "{\"n\":3}")
@@ -194,6 +200,12 @@ class PublisherReaderTest {
 
         reader.assertFails("read");
         assertThat(reader.emitted()).extracting(Tick::n).containsExactly(1L);
+        List<PublisherSplit> state = reader.checkpoint(1);
+        failTheJob();
+
+        DrivenReader<Tick> again = read(source(), state);
+        again.assertFails("stream ticks");
+        assertThat(again.emitted()).isEmpty();
     }
 
     @Test
