@@ -70,6 +70,7 @@ public final class Peer {
                 case "send-times" -> sendTimes(cm);
                 case "send-bulk" -> sendBulk(cm, Integer.parseInt(args[1]), Integer.parseInt(args[2]), args.length > 3);
                 case "check-bulk" -> checkBulk(cm);
+                case "check-listing" -> checkListing(cm);
                 case "write-array" -> writeArray(cm, Integer.parseInt(args[1]));
                 case "read-array" -> readArray(cm);
                 default -> throw new IllegalArgumentException(args[0]);
@@ -149,6 +150,15 @@ public final class Peer {
             }
         }
         out.end();
+    }
+
+    private static void checkListing(ConnectionManager cm) {
+        var listed = cm.streams(PYTHON).get(0);
+        try (var events = cm.subscribe("s", Tree.class).from(PYTHON).open()) {
+            events.next(PATIENCE);
+            System.out.println(listed.lastSequence() + " " + (events.info().origin() == listed.origin()));
+            events.next(PATIENCE);
+        }
     }
 
     private static void checkBulk(ConnectionManager cm) {

@@ -39,6 +39,15 @@ def test_wait_for_holds_the_first_event_until_the_subscribers_have_come(command)
     assert java.exits().out == lines(1)
 
 
+def test_a_listing_gives_the_origin_of_the_events_and_the_last_sequence(peer):
+    with tidegate.publish("s", contact_file="peer.contact") as out:
+        out.submit({"value": 1})
+        java = peer("check-listing")
+        out.await_subscribers(1, PATIENCE)
+        out.submit({"value": 2})
+    assert java.exits().out == "1 true\n"
+
+
 def test_a_short_run_that_succeeds_warns_of_nothing(command, caplog):
     java = command("sub", "s", "--contact-file", "s.contact")
     with tidegate.publish("s", "s.contact") as out:

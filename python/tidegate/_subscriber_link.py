@@ -57,7 +57,10 @@ class SubscriberLink(OfferingLink):
             case Type.LIST:
                 if format := self._owner.latest_format:
                     self.describe(format)
-                self.send_fields(Type.STREAM, id=frame.number(), stream=self._stream, format=format.id if format else 0)
+                numbering = {"publisher": self._owner.identity, "sequence": self._owner.sequence}
+                self.send_fields(
+                    Type.STREAM, id=frame.number(), stream=self._stream, format=format.id if format else 0, **numbering
+                )
                 super()._receive(frame)
             case Type.CLOSE:
                 self._closed(self._channels.pop(frame.channel), frame.fields())

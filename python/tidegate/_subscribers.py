@@ -83,7 +83,7 @@ class Subscribers:
         self.refusal: TidegateError | None = None
         self.absence: TidegateError | None = None
         """Why a lossless subscriber that was dialled has gone."""
-        self._identity = new_identity()
+        self.identity = new_identity()
         self._given_up: dict[str, int] = {}
         """After which sequence each named place was given up."""
 
@@ -139,7 +139,7 @@ class Subscribers:
             self.all[subscriber.place] = subscriber
             missed = self.sequence - self._given_up.pop(terms.name, self.sequence)
         subscriber.who, subscriber.dialled = f"subscriber {link.who}", dialled or subscriber.dialled
-        identity = dialled.identity if dialled else self._identity
+        identity = dialled.identity if dialled else self.identity
         own = {"publisher": identity, "name": self.endpoint.settings.name, "submitted": self.sequence}
         subscriber.channel = link.open(request, subscriber.place, missed=missed, **own)
         subscriber.channel.pump()
