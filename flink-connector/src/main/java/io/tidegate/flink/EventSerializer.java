@@ -13,15 +13,19 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes an event as a length and its bytes, or -1 for null. A dynamic event's format follows likewise, as Flink reads each
- * value on its own. This is a stored format. One thread at a time owns an instance.
+ * value on its own. So does that of a record whose class has changed since the state was declared, after a mark of -2. This is a stored format. One thread at a time owns an instance.
  */
 final class EventSerializer<T> extends TypeSerializer<T> {
     private static final long serialVersionUID = 1L;
     private static final int NULL = -1;
+    private static final int CHANGED = -2;
 
     private final Class<T> type;
     /** The format of what it reads, which is an older one for restored state. It is empty for dynamic events. */
     private final byte[] declared;
+
+    /** The class's own format, if that is another. Flink writes restored state with the old serializer until it is used again. */
+    private final byte @Nullable [] changed;
 
     private transient @Nullable EventCodec<T> codec;
     private transient @Nullable Described last;
@@ -36,6 +40,8 @@ final class EventSerializer<T> extends TypeSerializer<T> {
     EventSerializer(Class<T> type, byte[] declared) {
         this.type = type;
         this.declared = declared;
+        byte[] own = type == DynamicEvent.class ? declared : Format.of(type).toBytes();
+        changed = Arrays.equals(own, declared) ? null : own;
     }
 
     @Override
@@ -44,8 +50,13 @@ final class EventSerializer<T> extends TypeSerializer<T> {
             out.writeInt(NULL);
             return;
         }
+        if (changed != null) {
+            out.writeInt(CHANGED);
+        }
         writeBytes(codec().encode(event), out);
-        if (event instanceof DynamicEvent dynamic) {
+        if (changed != null) {
+            writeBytes(changed, out);
+        } else if (event instanceof DynamicEvent dynamic) {
             if (last == null || !last.format.equals(dynamic.format())) {
                 last = new Described(dynamic.format(), dynamic.format().toBytes());
             }
@@ -59,8 +70,8 @@ final class EventSerializer<T> extends TypeSerializer<T> {
         if (length == NULL) {
             return null;
         }
-        byte[] event = readBytes(length, in);
-        byte[] format = type == DynamicEvent.class ? readBytes(in.readInt(), in) : declared;
+        byte[] event = readBytes(length == CHANGED ? in.readInt() : length, in);
+        byte[] format = type == DynamicEvent.class || length == CHANGED ? readBytes(in.readInt(), in) : declared;
         if (last == null || !Arrays.equals(last.bytes, format)) {
             last = new Described(Format.fromBytes(format), format);
         }
@@ -77,7 +88,10 @@ final class EventSerializer<T> extends TypeSerializer<T> {
     public void copy(DataInputView in, DataOutputView out) throws IOException {
         int length = in.readInt();
         out.writeInt(length);
-        if (length != NULL) {
+        if (length == CHANGED) {
+            writeBytes(readBytes(in.readInt(), in), out);
+            writeBytes(readBytes(in.readInt(), in), out);
+        } else if (length != NULL) {
             out.write(readBytes(length, in));
             if (type == DynamicEvent.class) {
                 writeBytes(readBytes(in.readInt(), in), out);

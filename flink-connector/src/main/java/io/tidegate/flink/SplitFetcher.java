@@ -9,6 +9,7 @@ import io.tidegate.EventInfo;
 import io.tidegate.Health;
 import io.tidegate.PeerLostException;
 import io.tidegate.Receipt;
+import io.tidegate.Statistics;
 import io.tidegate.SubscriberStatistics;
 import io.tidegate.Subscription;
 import io.tidegate.SubscriptionBuilder;
@@ -161,12 +162,12 @@ final class SplitFetcher<T> {
 
     /** Reads until the end, which covers at least the events up to {@code last}, though a filter may hide them. */
     private void read(long last) throws InterruptedException {
-        Subscription<T> subscription = subscribe();
         keepsPlace = !split.hasLog();
+        if (keepsPlace) {
+            checkPlace(); // first, as a publisher with nothing to send may leave once it has a subscriber
+        }
+        Subscription<T> subscription = subscribe();
         try {
-            if (keepsPlace) {
-                checkPlace();
-            }
             takeUntil(subscription, subscription::whenDelivered);
             end(last);
             // The publisher ends the stream only after the last receipt, and sends the events again after a break.
@@ -207,13 +208,23 @@ final class SplitFetcher<T> {
         try {
             return builder.open();
         } catch (DeadlineException e) {
-            throw new PeerLostException("lost the publisher of stream " + split.stream() + ": " + e.getMessage());
+            throw absent(e);
         }
+    }
+
+    private PeerLostException absent(DeadlineException cause) {
+        return new PeerLostException("lost the publisher of stream " + split.stream() + ": " + cause.getMessage());
     }
 
     /** A place only moves on. If the job went back to an older checkpoint, the publisher has let go of the events since. */
     private void checkPlace() throws InterruptedException {
-        long released = manager.statistics(contact).publications().stream()
+        Statistics figures;
+        try {
+            figures = manager.statistics(contact);
+        } catch (DeadlineException e) {
+            throw absent(e);
+        }
+        long released = figures.publications().stream()
                 .flatMap(publication -> publication.subscribers().stream())
                 .filter(account -> account.name().equals(split.subscriber()))
                 .mapToLong(SubscriberStatistics::delivered)
@@ -261,6 +272,7 @@ final class SplitFetcher<T> {
             throw SplitLocator.replacement(split, contact);
         }
         Receipt receipt = split.hasLog() ? null : info.defer();
+        ended &= info.sequence() <= position; // one that was given up may be back
         if (info.sequence() > position && (info.missed() > 0 || info.restarted())) {
             lose(new TidegateException(describeGap(info)));
         }

@@ -4,6 +4,7 @@ import io.tidegate.Contact;
 import io.tidegate.PeerLostException;
 import io.tidegate.StreamInfo;
 import io.tidegate.TidegateException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -35,10 +36,17 @@ final class SplitLocator {
      * @throws PeerLostException if another has taken its place, or it is nowhere within the timeout
      */
     Sighting find(Contact last, Duration timeout) throws InterruptedException {
-        Map<Contact, CompletableFuture<List<StreamInfo>>> open = new HashMap<>(Map.of(last, directory.ask(last)));
+        var question = directory.ask(last);
+        Map<Contact, CompletableFuture<List<StreamInfo>>> open = new HashMap<>(Map.of(last, question));
+        // A publisher that seems to be there is heard, however short the timeout.
+        CompletableFuture<?> first =
+                split.ended() && last.file().map(Files::exists).orElse(true)
+                        ? question
+                        : CompletableFuture.completedFuture(null);
         boolean replaced = false;
         long began = System.nanoTime();
         for (long rounds = 1; ; ) {
+            boolean heard = first.isDone();
             for (Contact contact : List.copyOf(open.keySet())) {
                 StreamInfo stream = takeAnswer(open, contact);
                 if (stream != null && stream.origin() == split.origin()) {
@@ -49,7 +57,7 @@ final class SplitLocator {
             Duration waited = Duration.ofNanos(System.nanoTime() - began);
             // A log may have moved, so the others are heard first. Even a timeout of 0 leaves time for one question.
             boolean hopeless = replaced && (!split.hasLog() || (rounds > 1 && open.isEmpty()));
-            if (hopeless || (waited.compareTo(timeout) > 0 && rounds > 2)) {
+            if (hopeless || (waited.compareTo(timeout) > 0 && rounds > 2 && heard)) {
                 throw replaced
                         ? replacement(split, last)
                         : new PeerLostException("lost the publisher of stream " + split.stream() + ": it was not at "

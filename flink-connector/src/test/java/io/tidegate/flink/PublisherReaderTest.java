@@ -293,6 +293,16 @@ class PublisherReaderTest {
     }
 
     @Test
+    void aPublisherWithNothingToSendMayLeaveOnceItHasASubscriber() {
+        Run<Tick> run = publishers.start("p", "");
+        DrivenReader<Tick> reader = join(source().bounded(), run);
+        run.events().end();
+        run.leave();
+
+        assertThat(reader.awaitEndOfInput()).isEmpty();
+    }
+
+    @Test
     void receiptsThatNoCheckpointComesForFail() {
         Run<Tick> run = publishers.start("p", "");
         DrivenReader<Tick> reader = join(source().receiptTimeout(Duration.ofMillis(1)), run);

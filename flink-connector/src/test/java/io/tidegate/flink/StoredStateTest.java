@@ -105,6 +105,10 @@ class StoredStateTest {
                 .isTrue();
         assertThat(stored.restoreSerializer().deserialize(input("0000000407000000")))
                 .isEqualTo(new Wider(7, null));
+        // Until the state is used again, Flink writes it with the restored serializer, under the old snapshot.
+        String rewritten = write(stored.restoreSerializer(), new Wider(7, "kg"));
+        assertThat(rewritten).startsWith("fffffffe");
+        assertThat(stored.restoreSerializer().deserialize(input(rewritten))).isEqualTo(new Wider(7, "kg"));
     }
 
     @Test
