@@ -268,7 +268,8 @@ final class SplitFetcher<T> {
         }
         EventInfo info = subscription.info();
         if (info.origin() != split.origin()) {
-            keepsPlace = false; // the successor would wait for it
+            // The successor took this for its subscriber. Left with the place, it reports its events as lost too.
+            keepsPlace &= !settings.toleratesLoss();
             throw SplitLocator.replacement(split, contact);
         }
         Receipt receipt = split.hasLog() ? null : info.defer();

@@ -61,7 +61,8 @@ final class SplitLocator {
                 throw replaced
                         ? replacement(split, last)
                         : new PeerLostException("lost the publisher of stream " + split.stream() + ": it was not at "
-                                + last + " or any other contact within redial-timeout");
+                                + last + " or any other contact within redial-timeout"
+                                + (split.hasLog() ? "; publish its log again, and nothing is lost" : ""));
             } else if (waited.compareTo(interval.multipliedBy(rounds)) >= 0) {
                 rounds++;
                 directory.contacts().forEach(contact -> open.computeIfAbsent(contact, directory::ask));

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidegate.Block;
+import io.tidegate.ConnectionManager;
+import io.tidegate.Contact;
 import io.tidegate.DeadlineException;
 import io.tidegate.DynamicEvent;
 import io.tidegate.Format;
@@ -14,6 +16,7 @@ import io.tidegate.StreamInfo;
 import io.tidegate.attr.AttrList;
 import io.tidegate.flink.Publishers.Run;
 import io.tidegate.flink.Publishers.Tick;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,11 +24,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.metrics.Gauge;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -300,6 +305,47 @@ class PublisherReaderTest {
         run.leave();
 
         assertThat(reader.awaitEndOfInput()).isEmpty();
+    }
+
+    /** Publishes one event, and stays until its input ends. */
+    static final class Doomed {
+        public static void main(String[] args) throws IOException {
+            var manager = ConnectionManager.open();
+            var events = manager.publish(Publishers.STREAM, Tick.class);
+            manager.listen(AttrList.empty().with("contact-file", args[0]));
+            events.awaitSubscribers(1, PATIENCE);
+            events.submit(Tick.of(1));
+            System.in.read();
+        }
+    }
+
+    @Tag("long")
+    @Test
+    void aSuccessorWithoutALogIsNotToldThatItsEventsWereTaken() throws Exception {
+        Path file = publishers.root.resolve("contacts/p.contact");
+        Process first = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Doomed.class.getName(),
+                        file.toString())
+                .start();
+        DrivenReader<Tick> reader;
+        try {
+            reader = read(source(), splitOf(new Run<Tick>(null, null, Contact.of(file))));
+            reader.await(1);
+        } finally {
+            assertThat(first.destroyForcibly().waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS))
+                    .isTrue();
+        }
+        Run<Tick> second = publishers.start("p", "close-timeout=0");
+        second.events().awaitSubscribers(1, PATIENCE);
+        second.submit(ticks(11, 11));
+        reader.assertFails("restarted without a log");
+
+        failTheJob();
+
+        assertThatThrownBy(second.events()::close).hasMessageContaining("1 event");
     }
 
     @Test
