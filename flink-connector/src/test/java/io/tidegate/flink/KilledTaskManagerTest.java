@@ -120,7 +120,8 @@ class KilledTaskManagerTest {
             job.getJobExecutionResult().get(2 * PATIENCE.toSeconds(), TimeUnit.SECONDS);
             totals.awaitEnd(2, PATIENCE);
 
-            assertThat(cluster.get(checkpoints)).doesNotContain("\"restored\":0");
+            // Flink answers from a cache, for a few seconds.
+            patiently().until(() -> !cluster.get(checkpoints).contains("\"restored\":0"));
             long survivor = cluster.taskManagers.get(1).pid();
             assertThat(latest.values())
                     .containsExactlyInAnyOrderElementsOf(IntStream.range(0, KEYS)
