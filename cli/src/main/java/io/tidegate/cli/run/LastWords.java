@@ -7,9 +7,11 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
+import java.util.TreeMap;
 import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -27,6 +29,7 @@ final class LastWords {
     private static final Pattern SRUN_STATUS =
             Pattern.compile(": (?:Exited with exit code ([0-9]{1,3})|(Killed|Out Of Memory))");
 
+    private static final int MOST_QUOTED = 3;
     private static final int KILLED = 137;
 
     private final Map<Integer, String> lines = new HashMap<>();
@@ -68,11 +71,26 @@ final class LastWords {
 
     /** Returns the failure of a launch that exited with a status, and whose ranks have these labels. */
     Failure failure(IntFunction<String> labels, int exitStatus) {
-        String cause = new String(
-                lines.getOrDefault(culprit, lines.getOrDefault(RankSplitter.LAUNCHER, ""))
-                        .getBytes(ISO_8859_1),
-                UTF_8);
+        String cause = culprit == RankSplitter.LAUNCHER ? rarestLines() : lines.getOrDefault(culprit, "");
+        if (cause.isEmpty()) {
+            cause = lines.getOrDefault(RankSplitter.LAUNCHER, "");
+        }
         return new Failure(
-                labels.apply(culprit), status.orElse(exitStatus), cause.strip().replaceFirst("^tidegate: ", ""));
+                labels.apply(culprit),
+                status.orElse(exitStatus),
+                new String(cause.getBytes(ISO_8859_1), UTF_8).strip().replaceFirst("^tidegate: ", ""));
+    }
+
+    /** mpirun does not always name the rank. The one that failed is likely to have said something that the others did not. */
+    private String rarestLines() {
+        return lines.entrySet().stream()
+                .filter(line -> line.getKey() != RankSplitter.LAUNCHER)
+                .collect(Collectors.groupingBy(Map.Entry::getValue, TreeMap::new, Collectors.counting()))
+                .entrySet()
+                .stream()
+                .sorted(Map.Entry.comparingByValue())
+                .limit(MOST_QUOTED)
+                .map(Map.Entry::getKey)
+                .collect(Collectors.joining("; or: "));
     }
 }

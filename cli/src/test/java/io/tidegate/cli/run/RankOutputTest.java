@@ -45,6 +45,16 @@ class RankOutputTest {
     }
 
     @Test
+    void whereMpirunNamesNoRankTheRarestLastLineComesFirst() throws IOException {
+        labelled(
+                Launcher.MPIRUN,
+                "[1,0]<stderr>:fine\n[1,1]<stderr>:full\nPrimary job terminated\n[1,2]<stderr>:fine\n",
+                100);
+
+        assertThat(lastWords.failure(rank -> "job", 3)).hasToString("job failed with exit status 3: full; or: fine");
+    }
+
+    @Test
     void theCauseIsTheExceptionOfTheRankThatSrunNamesFirst() throws IOException {
         labelled(Launcher.SRUN, """
                 srun: error: n4: task 1: Exited with exit code 3

@@ -1,5 +1,6 @@
 package io.tidegate.tests.workflows;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.tidegate.tests.support.Child;
@@ -42,6 +43,7 @@ class MpirunWorkflowTest extends WorkflowFixture {
 
     @Test
     void aRanksFailureEndsTheWorkflowWithItsCause() throws IOException {
-        checkFailingRank();
+        // mpirun does not always name a rank that fails at once.
+        assertThat(failRank()).matches("tidegate: job(\\.1)? failed with exit status 3: .*the disk is full.*");
     }
 }

@@ -83,7 +83,8 @@ abstract class WorkflowFixture extends CommandFixture {
                         "[variables] 0");
     }
 
-    void checkFailingRank() throws IOException {
+    /** Returns the verdict on a run whose rank 1 fails. */
+    String failRank() throws IOException {
         Child run = runText("""
                 processes:
                   other: {command: [sleep, 600]}
@@ -92,7 +93,11 @@ abstract class WorkflowFixture extends CommandFixture {
                     count: 3
                 """);
 
-        assertThat(verdict(run)).isEqualTo("tidegate: job.1 failed with exit status 3: the disk is full");
+        return verdict(run);
+    }
+
+    void checkFailingRank() throws IOException {
+        assertThat(failRank()).isEqualTo("tidegate: job.1 failed with exit status 3: the disk is full");
     }
 
     /** The class kills its process twice in mid-stream. */
