@@ -37,6 +37,8 @@ def test_four_writers_feed_two_analysis_ranks_and_a_viewer_that_stalls_and_is_ki
     def mpirun(ranks, program, *arguments):
         options = ["-n", ranks, "--host", f"localhost:{ranks}", "--oversubscribe", "--bind-to", "none"]
         options += ["--mca", "oob_tcp_if_include", "lo", "--mca", "btl_tcp_if_include", "lo"]
+        # Two that start at once would race to make the same folder.
+        options += ["--mca", "orte_top_session_dir", Path(f"ompi-{program}").absolute()]
         options += ["--allow-run-as-root"] * (os.getuid() == 0)
         java = [BIN / "java", "-cp", ROOT / "examples/target/examples.jar", f"io.tidegate.examples.stencil.{program}"]
         # Each rank has room for four steps, and would wait for a stopped reader far longer than this test does.

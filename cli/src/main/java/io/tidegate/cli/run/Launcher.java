@@ -3,11 +3,13 @@ package io.tidegate.cli.run;
 import io.tidegate.attr.AttrList;
 import io.tidegate.cli.stones.StonePlan;
 import io.tidegate.cli.workflow.Workflow.Member;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -52,6 +54,12 @@ enum Launcher {
         List<String> options(Member member, Invocation invocation) {
             List<String> options = new ArrayList<>(List.of(
                     "-n", Integer.toString(member.count()), "--tag-output", "--stdin", "none", "--oversubscribe"));
+            // Two that start at once would race to make the same folder, and one would fail.
+            options.addAll(List.of(
+                    "--mca",
+                    "orte_top_session_dir",
+                    Path.of(System.getenv().getOrDefault("TMPDIR", "/tmp"), "ompi." + UUID.randomUUID())
+                            .toString()));
             if (!invocation.launcherOptions().contains("--bind-to")) {
                 options.addAll(List.of("--bind-to", "none"));
             }
