@@ -2,6 +2,7 @@ package io.tidegate.cli.child;
 
 import io.tidegate.TidegateException;
 import io.tidegate.cli.base.Messages;
+import io.tidegate.cli.base.TemporaryFolders;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
@@ -10,7 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 
 /**
  * A command's temporary folder, key and child processes, none of which outlives it. A shutdown hook may close it while
@@ -126,14 +126,7 @@ public final class Workspace implements AutoCloseable {
         }
         closed = true;
         stopChildren();
-        try (Stream<Path> files = Files.list(folder)) {
-            for (Path file : files.toList()) {
-                Files.deleteIfExists(file);
-            }
-            Files.delete(folder);
-        } catch (IOException e) {
-            Messages.say("cannot remove " + folder + ": " + Messages.reason(e));
-        }
+        TemporaryFolders.remove(folder);
     }
 
     private synchronized List<Process> running() {

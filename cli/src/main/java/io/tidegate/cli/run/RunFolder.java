@@ -3,6 +3,7 @@ package io.tidegate.cli.run;
 import io.tidegate.TidegateException;
 import io.tidegate.cli.base.InputException;
 import io.tidegate.cli.base.Messages;
+import io.tidegate.cli.base.TemporaryFolders;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.ProcessBuilder.Redirect;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import org.apache.commons.io.file.PathUtils;
 
 /**
  * The folder of one run, and the promise that neither it nor a process of the run outlives the command. For a command that is killed,
@@ -43,7 +43,7 @@ public final class RunFolder implements AutoCloseable {
     public static void main(String[] args) throws IOException {
         System.in.transferTo(OutputStream.nullOutputStream());
         MarkedProcesses.end(args[1], List.of());
-        PathUtils.deleteDirectory(Path.of(args[0]));
+        TemporaryFolders.remove(Path.of(args[0]));
     }
 
     /** Makes a folder that only this user can read. */
@@ -116,11 +116,7 @@ public final class RunFolder implements AutoCloseable {
                         .children()
                         .filter(child -> child.pid() != guard.pid())
                         .toList());
-        try {
-            PathUtils.deleteDirectory(path);
-        } catch (IOException e) {
-            Messages.say("cannot remove " + path + ": " + Messages.reason(e));
-        }
+        TemporaryFolders.remove(path);
         guard.toHandle().destroyForcibly();
         guard.onExit().join();
     }
