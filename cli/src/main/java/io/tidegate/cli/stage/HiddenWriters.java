@@ -1,5 +1,6 @@
 package io.tidegate.cli.stage;
 
+import io.tidegate.cli.nativecalls.ReadLease;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -7,7 +8,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 
-/** Tells where a file may be open for writing without {@link OpenFiles} showing it. It belongs to one thread. */
+/** Guards against the writers that {@link OpenFiles} does not show. It belongs to one thread. */
 final class HiddenWriters {
     private static final String ADVICE = "; once no job writes such files, or those are excluded, add --assume-closed";
 
@@ -29,16 +30,7 @@ final class HiddenWriters {
             "xfs",
             "zfs");
 
-    private final int user;
     private final Map<Long, String> typeByDevice = new HashMap<>();
-
-    HiddenWriters(int user) {
-        this.user = user;
-    }
-
-    static HiddenWriters ofThisUser() throws IOException {
-        return new HiddenWriters(ownerOf(Path.of("/proc/self")));
-    }
 
     /** Throws if a file, or the files in a folder, may be open on another host. */
     void checkHosts(Path path, Stat stat) throws IOException {
@@ -53,15 +45,13 @@ final class HiddenWriters {
         }
     }
 
-    /** Throws if a file may be open on another host, or in another user's process. */
-    void check(Path file, Stat stat) throws IOException {
+    /** Returns a lease that tells of any writer on this host, or throws if some writer could not be told of. */
+    ReadLease lease(Path file, Stat stat) throws IOException {
         checkHosts(file, stat);
-        if (ownerOf(file) != user) {
-            throw new IOException("it belongs to another user, who may be writing unseen" + ADVICE);
+        try {
+            return ReadLease.on(Names.bytes(file));
+        } catch (ReadLease.UnavailableException e) {
+            throw new IOException(e.getMessage() + ", so a process may be writing unseen" + ADVICE, e);
         }
-    }
-
-    private static int ownerOf(Path path) throws IOException {
-        return (Integer) Files.getAttribute(path, "unix:uid");
     }
 }

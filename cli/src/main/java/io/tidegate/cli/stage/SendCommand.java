@@ -228,7 +228,7 @@ final class SendCommand implements Callable<Integer> {
 
     /** Refuses at once a source of which nothing could be removed. */
     private static HiddenWriters hiddenWriters(Sources sources) throws IOException {
-        var hidden = HiddenWriters.ofThisUser();
+        var hidden = new HiddenWriters();
         for (Walk.Root root : sources.roots()) {
             try {
                 Stat stat = Stat.of(root.path());

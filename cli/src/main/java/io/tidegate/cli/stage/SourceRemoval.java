@@ -1,6 +1,7 @@
 package io.tidegate.cli.stage;
 
 import io.tidegate.cli.base.Messages;
+import io.tidegate.cli.nativecalls.ReadLease;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,6 +10,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -57,17 +59,16 @@ final class SourceRemoval {
     private void removeNames(List<Walk.Found> names) {
         open = open.refreshed();
         Path path = names.get(0).path();
-        try {
+        Stat sent = Objects.requireNonNull(names.get(0).stat());
+        try (ReadLease lease = hidden != null && sent.isFile() ? hidden.lease(path, sent) : null) {
             for (Walk.Found name : names) {
                 path = name.path();
-                Stat now = Stat.of(path);
-                if (!now.equals(name.stat())) {
+                if (!Stat.of(path).equals(name.stat())) {
                     throw new IOException(CHANGED);
-                } else if (open.isWritten(now)) {
-                    throw new IOException("a process has it open for writing");
-                } else if (hidden != null && now.isFile()) {
-                    hidden.check(path, now);
                 }
+            }
+            if (open.isWritten(sent) || (lease != null && !lease.isHeld())) {
+                throw new IOException("a process has it open for writing");
             }
             for (Walk.Found name : names) {
                 path = name.path();

@@ -162,10 +162,10 @@ class LayersTest {
     }
 
     @Test
-    void nativeCallsAreInOnePackage() {
+    void nativeCallsAreInPackagesOfTheirOwn() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("io.tidegate.fabric.nativecalls")
+                .resideOutsideOfPackages("io.tidegate.fabric.nativecalls", "io.tidegate.cli.nativecalls")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("com.kenai..", "jnr..", "sun..", "jdk.internal..")
@@ -180,7 +180,7 @@ class LayersTest {
                 .resideInAPackage("io.tidegate.cli..")
                 .should()
                 .onlyDependOnClassesThat()
-                .resideInAnyPackage(allowed("io.tidegate.cli..", "io.tidegate.spi"))
+                .resideInAnyPackage(allowed("io.tidegate.cli..", "io.tidegate.spi", "jnr.ffi.."))
                 .check(all);
         classes()
                 .that()

@@ -43,10 +43,26 @@ class RemovalTest extends StageFixture {
         run("mkdir src && echo a >src/mine && echo b >src/theirs && chown 4321 src/theirs");
         receive("");
 
-        assertIncomplete(send("src --remove-source"), "'src/theirs': it belongs to another user");
+        assertIncomplete(
+                shell("exec setpriv --bounding-set -lease tidegate stage send --to contact src --remove-source"),
+                "'src/theirs': it belongs to another user");
         assertThat(run("ls src")).isEqualTo("theirs\n");
         send("src --remove-source --assume-closed").awaitSuccess();
         assertThat(run("ls src; cat out/src/theirs")).isEqualTo("b\n");
+    }
+
+    @Test
+    void aFileThatAnotherContainerWritesStays() {
+        String contained = "unshare --user --map-root-user --pid --fork --mount-proc --kill-child ";
+        assumeTrue(shell(contained + "true").awaitExit() == 0, "this takes user namespaces");
+        run("mkdir src && echo a >src/closed");
+        shell("exec 3>src/open; echo opened; exec sleep 100").awaitOut("opened");
+        receive("");
+
+        assertIncomplete(
+                shell("exec " + contained + "tidegate stage send --to contact src --remove-source"),
+                "did not remove 'src/open': a process has it open");
+        assertThat(run("ls src")).isEqualTo("open\n");
     }
 
     @Test
