@@ -150,19 +150,13 @@ final class PublisherEnumerator implements SplitEnumerator<PublisherSplit, Enume
                     info.hasLog(),
                     contact.toString(),
                     subscriber,
-                    firstPosition(info, wasPresent),
+                    settings.start(info.hasLog()),
+                    // A later one is owed from its first event, and says how many of those are gone.
+                    wasPresent ? PublisherSplit.UNREAD : 0,
                     0,
                     false);
             unassigned.put(split, found.size() - 1);
         }
-    }
-
-    private long firstPosition(StreamInfo info, boolean wasPresent) {
-        if (!wasPresent) {
-            return 0; // it is owed from its first event, and says how many of those are gone
-        }
-        // Left open, "latest" would be a later place after each failure.
-        return info.hasLog() && settings.start().equals("latest") ? info.lastSequence() : PublisherSplit.UNREAD;
     }
 
     private void review() {

@@ -8,6 +8,7 @@ import org.apache.flink.api.connector.source.SourceSplit;
  * @param origin the numbering that the position belongs to: a log's, or a publication's
  * @param contact where it was last seen
  * @param subscriber the name under which a publisher without a log holds the source's place
+ * @param start where it begins while it is {@link #UNREAD}, as the attribute of that name says it
  * @param position the sequence of the last event that is not to be read, or {@link #UNREAD}
  * @param emitted how many events have entered the job
  * @param ended whether no event followed that one, as the publisher ended the stream or was given up
@@ -18,6 +19,7 @@ record PublisherSplit(
         boolean hasLog,
         String contact,
         String subscriber,
+        String start,
         long position,
         long emitted,
         boolean ended)
@@ -35,6 +37,6 @@ record PublisherSplit(
     }
 
     PublisherSplit at(String contact, long position, long emitted, boolean ended) {
-        return new PublisherSplit(stream, origin, hasLog, contact, subscriber, position, emitted, ended);
+        return new PublisherSplit(stream, origin, hasLog, contact, subscriber, start, position, emitted, ended);
     }
 }

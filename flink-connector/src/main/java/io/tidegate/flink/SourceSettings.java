@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * What a source was built with. Contacts and attribute lists are text, as Flink serializes this.
  *
  * @param publishers how many streams a bounded source waits for at least, or 0 if it is unbounded
+ * @param builtAt what {@code start=latest} means in a log
  */
 record SourceSettings<T>(
         String stream,
@@ -30,7 +31,8 @@ record SourceSettings<T>(
         int publishers,
         boolean toleratesLoss,
         Duration discoveryInterval,
-        Duration receiptTimeout)
+        Duration receiptTimeout,
+        Instant builtAt)
         implements Serializable {
     private static final Key<String> START = Key.text("start").withDefault("earliest");
     private static final Key<Duration> REDIAL_TIMEOUT = Key.duration("redial-timeout");
@@ -46,8 +48,10 @@ record SourceSettings<T>(
         return ConnectionManager.open(AttrList.parse(DEFAULTS).merge(AttrList.parse(manager)));
     }
 
-    String start() {
-        return AttrList.parse(subscription).get(START);
+    /** Left open, "latest" would be a later place after each failure. Without a log, the publisher holds the place. */
+    String start(boolean hasLog) {
+        String start = AttrList.parse(subscription).get(START);
+        return hasLog && start.equals("latest") ? builtAt.toString() : start;
     }
 
     Duration redialTimeout() {

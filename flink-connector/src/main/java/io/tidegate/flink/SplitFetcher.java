@@ -196,7 +196,7 @@ final class SplitFetcher<T> {
     private Subscription<T> subscribe() {
         AttrList terms = AttrList.parse(settings.subscription())
                 .with("overflow", "block")
-                .with("start", position == PublisherSplit.UNREAD ? settings.start() : Long.toString(position + 1));
+                .with("start", position == PublisherSplit.UNREAD ? split.start() : Long.toString(position + 1));
         if (!split.hasLog()) {
             terms = terms.with("delivery", "at-least-once").with("subscriber", split.subscriber());
         }

@@ -54,6 +54,7 @@ abstract class StateSerializer<S> implements SimpleVersionedSerializer<S> {
             out.writeBoolean(split.hasLog());
             out.writeUTF(split.contact());
             out.writeUTF(split.subscriber());
+            out.writeUTF(split.start());
             out.writeLong(split.position());
             out.writeLong(split.emitted());
             out.writeBoolean(split.ended());
@@ -65,6 +66,7 @@ abstract class StateSerializer<S> implements SimpleVersionedSerializer<S> {
                     in.readUTF(),
                     in.readLong(),
                     in.readBoolean(),
+                    in.readUTF(),
                     in.readUTF(),
                     in.readUTF(),
                     in.readLong(),

@@ -202,7 +202,8 @@ public final class TidegateSource<T> implements Source<T, PublisherSplit, Enumer
                     publishers,
                     toleratesLoss,
                     discoveryInterval,
-                    receiptTimeout));
+                    receiptTimeout,
+                    Instant.now()));
         }
     }
 }

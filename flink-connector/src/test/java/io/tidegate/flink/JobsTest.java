@@ -127,6 +127,23 @@ class JobsTest {
     }
 
     @Test
+    void latestIsTheSamePlaceForEveryStartBeforeTheFirstCheckpoint() throws Exception {
+        Run<Tick> input = publishers.start("p", publishers.log("p"));
+        input.events().awaitStored(input.events().submitAll(ticks(1, 3)), PATIENCE);
+        TidegateSource<Tick> source = source(Publishers.STREAM, Tick.class)
+                .subscription(AttrList.parse("start=latest"))
+                .bounded()
+                .build();
+        input.submit(ticks(4, 6));
+        input.events().end();
+        List<Tick> received = collect(env.fromSource(source, WatermarkStrategy.noWatermarks(), "source"), Tick.class);
+
+        awaitSuccess(env.executeAsync());
+
+        assertThat(received).containsExactlyInAnyOrderElementsOf(ticks(4, 6));
+    }
+
+    @Test
     void neitherIdleReadersNorEndedStreamsHoldTheWatermarkBack() throws Exception {
         Run<Tick> ended = publishers.start("p", publishers.log("p"));
         Run<Tick> live = publishers.start("q", publishers.log("q"));

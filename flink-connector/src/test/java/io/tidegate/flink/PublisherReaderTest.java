@@ -63,7 +63,7 @@ class PublisherReaderTest {
     private List<PublisherSplit> splitOf(Run<?> run) {
         StreamInfo info = publishers.manager().streams(run.contact()).get(0);
         return List.of(new PublisherSplit(
-                info.name(), info.origin(), info.hasLog(), run.contact().toString(), "job", 0, 0, false));
+                info.name(), info.origin(), info.hasLog(), run.contact().toString(), "job", "earliest", 0, 0, false));
     }
 
     private <T> DrivenReader<T> read(TidegateSource.Builder<T> source, List<PublisherSplit> splits) {
