@@ -76,6 +76,24 @@ def test_a_publisher_that_resumes_is_neither_a_restart_nor_another_publisher(com
         assert rest(events) == []
 
 
+def test_a_successor_that_comes_before_its_predecessors_end_counts_once(command):
+    with tidegate.subscribe("s", contact_file="s.contact", publishers=2) as events:
+
+        def attempt(name, n):
+            java = command("pub", "s", "--to", "s.contact", "--name", name, "--attrs", "resumes=true")
+            java.write(lines(1, n))
+            assert events.next(PATIENCE) == {"n": n}
+            events.acknowledge()
+            return java
+
+        for java in [attempt("a", 0), attempt("a", 1)]:
+            java.write("", close=True).exits()
+        with pytest.raises(tidegate.DeadlineError):
+            events.next(0)
+        attempt("b", 2).write("", close=True).exits()
+        assert rest(events) == []
+
+
 def test_what_a_break_loses_is_counted(command, relay):
     java, between = listening(command).write(lines(1)), relay(os.path.abspath("p.contact"))
     with tidegate.subscribe("s", between.contact) as events:

@@ -98,13 +98,12 @@ class Request:
         is_new = not self.source.channel
         self.source.opened(channel, fields, self._awaited, bool(self._endpoint.settings.subscriber))
         if is_new and self.source.name and fields.get("resumes"):
-            self._take_back_predecessors_end()
+            self._overtake_namesakes()
 
-    def _take_back_predecessors_end(self) -> None:
+    def _overtake_namesakes(self) -> None:
         for other in (request.source for request in self._owner.all):
-            if other.name == self.source.name and other.expected and other.over and not other.failure:
-                other.expected = False
-                return
+            if other is not self.source and other.name == self.source.name:
+                other.overtaken = True
 
     def ended(self, channel: InChannel, flags: int, missed: int, broken: str) -> None:
         if channel is not self.source.channel:

@@ -26,6 +26,8 @@ class Source:
         """What its publisher's program called it."""
         self.expected = False
         """Whether the subscription's end waits for it."""
+        self.overtaken = False
+        """Whether a namesake has resumed its stream, and counts in its place."""
         self.over = self.drained = False
         self.failure: TidegateError | None = None
         """Why it is over, unless its stream was ended."""
@@ -60,7 +62,7 @@ class Source:
                 gap = max(gap, sequence)
             if not fields.get("resumes"):
                 self._restarted = self.channel is not None and not self._ended
-            self._last, self._ended = sequence, False
+            self._last, self._ended, self.overtaken = sequence, False, False
         self._missed += gap
         self._publisher, self._run, self.name = publisher, run, printable(fields.get("name", ""))
         self.channel, self.expected, self.over, self.drained, self.failure = channel, True, False, False, None

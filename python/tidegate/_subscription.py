@@ -2,7 +2,7 @@
 
 import itertools
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from types import TracebackType
 from typing import Any, NamedTuple
@@ -130,8 +130,7 @@ class Subscription:
     def is_delivered(self) -> bool:
         """Whether the stream's last event has been taken. An at-least-once stream ends only after its receipts."""
         with self._loop.lock:
-            sources = [request.source for request in self._requests.all if request.source.expected]
-            return len(sources) >= self._publishers and all((it.over or it.drained) and not it.queue for it in sources)
+            return self._holds_for_all(lambda source: (source.over or source.drained) and not source.queue)
 
     def next(self, timeout: float | None = None) -> dict[str, Any] | None:
         """Counts the last event as handled, and returns the next, or None at the stream's end.
@@ -200,10 +199,12 @@ class Subscription:
         return self._endpoint.closed or any(map(self._is_ready, list(self._busy))) or self._is_over()
 
     def _is_over(self) -> bool:
-        if self._busy:
-            return False
+        return not self._busy and self._holds_for_all(lambda source: source.over)
+
+    def _holds_for_all(self, condition: Callable[[Source], bool]) -> bool:
+        """Returns whether enough publishers have come, and the condition holds for each."""
         sources = [request.source for request in self._requests.all if request.source.expected]
-        return len(sources) >= self._publishers and all(source.over for source in sources)
+        return sum(not it.overtaken for it in sources) >= self._publishers and all(map(condition, sources))
 
     def _is_ready(self, source: Source) -> bool:
         """Passes over the events that were withdrawn, and returns whether the source then has something to take."""

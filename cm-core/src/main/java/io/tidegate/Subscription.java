@@ -102,6 +102,13 @@ public interface Subscription<T> extends AutoCloseable {
      */
     boolean remove(Contact publisher);
 
+    /**
+     * {@return whether at least this many publishers have ended the stream or are given up, no other is connected or
+     * awaited, and every failure has been thrown} It is for a consumer that carries on after losses. A publisher counts
+     * once with its successors, however often it was lost.
+     */
+    boolean isOver(int publishers);
+
     /** {@return whether its publishers are there, dialled again or given up} */
     Health health();
 

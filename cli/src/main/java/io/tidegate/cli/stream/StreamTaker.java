@@ -2,7 +2,6 @@ package io.tidegate.cli.stream;
 
 import io.tidegate.ClosedException;
 import io.tidegate.ConnectionManager;
-import io.tidegate.DeadlineException;
 import io.tidegate.DynamicEvent;
 import io.tidegate.EventInfo;
 import io.tidegate.Health;
@@ -24,13 +23,14 @@ import java.util.Objects;
 
 /** Takes a stream into a sink until it is over, says what was lost, and finds the exit status. It belongs to the main thread. */
 final class StreamTaker {
+    /** How often it looks whether the last publisher has gone, as an end that is counted anew wakes no wait. */
+    private static final Duration LOOK = Duration.ofMillis(50);
+
     private final String stream;
     private final SourceOptions options;
     private final UnevaluatedEvents unevaluated;
     private int status = Exit.DONE;
     private long taken;
-    private int ends;
-    private int losses;
     private String lastLoss = "";
 
     /** Opens a sink. */
@@ -86,20 +86,22 @@ final class StreamTaker {
     private void take(ConnectionManager manager, Subscription<DynamicEvent> subscription, Gaps gaps, EventSink sink)
             throws IOException {
         try {
+            boolean looks = false;
             for (boolean over = false; !over && !hasCount(); ) {
                 DynamicEvent event;
                 try {
-                    event = subscription.next(Units.FOREVER);
+                    event = looks ? subscription.poll(LOOK) : subscription.next(Units.FOREVER);
                 } catch (ClosedException bySignal) {
                     throw bySignal;
                 } catch (TidegateException failure) {
                     sink.noteLoss();
                     over = isOverAfter(failure, manager, subscription);
+                    looks = countsPublishers();
                     continue;
                 }
                 if (event == null) {
-                    ends++;
-                    over = options.dials() ? haveFinished(subscription) : ends + losses >= options.publishers;
+                    looks = countsPublishers();
+                    over = !looks || subscription.isOver(options.publishers);
                 } else {
                     write(event, subscription.info(), gaps, sink);
                 }
@@ -137,31 +139,21 @@ final class StreamTaker {
             throw failure;
         }
         status = Exit.report(failure);
-        losses += failure instanceof PeerLostException ? 1 : 0;
-        if (!several) {
-            return ends + losses >= options.publishers;
+        if (countsPublishers()) {
+            return subscription.isOver(options.publishers);
+        } else if (!several) {
+            return true;
         }
         // A subscription that has no publisher left throws its last loss at every wait.
         boolean repeated = lastLoss.equals(failure.getMessage());
         lastLoss = String.valueOf(failure.getMessage());
         boolean alone = manager.statistics().subscriptions().stream()
                 .allMatch(account -> account.publishers().isEmpty());
-        return alone
-                && (options.followsFolder()
-                        ? haveFinished(subscription)
-                        : repeated && subscription.health().state() == Health.State.FAILED);
+        return alone && repeated && subscription.health().state() == Health.State.FAILED;
     }
 
-    /** All publishers so far have ended the stream, which for a folder may be fewer than are expected. */
-    private boolean haveFinished(Subscription<DynamicEvent> subscription) {
-        try {
-            if (options.followsFolder()) {
-                subscription.awaitEnd(options.publishers - losses, Duration.ZERO);
-            }
-            return true;
-        } catch (DeadlineException moreToCome) {
-            return false;
-        }
+    private boolean countsPublishers() {
+        return !options.dials() || options.followsFolder();
     }
 
     private boolean hasCount() {

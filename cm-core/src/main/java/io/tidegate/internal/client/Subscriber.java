@@ -261,6 +261,14 @@ final class Subscriber<T> implements Subscription<T>, SubscribedStream.Taker {
     }
 
     @Override
+    public boolean isOver(int publishers) {
+        outcomes.checkOpen();
+        var over = new AtomicBoolean();
+        loop.call(() -> over.set(stream.isOver(publishers)));
+        return over.get();
+    }
+
+    @Override
     public Health health() {
         return outcomes.health();
     }

@@ -8,6 +8,7 @@ import io.tidegate.ConnectionManager;
 import io.tidegate.attr.AttrList;
 import io.tidegate.tests.support.Child;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
@@ -48,6 +49,42 @@ class RecoveryTest extends CommandFixture {
 
         assertThat(sub.awaitExit()).as("%s", sub).isEqualTo(1);
         assertThat(complaints(sub)).hasSize(2).last().asString().contains(pub.pid() + "@", "did not come back");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "--contact-file c, --to c, --to c",
+        "--from run, --contact-file run/a.contact, --contact-file run/b.contact"
+    })
+    void aPublisherThatWasGivenUpAndComesBackCountsOnce(String subSide, String a, String b) throws IOException {
+        Files.createDirectory(folder.resolve("run"));
+        write("none", "");
+        write("in", events(2));
+        Child sub = tidegate("sub s --publishers 2 --attrs redial-timeout=100ms " + subSide);
+        Child pub = tidegate("pub s --name a " + a).write(events(1));
+        sub.awaitOut("{\"n\":1}");
+        pub.kill();
+        sub.awaitErr("lost publisher");
+
+        assertSucceeds(tidegate("pub s none --name a " + a));
+        assertSucceeds(tidegate("pub s in --name b " + b));
+
+        assertThat(sub.awaitExit()).as("%s", sub).isEqualTo(1);
+        assertThat(sub.out()).isEqualTo(events(1) + events(2));
+    }
+
+    @Test
+    void aListeningSubscriberStaysForEveryPublisherThatHasDialled() throws IOException {
+        write("in", events(2));
+        Child sub = tidegate("sub s --contact-file c");
+        Child slow = tidegate("pub s --to c").write(events(1));
+        sub.awaitOut("{\"n\":1}");
+
+        assertSucceeds(tidegate("pub s in --to c"));
+        slow.writeLine("{\"n\":3}").closeInput();
+
+        slow.awaitSuccess();
+        assertThat(sub.awaitSuccess().out()).isEqualTo(events(1) + events(3));
     }
 
     @Test

@@ -24,6 +24,8 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -226,6 +228,46 @@ interface DiallingChecks {
 
         attempt(rig, contact, "name=rank0").publication.end();
         stager.awaitEnd(2, PATIENCE);
+    }
+
+    @Test
+    default void aSuccessorThatComesBeforeItsPredecessorsEndCountsInItsPlace(Rig rig) {
+        ConnectionManager manager = rig.manager("redial-timeout=1h");
+        Subscription<Job> stager = manager.subscribe(STREAM, Job.class).onEvent(job -> {});
+        Contact contact = rig.listen(manager);
+        Origin first = attempt(rig, contact, "name=rank0");
+        Origin again = attempt(rig, contact, "name=rank0,resumes=true");
+
+        again.publication.end();
+        stager.awaitEnd(1, PATIENCE);
+        assertThat(stager.isOver(1)).as("while one is connected").isFalse();
+        first.publication.end();
+
+        patiently().until(() -> stager.isOver(1));
+        assertThat(stager.isOver(2)).isFalse();
+        assertThatThrownBy(() -> stager.whenDelivered(2).get(0, TimeUnit.SECONDS))
+                .isInstanceOf(TimeoutException.class);
+    }
+
+    @Test
+    default void aSuccessorOfAPublisherThatWasGivenUpCountsInItsPlace(Rig rig) {
+        ConnectionManager manager = rig.manager("redial-timeout=20ms");
+        Queue<Notice> notices = Origin.notices(manager);
+        Subscription<Job> stager = manager.subscribe(STREAM, Job.class).onEvent(job -> {});
+        Contact contact = rig.listen(manager);
+        attempt(rig, contact, "name=rank0").manager.close();
+        Origin.awaitNotice(notices, Notice.Kind.GAVE_UP);
+        assertThat(stager.isOver(1)).as("before the loss is thrown").isFalse();
+        assertThatThrownBy(() -> stager.awaitEnd(PATIENCE)).isInstanceOf(PeerLostException.class);
+        assertThat(stager.isOver(1)).isTrue();
+
+        Origin again = attempt(rig, contact, "name=rank0");
+        assertThat(stager.isOver(1)).isFalse();
+        again.publication.end();
+
+        stager.awaitEnd(1, PATIENCE);
+        assertThat(stager.isOver(1)).isTrue();
+        assertThat(stager.isOver(2)).isFalse();
     }
 
     @Test

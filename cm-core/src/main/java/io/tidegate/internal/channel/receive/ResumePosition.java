@@ -45,6 +45,11 @@ final class ResumePosition {
     private boolean ended;
     private long counted;
 
+    /** Whether it counts as given up; and whether nothing of it counts, as another position has resumed its stream. */
+    private boolean lost;
+
+    private boolean overtaken;
+
     /** How many channels it has had. */
     private long serial;
     /** The request and the OPEN of the newest, if that is of a dialled log, which may move to another request. */
@@ -66,6 +71,7 @@ final class ResumePosition {
             former.peer.lose("it came back on a new connection");
         }
         serial++;
+        countLoss(false);
         boolean movable = channel.open.isStored() && channel.request.owner != null;
         request = movable ? channel.request : null;
         newestOpen = movable ? channel.open : null;
@@ -129,9 +135,44 @@ final class ResumePosition {
         return channels.isEmpty();
     }
 
+    /** Returns whether a channel is of the publication that ran last. */
+    boolean isAt(Messages.Open open) {
+        return open.publisher() == publisher && open.run() == run;
+    }
+
+    boolean isOvertaken() {
+        return overtaken;
+    }
+
+    /** A namesake has resumed its stream, and counts in its place. Its events and its loss are still reported. */
+    void overtaken() {
+        takeBackEnd();
+        countLoss(false);
+        overtaken = true;
+    }
+
+    /** Its publisher has been given up. */
+    void lost() {
+        countLoss(!overtaken && !ended && channels.isEmpty());
+    }
+
+    private void countLoss(boolean isLost) {
+        if (lost != isLost) {
+            lost = isLost;
+            owner.outcomes.countLoss(isLost);
+        }
+    }
+
+    private void takeBackEnd() {
+        if (!overtaken) {
+            owner.outcomes.streamReopened(delivered, counted == publisher);
+        }
+        counted = 0;
+    }
+
     /** The loop has seen a channel's end, or its loss. */
     void ending(InChannel channel) {
-        if (channel == channels.peekLast()) {
+        if (channel == channels.peekLast() && !overtaken) {
             owner.vacated(this, channel.open, channel.isFinal());
         }
     }
@@ -150,7 +191,10 @@ final class ResumePosition {
         }
         if (!delivered) {
             delivered = true;
-            channel.request.channelDelivered();
+            if (!overtaken) {
+                owner.outcomes.streamDelivered();
+            }
+            channel.request.tellOwner();
         }
     }
 
@@ -186,7 +230,7 @@ final class ResumePosition {
 
     /** Returns whether a channel's end is news: a stream that has ended may come again after a redial. */
     boolean countsEnd(InChannel channel) {
-        if (resumes && isOfAnotherPublication(channel.open)) {
+        if (overtaken || (resumes && isOfAnotherPublication(channel.open))) {
             return false; // it has been resumed meanwhile
         }
         boolean news = counted != channel.open.publisher();
@@ -195,7 +239,7 @@ final class ResumePosition {
     }
 
     private boolean isOfAnotherPublication(Messages.Open open) {
-        return publisher != 0 && (open.publisher() != publisher || open.run() != run);
+        return publisher != 0 && !isAt(open);
     }
 
     private static void reportAtEnd(InChannel channel, long lost, boolean restartedAtEnd) {
@@ -231,9 +275,9 @@ final class ResumePosition {
         boolean same = open.publisher() == publisher;
         resumes = open.resumes();
         if (resumes && isOfAnotherPublication(open)) {
-            channel.subscription.outcomes.streamReopened(delivered, counted == publisher);
-            counted = 0;
+            takeBackEnd();
         }
+        overtaken &= isAt(open);
         long gap;
         if (same) {
             if (open.run() != run) {

@@ -16,6 +16,8 @@ final class ResumePositions {
     /** How many logs are known again at another contact. Each new request tells of them all. */
     private static final int MOVABLE_LOGS = 256;
 
+    final SubscriptionOutcomes outcomes;
+
     private final Map<Object, ResumePosition> byOrigin = new HashMap<>();
     /** Those of dialled streams with a log, which may come back at any contact. The newest is last. */
     private final Map<Log, ResumePosition> byLog = new LinkedHashMap<>();
@@ -27,6 +29,11 @@ final class ResumePositions {
 
     private final Map<ResumePosition, Object> vacantAs = new HashMap<>();
 
+    /** The last to come under each name, which a publisher that resumes may overtake before its end or loss is seen. */
+    private final Map<Object, ResumePosition> newest = new HashMap<>();
+
+    private final Map<ResumePosition, Object> newestAs = new HashMap<>();
+
     /** A dialled contact's stream, whoever publishes it there. */
     private record Dialled(SubscribeRequest.Owner owner, String stream) {}
 
@@ -36,6 +43,10 @@ final class ResumePositions {
     private record Named(String name, String stream, boolean ended) {}
 
     private record Log(long identity, String stream) {}
+
+    ResumePositions(SubscriptionOutcomes outcomes) {
+        this.outcomes = outcomes;
+    }
 
     ResumePosition find(SubscribeRequest request, Messages.Open open) {
         Object key = request.owner != null
@@ -52,6 +63,7 @@ final class ResumePositions {
         forget(position);
         position.key = key;
         byOrigin.put(key, position);
+        enrol(position, open);
         if (log != null) {
             byLog.put(log, position);
         }
@@ -59,6 +71,28 @@ final class ResumePositions {
             byLog.remove(byLog.keySet().iterator().next());
         }
         return position;
+    }
+
+    private void enrol(ResumePosition position, Messages.Open open) {
+        boolean returning = position.isAt(open);
+        if (open.name().isEmpty() || (returning && position.isOvertaken())) {
+            return;
+        }
+        var name = new Named(open.name(), open.stream(), false);
+        newestAs.put(position, name);
+        ResumePosition former = newest.put(name, position);
+        if (former != null && open.resumes() && !returning && !former.isAt(open)) {
+            vacant.remove(vacantAs.remove(former));
+            former.overtaken();
+        }
+    }
+
+    /** Counts a dialled contact's stream as given up. */
+    void lost(SubscribeRequest.Owner owner, String stream) {
+        ResumePosition position = byOrigin.get(new Dialled(owner, stream));
+        if (position != null) {
+            position.lost();
+        }
     }
 
     /** Only a publisher that resumes carries on a stream that has ended. A dialled one that was lost is known by its contact. */
@@ -118,5 +152,6 @@ final class ResumePositions {
         byOrigin.remove(position.key, position);
         idle.remove(position);
         vacant.remove(vacantAs.remove(position));
+        newest.remove(newestAs.remove(position), position);
     }
 }

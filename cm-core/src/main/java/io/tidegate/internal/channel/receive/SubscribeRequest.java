@@ -308,12 +308,6 @@ final class SubscribeRequest implements Answer {
         }
     }
 
-    /** The consumer has taken a stream's last event. */
-    void channelDelivered() {
-        outcomes.streamDelivered();
-        tellOwner();
-    }
-
     /** A stream has ended, and its events are handled. */
     void channelEnded(InChannel channel) {
         tell(Notice.Kind.PUBLISHER_ENDED, channel, channel.who() + " ended stream " + channel.open.stream());
@@ -342,6 +336,7 @@ final class SubscribeRequest implements Answer {
                 ? stored || !channel.open.name().isEmpty() || (broken && channel.open.resends())
                 : stored && !broken;
         if (forGood && contact != null && !pattern) {
+            channel.position.lost();
             finish(why);
         } else if (!forGood && mayReturn && !redialTimeout.isZero()) {
             awaitReturn(channel.position, channel.peer.peer(), channel.open.stream(), why);
@@ -352,6 +347,9 @@ final class SubscribeRequest implements Answer {
                 outcomes.gaveUp(String.valueOf(why.getMessage()));
             }
             outcomes.failed(why);
+            if (contact == null || pattern) {
+                channel.position.lost();
+            }
         }
     }
 
@@ -416,6 +414,7 @@ final class SubscribeRequest implements Answer {
             if (pattern) {
                 announceGivingUp(Objects.requireNonNull(lostPeer), stream, failure);
                 outcomes.failed(failure);
+                subscription.positions.lost(Objects.requireNonNull(owner), stream);
             } else {
                 giveUp(failure);
             }
@@ -434,17 +433,18 @@ final class SubscribeRequest implements Answer {
         loop.timer(() -> {
                     if (position.serial() == serial && !outcomes.isClosed()) {
                         outcomes.recovering(position, null);
-                        giveUpWaiting(peer, stream, why);
+                        giveUpWaiting(position, peer, stream, why);
                     }
                 })
                 .set(Deadline.nanos(redialTimeout));
     }
 
     /** A redial says so itself if it fails. */
-    private void giveUpWaiting(Peer peer, String stream, TidegateException why) {
+    private void giveUpWaiting(ResumePosition position, Peer peer, String stream, TidegateException why) {
         if (contact == null || (!cancelled && loss == null && streams.giveUp(stream))) {
             announceGivingUp(peer, stream, why);
             outcomes.failed(why);
+            position.lost();
             tellOwner();
         }
     }
@@ -483,6 +483,9 @@ final class SubscribeRequest implements Answer {
         }
         if (owner != null) {
             owner.finished(this, failure);
+            if (failure != null) {
+                streams.resumable().forEach(stream -> subscription.positions.lost(owner, stream));
+            }
         } else if (failure != null) {
             outcomes.failed(failure);
         }

@@ -55,7 +55,7 @@ public final class SubscribedStream {
 
     final Set<InChannel> channels = new LinkedHashSet<>();
     final Set<SubscribeRequest> requests = new LinkedHashSet<>();
-    final ResumePositions positions = new ResumePositions();
+    final ResumePositions positions;
     final FilterCounts filterCounts;
 
     private final List<Contact> firstPublishers;
@@ -79,6 +79,7 @@ public final class SubscribedStream {
         pullsOnDemand = options.onDemand();
         deadLetters = !settings.get(Keys.DEAD_LETTER).isEmpty();
         outcomes = new SubscriptionOutcomes(name, firstPublishers.isEmpty(), host);
+        positions = new ResumePositions(outcomes);
         filterCounts = new FilterCounts(host);
     }
 
@@ -96,6 +97,11 @@ public final class SubscribedStream {
         List.copyOf(requests).forEach(request -> request.cancel(keepsPlace));
         List.copyOf(channels).forEach(channel -> channel.retire(keepsPlace));
         registry.remove(this);
+    }
+
+    public boolean isOver(int publishers) {
+        assert host.loop().inLoop();
+        return channels.isEmpty() && outcomes.isOver(publishers);
     }
 
     /** From any thread. */

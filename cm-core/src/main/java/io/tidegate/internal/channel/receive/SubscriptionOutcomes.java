@@ -48,6 +48,7 @@ public final class SubscriptionOutcomes {
     private int ended;
     private int endsTaken;
     private int delivered;
+    private int lost;
 
     private @Nullable String gaveUp;
     /** The contacts and folders that it dials; which of them are folders, may bring more events, and have not finished. */
@@ -88,6 +89,11 @@ public final class SubscriptionOutcomes {
             delivered -= wasDelivered ? 1 : 0;
             ended -= wasEnded ? 1 : 0;
         });
+    }
+
+    /** Records that a publisher has been given up, or that it no longer is. */
+    synchronized void countLoss(boolean isLost) {
+        lost += isLost ? 1 : -1;
     }
 
     /** Records a contact or a folder that is dialled from now on. */
@@ -238,6 +244,14 @@ public final class SubscriptionOutcomes {
 
     public synchronized int ended() {
         return ended;
+    }
+
+    /** A folder that has had no end never counts as finished, so then only its losses tell. */
+    synchronized boolean isOver(int publishers) {
+        return ended + lost >= publishers
+                && failures.isEmpty()
+                && recovering.isEmpty()
+                && (unfinished.isEmpty() || ended == 0);
     }
 
     public void checkOpen() {
