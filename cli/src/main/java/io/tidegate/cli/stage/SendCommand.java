@@ -150,7 +150,7 @@ final class SendCommand implements Callable<Integer> {
                 name -> new Hello(
                         Wire.VERSION, name, subfolder, overwrite, quick, dryRun, removeSource && !dryRun, watch),
                 json ? lines -> {} : Output.standard()::print,
-                removeSource && !assumeClosed ? hiddenWriters(sources) : null);
+                hiddenWriters(sources));
         try (Session session = Session.open(settings)) {
             if (watch) {
                 new Watch(sources, settling, removeSource)
@@ -227,9 +227,9 @@ final class SendCommand implements Callable<Integer> {
     }
 
     /** Refuses at once a source of which nothing could be removed. */
-    private static HiddenWriters hiddenWriters(Sources sources) throws IOException {
-        var hidden = new HiddenWriters();
-        for (Walk.Root root : sources.roots()) {
+    private HiddenWriters hiddenWriters(Sources sources) throws IOException {
+        var hidden = new HiddenWriters(assumeClosed);
+        for (Walk.Root root : removeSource ? sources.roots() : List.<Walk.Root>of()) {
             try {
                 Stat stat = Stat.of(root.path());
                 if (!stat.isLink()) {

@@ -60,7 +60,7 @@ final class Sender {
             String receiverName,
             Function<String, Hello> greeting,
             Consumer<List<String>> listing,
-            @Nullable HiddenWriters hidden) {
+            HiddenWriters hidden) {
         Request only(Set<Path> paths) {
             return new Request(sources.only(paths), receiver, receiverName, greeting, listing, hidden);
         }

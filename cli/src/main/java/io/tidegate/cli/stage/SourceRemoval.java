@@ -12,21 +12,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Removes the files and links that the receiver has. Folders stay. The sender's thread owns it. */
 final class SourceRemoval {
     private static final String CHANGED = "it has changed since it was sent";
+    private static final String WRITTEN = "a process has it open for writing";
+    private static final String ASIDE = ".tidegate-removed-" + UUID.randomUUID();
 
     private final Totals totals;
     private final Omissions omissions;
-    private final @Nullable HiddenWriters hidden;
+    private final HiddenWriters hidden;
     private final Set<Long> staying = new HashSet<>();
     private OpenFiles open = OpenFiles.now();
 
-    /** @param hidden null if the user vouches that nobody writes unseen */
-    SourceRemoval(Totals totals, Omissions omissions, @Nullable HiddenWriters hidden) {
+    SourceRemoval(Totals totals, Omissions omissions, HiddenWriters hidden) {
         this.hidden = hidden;
         this.totals = totals;
         this.omissions = omissions;
@@ -60,7 +61,7 @@ final class SourceRemoval {
         open = open.refreshed();
         Path path = names.get(0).path();
         Stat sent = Objects.requireNonNull(names.get(0).stat());
-        try (ReadLease lease = hidden != null && sent.isFile() ? hidden.lease(path, sent) : null) {
+        try (ReadLease lease = sent.isFile() ? hidden.lease(path, sent) : null) {
             for (Walk.Found name : names) {
                 path = name.path();
                 if (!Stat.of(path).equals(name.stat())) {
@@ -68,16 +69,37 @@ final class SourceRemoval {
                 }
             }
             if (open.isWritten(sent) || (lease != null && !lease.isHeld())) {
-                throw new IOException("a process has it open for writing");
+                throw new IOException(WRITTEN);
             }
             for (Walk.Found name : names) {
                 path = name.path();
-                Files.delete(path);
+                if (lease == null) {
+                    Files.delete(path);
+                } else {
+                    deleteUnlessOpened(path, lease);
+                }
                 staying.remove(name.entry().origin());
                 totals.removed++;
             }
         } catch (IOException e) {
             omissions.cannotRemove(path, Messages.reason(e));
         }
+    }
+
+    /** The name goes before the last look, so that a writer has either broken the lease by then, or makes a new file. */
+    private static void deleteUnlessOpened(Path path, ReadLease lease) throws IOException {
+        Path aside =
+                Files.move(path, path.resolveSibling(ASIDE + "-" + Stat.of(path).inode()));
+        if (lease.isHeld()) {
+            Files.delete(aside);
+            return;
+        }
+        try {
+            Files.createLink(path, aside); // unlike a move, this can replace nothing
+        } catch (IOException e) {
+            throw new IOException(WRITTEN + ", and it is now " + Names.show(aside), e);
+        }
+        Files.delete(aside);
+        throw new IOException(WRITTEN);
     }
 }
