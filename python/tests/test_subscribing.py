@@ -94,6 +94,22 @@ def test_a_successor_that_comes_before_its_predecessors_end_counts_once(command)
         assert rest(events) == []
 
 
+def test_a_successor_of_a_publisher_that_was_given_up_counts_once(command):
+    with tidegate.subscribe("s", contact_file="s.contact", publishers=2, redial_timeout=0) as events:
+        first = command("pub", "s", "--to", "s.contact", "--name", "a").write(lines(1))
+        assert events.next(PATIENCE) == {"n": 0}
+        first.kill()
+        with pytest.raises(tidegate.PeerLostError):
+            events.next(PATIENCE)
+        again = command("pub", "s", "--to", "s.contact", "--name", "a").write(lines(1, 1), close=True)
+        assert events.next(PATIENCE) == {"n": 1}
+        assert events.info.restarted
+        events.acknowledge()
+        again.exits()
+        with pytest.raises(tidegate.DeadlineError):
+            events.next(0)
+
+
 def test_what_a_break_loses_is_counted(command, relay):
     java, between = listening(command).write(lines(1)), relay(os.path.abspath("p.contact"))
     with tidegate.subscribe("s", between.contact) as events:

@@ -44,6 +44,10 @@ class Request:
             self._expiry = self._endpoint.loop.later(self._endpoint.settings.connect_timeout, self._give_up)
         owner.all.append(self)
 
+    @property
+    def is_lost(self) -> bool:
+        return bool(self.loss) or isinstance(self.source.failure, PeerLostError)
+
     def options(self) -> Attributes:
         options = self._owner.options | {"identity": self._identity, "awaited": self._awaited}
         if self.source.channel and self._endpoint.settings.start.isdigit():
@@ -95,7 +99,7 @@ class Request:
     def opened(self, channel: InChannel, fields: Attributes) -> None:
         self.hint = self.loss = ""
         self._expiry.cancel()
-        is_new = not self.source.channel
+        is_new = not self.source.is_at(fields)
         self.source.opened(channel, fields, self._awaited, bool(self._endpoint.settings.subscriber))
         if is_new and self.source.name and fields.get("resumes"):
             self._overtake_namesakes()
@@ -233,7 +237,7 @@ class Requests:
         if fields["stream"] != self.endpoint.stream or self.endpoint.closed:
             return
         publisher = fields.get("publisher", 0)
-        successor_of = (it for it in self._dialled_in.values() if it.loss and it.source.name == link.name)
+        successor_of = (it for it in self._dialled_in.values() if it.is_lost and it.source.name == link.name)
         request = self._dialled_in.get(publisher) or next(successor_of, None) or Request(self, None)
         self._dialled_in[publisher] = request
         request.send(link, fields["id"])

@@ -48,9 +48,14 @@ class Source:
         after = min(self._last, self.channel.last_finished) if unhandled_again else self._last
         return {"publisher": self._publisher, "sequence": after, "received": self._last}
 
+    def is_at(self, fields: Attributes) -> bool:
+        """Returns whether an OPEN is of the publication that it has had last."""
+        return bool(self.channel) and (fields.get("publisher", 0), fields.get("run", 0)) == (self._publisher, self._run)
+
     def opened(self, channel: InChannel, fields: Attributes, awaited: bool, named: bool) -> None:
         publisher, sequence, run = fields.get("publisher", 0), fields.get("sequence", 0), fields.get("run", 0)
         gap = fields.get("missed", 0)
+        self.overtaken &= self.is_at(fields)
         if self.channel and publisher == self._publisher:
             self._ended &= run == self._run
             # A stored place may have moved on, past events that a filter rejected or a namesake handled.
@@ -62,7 +67,7 @@ class Source:
                 gap = max(gap, sequence)
             if not fields.get("resumes"):
                 self._restarted = self.channel is not None and not self._ended
-            self._last, self._ended, self.overtaken = sequence, False, False
+            self._last, self._ended = sequence, False
         self._missed += gap
         self._publisher, self._run, self.name = publisher, run, printable(fields.get("name", ""))
         self.channel, self.expected, self.over, self.drained, self.failure = channel, True, False, False, None

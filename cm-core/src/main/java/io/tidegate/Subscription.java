@@ -105,7 +105,7 @@ public interface Subscription<T> extends AutoCloseable {
     /**
      * {@return whether at least this many publishers have ended the stream or are given up, no other is connected or
      * awaited, and every failure has been thrown} It is for a consumer that carries on after losses. A publisher counts
-     * once with its successors, however often it was lost.
+     * once with the successors that it is recognised in, however often it was lost.
      */
     boolean isOver(int publishers);
 

@@ -16,6 +16,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the commands say, and how they exit, when peers die, return or fall behind. */
 class RecoveryTest extends CommandFixture {
@@ -68,6 +69,24 @@ class RecoveryTest extends CommandFixture {
 
         assertSucceeds(tidegate("pub s none --name a " + a));
         assertSucceeds(tidegate("pub s in --name b " + b));
+
+        assertThat(sub.awaitExit()).as("%s", sub).isEqualTo(1);
+        assertThat(sub.out()).isEqualTo(events(1) + events(2));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"run/a.contact", "named"})
+    void aPublisherThatLeavesWithoutAnEndCountsAsLostBesideAFolder(String file) throws IOException {
+        Files.createDirectory(folder.resolve("run"));
+        write("in", events(2));
+        Child pub = tidegate("pub s --contact-file " + file).write(events(1));
+        Child sub = tidegate("sub s --publishers 2 --attrs redial-timeout=100ms --from run"
+                + (file.equals("named") ? " --from named" : ""));
+        sub.awaitOut("{\"n\":1}");
+
+        pub.signal("TERM");
+        sub.awaitErr("without ending");
+        assertSucceeds(tidegate("pub s in --contact-file run/b.contact"));
 
         assertThat(sub.awaitExit()).as("%s", sub).isEqualTo(1);
         assertThat(sub.out()).isEqualTo(events(1) + events(2));

@@ -20,6 +20,7 @@ import io.tidegate.tests.support.Relay;
 import io.tidegate.tests.support.Rig;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -247,6 +248,31 @@ interface DiallingChecks {
         assertThat(stager.isOver(2)).isFalse();
         assertThatThrownBy(() -> stager.whenDelivered(2).get(0, TimeUnit.SECONDS))
                 .isInstanceOf(TimeoutException.class);
+    }
+
+    @Test
+    default void aSuccessorThatStillWaitsForTheConsumerIsOvertakenToo(Rig rig) {
+        ConnectionManager manager = rig.manager("redial-timeout=1h");
+        Subscription<Job> stager = manager.subscribe(STREAM, Job.class).open();
+        Contact contact = rig.listen(manager);
+        List<Origin> attempts = new ArrayList<>();
+        for (int i = 0; i < 3; i++) {
+            var producer = new Origin(rig, "name=rank0,resumes=true");
+            producer.publication.connect(contact);
+            producer.submit(1);
+            attempts.add(producer);
+            if (i == 0) {
+                producer.publication.end();
+                producer.manager.close();
+            }
+            long received = i + 1;
+            patiently().until(() -> manager.statistics().subscriptions().get(0).received() == received);
+        }
+
+        attempts.subList(1, 3).forEach(producer -> producer.publication.end());
+
+        patiently().until(() -> stager.poll(Duration.ZERO) == null && stager.isOver(1));
+        assertThat(stager.isOver(2)).isFalse();
     }
 
     @Test

@@ -111,11 +111,11 @@ final class PublisherFolder implements Answer {
         if (hint != null && hint.remaining() == 0 && !hadStream) {
             hint = null;
             LOG.warn(
-                    "still waiting for stream {} in the folder {}, which has {} files named *{}",
+                    "still waiting for stream {} in the folder {}, where the number of *{} files is {}",
                     subscription.name,
                     Text.printable(folder.toString()),
-                    files.size(),
-                    ContactListing.SUFFIX);
+                    ContactListing.SUFFIX,
+                    files.size());
         }
     }
 

@@ -49,6 +49,8 @@ final class ResumePosition {
     private boolean lost;
 
     private boolean overtaken;
+    /** How many of the channels that wait were overtaken with it. */
+    private int overtakenWaiting;
 
     /** How many channels it has had. */
     private long serial;
@@ -149,10 +151,12 @@ final class ResumePosition {
         takeBackEnd();
         countLoss(false);
         overtaken = true;
+        overtakenWaiting = Math.max(0, channels.size() - 1);
     }
 
     /** Its publisher has been given up. */
     void lost() {
+        owner.outcomes.recovering(this, null);
         countLoss(!overtaken && !ended && channels.isEmpty());
     }
 
@@ -277,7 +281,8 @@ final class ResumePosition {
         if (resumes && isOfAnotherPublication(open)) {
             takeBackEnd();
         }
-        overtaken &= isAt(open);
+        overtaken &= overtakenWaiting > 0 || isAt(open);
+        overtakenWaiting = Math.max(0, overtakenWaiting - 1);
         long gap;
         if (same) {
             if (open.run() != run) {

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -87,12 +88,8 @@ final class ResumePositions {
         }
     }
 
-    /** Counts a dialled contact's stream as given up. */
-    void lost(SubscribeRequest.Owner owner, String stream) {
-        ResumePosition position = byOrigin.get(new Dialled(owner, stream));
-        if (position != null) {
-            position.lost();
-        }
+    Optional<ResumePosition> dialled(SubscribeRequest.Owner owner, String stream) {
+        return Optional.ofNullable(byOrigin.get(new Dialled(owner, stream)));
     }
 
     /** Only a publisher that resumes carries on a stream that has ended. A dialled one that was lost is known by its contact. */

@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -193,6 +194,7 @@ final class SubscribeRequest implements Answer {
         open.forEach(channel -> channel.retire(
                 channel.open.isStored() && (options.isGroup() || !options.name().isEmpty())));
         open.forEach(channel -> channel.position.abandoned(channel));
+        positionOf(subscription.name).ifPresent(position -> outcomes.recovering(position, null));
         subscription.positions.forgetLogsOf(this);
     }
 
@@ -414,7 +416,7 @@ final class SubscribeRequest implements Answer {
             if (pattern) {
                 announceGivingUp(Objects.requireNonNull(lostPeer), stream, failure);
                 outcomes.failed(failure);
-                subscription.positions.lost(Objects.requireNonNull(owner), stream);
+                positionOf(stream).ifPresent(ResumePosition::lost);
             } else {
                 giveUp(failure);
             }
@@ -442,8 +444,10 @@ final class SubscribeRequest implements Answer {
     /** A redial says so itself if it fails. */
     private void giveUpWaiting(ResumePosition position, Peer peer, String stream, TidegateException why) {
         if (contact == null || (!cancelled && loss == null && streams.giveUp(stream))) {
-            announceGivingUp(peer, stream, why);
-            outcomes.failed(why);
+            var failure = new PeerLostException(
+                    why.getMessage() + "; it did not come back within " + Units.formatDuration(redialTimeout), why);
+            announceGivingUp(peer, stream, failure);
+            outcomes.failed(failure);
             position.lost();
             tellOwner();
         }
@@ -484,12 +488,19 @@ final class SubscribeRequest implements Answer {
         if (owner != null) {
             owner.finished(this, failure);
             if (failure != null) {
-                streams.resumable().forEach(stream -> subscription.positions.lost(owner, stream));
+                streams.resumable().forEach(stream -> positionOf(stream).ifPresent(ResumePosition::lost));
+            }
+            if (failure instanceof PeerLostException && !everOpened && !isFound()) {
+                outcomes.countLoss(true);
             }
         } else if (failure != null) {
             outcomes.failed(failure);
         }
         cancel(false);
+    }
+
+    private Optional<ResumePosition> positionOf(String stream) {
+        return subscription.positions.dialled(Objects.requireNonNull(owner), stream);
     }
 
     private boolean isFound() {

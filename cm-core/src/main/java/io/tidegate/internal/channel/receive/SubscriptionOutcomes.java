@@ -88,6 +88,7 @@ public final class SubscriptionOutcomes {
         change(() -> {
             delivered -= wasDelivered ? 1 : 0;
             ended -= wasEnded ? 1 : 0;
+            endsTaken = listens ? endsTaken : Math.min(endsTaken, ended);
         });
     }
 
@@ -218,9 +219,9 @@ public final class SubscriptionOutcomes {
                 endsTaken = each ? endsTaken + 1 : ended;
                 return each;
             }
-            boolean atEnd = hasUntakenEnd() && hasEnded(ALL);
+            boolean atEnd = hasUntakenEnd();
             endsTaken = atEnd ? ended : endsTaken;
-            return atEnd;
+            return atEnd && hasEnded(ALL);
         } finally {
             review();
         }
@@ -251,7 +252,7 @@ public final class SubscriptionOutcomes {
         return ended + lost >= publishers
                 && failures.isEmpty()
                 && recovering.isEmpty()
-                && (unfinished.isEmpty() || ended == 0);
+                && (unfinished.isEmpty() || (ended == 0 && folders.containsAll(unfinished)));
     }
 
     public void checkOpen() {
