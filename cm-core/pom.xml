@@ -13,6 +13,8 @@
   <description>The manager, formats, channels, blocks and the transport SPI.</description>
 
   <properties>
+    <!-- The simulations run long enough to gain from the optimising compiler. -->
+    <test.jit/>
     <module.name>io.tidegate</module.name>
   </properties>
 

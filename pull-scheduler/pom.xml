@@ -13,6 +13,8 @@
   <description>Decides which chunk may be pulled now, and when to ask again.</description>
 
   <properties>
+    <!-- The simulations run long enough to gain from the optimising compiler. -->
+    <test.jit/>
     <module.name>io.tidegate.schedule</module.name>
   </properties>
 

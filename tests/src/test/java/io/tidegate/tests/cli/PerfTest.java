@@ -9,8 +9,10 @@ import io.tidegate.attr.AttrList;
 import io.tidegate.tests.support.Child;
 import java.io.IOException;
 import java.nio.file.Files;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("long")
 class PerfTest extends CommandFixture {
     record Small(long number, long a, long b, long c) {}
 

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag("long")
 class FarmTest {
     private static final int FRAMES = 20;
 
@@ -44,7 +45,6 @@ class FarmTest {
         farm(1);
     }
 
-    @Tag("long")
     @ParameterizedTest(name = "{0} workers start before the source")
     @ValueSource(ints = {0, 3})
     void theOrderOfStartingDoesNotMatter(int early) {

@@ -29,6 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Five services, started in any order, and each restarted by SIGTERM and by SIGKILL while it works. */
+@Tag("long")
 class ShopTest {
     private static final List<String> SERVICES = List.of("east", "west", "billing", "recorder", "board");
 
@@ -48,7 +49,6 @@ class ShopTest {
         shop(0);
     }
 
-    @Tag("long")
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3})
     void soItDoesInOtherOrders(int seed) throws IOException {

@@ -6,8 +6,10 @@ import io.tidegate.tests.support.Child;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("long")
 class InterruptionTest extends StageFixture {
     private static final String SLOW = "--attrs pull.rate=4MB,memory.receive=2MiB";
 

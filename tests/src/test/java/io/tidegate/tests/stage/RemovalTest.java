@@ -11,6 +11,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.StandardOpenOption;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class RemovalTest extends StageFixture {
@@ -66,6 +67,7 @@ class RemovalTest extends StageFixture {
     }
 
     @Test
+    @Tag("long")
     void aFileThatChangesAfterItWasSentStays() {
         run("mkdir src && echo first >src/log && echo done >src/other");
         random("big", 6 * MIB);
@@ -112,6 +114,7 @@ class RemovalTest extends StageFixture {
     }
 
     @Test
+    @Tag("long")
     void aWatchSendsWhatSettlesAndOutlivesARestartOfTheReceiver() {
         run("mkdir src && echo 1 >src/first");
         Child receiver = receive("--senders 1");
