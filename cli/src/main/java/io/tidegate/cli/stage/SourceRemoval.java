@@ -1,9 +1,11 @@
 package io.tidegate.cli.stage;
 
+import static io.tidegate.cli.stage.CheckedDeletion.CHANGED;
+import static io.tidegate.cli.stage.CheckedDeletion.WRITTEN;
+
 import io.tidegate.cli.base.Messages;
 import io.tidegate.cli.nativecalls.ReadLease;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -12,14 +14,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Supplier;
 
 /** Removes the files and links that the receiver has. Folders stay. The sender's thread owns it. */
 final class SourceRemoval {
-    private static final String CHANGED = "it has changed since it was sent";
-    private static final String WRITTEN = "a process has it open for writing";
-    private static final String ASIDE = ".tidegate-removed-" + UUID.randomUUID();
 
     private final Totals totals;
     private final Omissions omissions;
@@ -73,33 +71,12 @@ final class SourceRemoval {
             }
             for (Walk.Found name : names) {
                 path = name.path();
-                if (lease == null) {
-                    Files.delete(path);
-                } else {
-                    deleteUnlessOpened(path, lease);
-                }
+                CheckedDeletion.delete(path, sent, () -> lease == null || lease.isHeld());
                 staying.remove(name.entry().origin());
                 totals.removed++;
             }
         } catch (IOException e) {
             omissions.cannotRemove(path, Messages.reason(e));
         }
-    }
-
-    /** The name goes before the last look, so that a writer has either broken the lease by then, or makes a new file. */
-    private static void deleteUnlessOpened(Path path, ReadLease lease) throws IOException {
-        Path aside =
-                Files.move(path, path.resolveSibling(ASIDE + "-" + Stat.of(path).inode()));
-        if (lease.isHeld()) {
-            Files.delete(aside);
-            return;
-        }
-        try {
-            Files.createLink(path, aside); // unlike a move, this can replace nothing
-        } catch (IOException e) {
-            throw new IOException(WRITTEN + ", and it is now " + Names.show(aside), e);
-        }
-        Files.delete(aside);
-        throw new IOException(WRITTEN);
     }
 }

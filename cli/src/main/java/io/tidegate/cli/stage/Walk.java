@@ -131,6 +131,9 @@ final class Walk implements AutoCloseable {
             if (receiverFolder.is(stat)) {
                 return omit(path, stat, "it is the receiver's folder, so removing the source would remove the copy");
             }
+            if (new String(name, ISO_8859_1).startsWith(CheckedDeletion.ASIDE)) {
+                return omit(path, stat, "--remove-source set it aside and did not finish; rename it, or delete it");
+            }
             if (stat.isFolder()) {
                 levels.push(new Level(path, arrivesAs, origin));
             } else if (!stat.isFile() && !stat.isLink()) {

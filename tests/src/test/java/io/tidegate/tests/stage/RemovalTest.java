@@ -32,6 +32,16 @@ class RemovalTest extends StageFixture {
     }
 
     @Test
+    void aFileThatAKilledRemovalHadSetAsideIsNamedAndStays() {
+        run("mkdir src && echo a >src/a && echo b >src/.tidegate-removed-1");
+        receive("");
+
+        assertIncomplete(send("src --remove-source"), "'src/.tidegate-removed-1'", "set it aside");
+        assertThat(run("ls -A src out/src").lines())
+                .containsExactly("out/src:", "a", "", "src:", ".tidegate-removed-1");
+    }
+
+    @Test
     void aSourceOnAFileSystemThatIsNotKnownToBeLocalIsRefused() {
         assertFails(
                 send("/proc/self/fdinfo --remove-source --dry-run"), 2, "type proc, where another host may be writing");
