@@ -101,13 +101,11 @@ class Request:
         self._expiry.cancel()
         is_new = not self.source.is_at(fields)
         self.source.opened(channel, fields, self._awaited, bool(self._endpoint.settings.subscriber))
-        if is_new and self.source.name and fields.get("resumes"):
-            self._overtake_namesakes()
-
-    def _overtake_namesakes(self) -> None:
-        for other in (request.source for request in self._owner.all):
-            if other is not self.source and other.name == self.source.name:
-                other.overtaken = True
+        if is_new and self.source.name:
+            former = self._owner.newest.get(self.source.name)
+            self._owner.newest[self.source.name] = self.source
+            if former and former is not self.source and fields.get("resumes"):
+                former.overtaken = True
 
     def ended(self, channel: InChannel, flags: int, missed: int, broken: str) -> None:
         if channel is not self.source.channel:
@@ -194,6 +192,8 @@ class Requests:
         self.endpoint, self.scheduler, self.on_demand, self.has_work = endpoint, scheduler, on_demand, has_work
         self.all: list[Request] = []
         self.identity = new_identity()
+        self.newest: dict[str, Source] = {}
+        """The last to come under each name, which a publisher that resumes overtakes."""
         self._dialled_in: dict[int, Request] = {}
         self._found: dict[Path, Request] = {}
         self._stopped = threading.Event()
@@ -237,10 +237,13 @@ class Requests:
         if fields["stream"] != self.endpoint.stream or self.endpoint.closed:
             return
         publisher = fields.get("publisher", 0)
-        successor_of = (it for it in self._dialled_in.values() if it.is_lost and it.source.name == link.name)
-        request = self._dialled_in.get(publisher) or next(successor_of, None) or Request(self, None)
-        self._dialled_in[publisher] = request
-        request.send(link, fields["id"])
+        if publisher not in self._dialled_in:
+            lost = (key for key, it in self._dialled_in.items() if it.is_lost and it.source.name == link.name)
+            predecessor = next(lost, None)
+            self._dialled_in[publisher] = (
+                Request(self, None) if predecessor is None else self._dialled_in.pop(predecessor)
+            )
+        self._dialled_in[publisher].send(link, fields["id"])
 
     def close(self, keeps_place: bool) -> None:
         self._stopped.set()

@@ -93,6 +93,17 @@ class RecoveryTest extends CommandFixture {
     }
 
     @Test
+    void aContactThatNeverAnswersCountsAsLostBesideAFolder() throws IOException {
+        Files.createDirectory(folder.resolve("run"));
+        write("in", events(2));
+        Child sub = tidegate("sub s --publishers 2 --attrs connect-timeout=5s --from run --from absent");
+        tidegate("pub s in --contact-file run/b.contact");
+
+        assertThat(sub.awaitExit()).as("%s", sub).isEqualTo(1);
+        assertThat(sub.err()).contains("absent");
+    }
+
+    @Test
     void aListeningSubscriberStaysForEveryPublisherThatHasDialled() throws IOException {
         write("in", events(2));
         Child sub = tidegate("sub s --contact-file c");

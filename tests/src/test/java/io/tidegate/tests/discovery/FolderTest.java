@@ -19,6 +19,7 @@ import io.tidegate.tests.support.Route;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -51,6 +52,22 @@ class FolderTest {
         assertThat(subscription.next(PATIENCE)).isEqualTo("word");
         assertThat(subscription.info().publisher().name())
                 .isEqualTo(publisher.manager.statistics().name());
+    }
+
+    @Test
+    void aStreamThatIsLeftUnendedCountsAsLostWhileItsManagerStays() {
+        Subscription<String> words = follow("");
+        Publisher a = publisher("a");
+        Publisher b = publisher("b");
+        assertServes(a, words);
+        assertServes(b, words);
+
+        a.words.close();
+        assertThatThrownBy(() -> words.next(PATIENCE)).hasMessageContaining("without ending");
+        b.words.end();
+
+        patiently().until(() -> words.poll(Duration.ZERO) == null && words.isOver(2));
+        assertThat(words.isOver(3)).isFalse();
     }
 
     @Test

@@ -112,6 +112,9 @@ public final class DialledPublishers {
                 subscription.outcomes.forget(this);
             } else {
                 subscription.outcomes.sourceDone(this, failure);
+                if (failure != null && !over.hasHadChannel()) {
+                    subscription.outcomes.countLoss(true); // it has no position to be counted by
+                }
             }
         }
 

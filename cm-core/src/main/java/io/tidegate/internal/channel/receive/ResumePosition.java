@@ -142,6 +142,14 @@ final class ResumePosition {
         return open.publisher() == publisher && open.run() == run;
     }
 
+    /** Returns whether a channel is of the publication that came last, which may still wait for its turn. */
+    boolean isNewest(Messages.Open open) {
+        InChannel newest = channels.peekLast();
+        return newest == null
+                ? isAt(open)
+                : newest.open.publisher() == open.publisher() && newest.open.run() == open.run();
+    }
+
     boolean isOvertaken() {
         return overtaken;
     }

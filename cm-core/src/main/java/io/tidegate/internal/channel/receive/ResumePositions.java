@@ -75,7 +75,7 @@ final class ResumePositions {
     }
 
     private void enrol(ResumePosition position, Messages.Open open) {
-        boolean returning = position.isAt(open);
+        boolean returning = position.isNewest(open);
         if (open.name().isEmpty() || (returning && position.isOvertaken())) {
             return;
         }

@@ -145,6 +145,10 @@ final class SubscribeRequest implements Answer {
         return refusal != null;
     }
 
+    boolean hasHadChannel() {
+        return everOpened;
+    }
+
     boolean isCancelled() {
         return cancelled;
     }
@@ -352,6 +356,10 @@ final class SubscribeRequest implements Answer {
             if (contact == null || pattern) {
                 channel.position.lost();
             }
+            if (pattern && channel.position.isIdle()) {
+                streams.giveUp(channel.open.stream());
+                tellOwner();
+            }
         }
     }
 
@@ -489,9 +497,6 @@ final class SubscribeRequest implements Answer {
             owner.finished(this, failure);
             if (failure != null) {
                 streams.resumable().forEach(stream -> positionOf(stream).ifPresent(ResumePosition::lost));
-            }
-            if (failure instanceof PeerLostException && !everOpened && !isFound()) {
-                outcomes.countLoss(true);
             }
         } else if (failure != null) {
             outcomes.failed(failure);

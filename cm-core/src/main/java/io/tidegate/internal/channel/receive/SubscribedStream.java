@@ -101,7 +101,8 @@ public final class SubscribedStream {
 
     public boolean isOver(int publishers) {
         assert host.loop().inLoop();
-        return channels.isEmpty() && outcomes.isOver(publishers);
+        boolean joining = requests.stream().anyMatch(request -> request.owner == null && !request.isSettled());
+        return channels.isEmpty() && !joining && outcomes.isOver(publishers);
     }
 
     /** From any thread. */
