@@ -46,8 +46,8 @@
     <excludedGroups>long</excludedGroups>
     <!-- Short tests end before optimised code pays for its compilation. The long suite's own JVM has the defaults. -->
     <test.jit>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jit>
-    <!-- The multi-process tests spend much of their time waiting. The long ones measure, and so run alone. -->
-    <test.forks>2</test.forks>
+    <!-- For the two modules with the most tests, of which many wait. The long ones measure, and so run alone. -->
+    <test.forks>3</test.forks>
     <!-- Given a module rather than its files, Javadoc covers only the packages that it exports to everyone. -->
     <javadoc.selection>--module ${module.name}</javadoc.selection>
     <javadoc.source>module-info.java</javadoc.source>

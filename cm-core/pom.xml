@@ -57,4 +57,15 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>${test.forks}</forkCount>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>
