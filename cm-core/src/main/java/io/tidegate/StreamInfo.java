@@ -16,6 +16,9 @@ public interface StreamInfo {
     /** {@return whether it is kept in a log} */
     boolean hasLog();
 
+    /** {@return the sequence of the oldest event that its log has not trimmed, or 0 without a log} */
+    long firstSequence();
+
     /** {@return the sequence of its last event, or 0; with a log, of the last that is stored} */
     long lastSequence();
 }

@@ -151,6 +151,7 @@ final class PublisherEnumerator implements SplitEnumerator<PublisherSplit, Enume
                     contact.toString(),
                     subscriber,
                     settings.start(info.hasLog()),
+                    info.lastSequence(),
                     // A later one is owed from its first event, and says how many of those are gone.
                     wasPresent ? PublisherSplit.UNREAD : 0,
                     0,

@@ -9,6 +9,7 @@ import org.apache.flink.api.connector.source.SourceSplit;
  * @param contact where it was last seen
  * @param subscriber the name under which a publisher without a log holds the source's place
  * @param start where it begins while it is {@link #UNREAD}, as the attribute of that name says it
+ * @param lastWhenFound the sequence of its last event when the source found it
  * @param position the sequence of the last event that is not to be read, or {@link #UNREAD}
  * @param emitted how many events have entered the job
  * @param ended whether no event followed that one, as the publisher ended the stream or was given up
@@ -20,6 +21,7 @@ record PublisherSplit(
         String contact,
         String subscriber,
         String start,
+        long lastWhenFound,
         long position,
         long emitted,
         boolean ended)
@@ -37,6 +39,7 @@ record PublisherSplit(
     }
 
     PublisherSplit at(String contact, long position, long emitted, boolean ended) {
-        return new PublisherSplit(stream, origin, hasLog, contact, subscriber, start, position, emitted, ended);
+        return new PublisherSplit(
+                stream, origin, hasLog, contact, subscriber, start, lastWhenFound, position, emitted, ended);
     }
 }

@@ -55,6 +55,7 @@ abstract class StateSerializer<S> implements SimpleVersionedSerializer<S> {
             out.writeUTF(split.contact());
             out.writeUTF(split.subscriber());
             out.writeUTF(split.start());
+            out.writeLong(split.lastWhenFound());
             out.writeLong(split.position());
             out.writeLong(split.emitted());
             out.writeBoolean(split.ended());
@@ -69,6 +70,7 @@ abstract class StateSerializer<S> implements SimpleVersionedSerializer<S> {
                     in.readUTF(),
                     in.readUTF(),
                     in.readUTF(),
+                    in.readLong(),
                     in.readLong(),
                     in.readLong(),
                     in.readBoolean());

@@ -61,9 +61,22 @@ class PublisherReaderTest {
     }
 
     private List<PublisherSplit> splitOf(Run<?> run) {
+        return splitOf(run, "earliest", 0);
+    }
+
+    private List<PublisherSplit> splitOf(Run<?> run, String start, long position) {
         StreamInfo info = publishers.manager().streams(run.contact()).get(0);
         return List.of(new PublisherSplit(
-                info.name(), info.origin(), info.hasLog(), run.contact().toString(), "job", "earliest", 0, 0, false));
+                info.name(),
+                info.origin(),
+                info.hasLog(),
+                run.contact().toString(),
+                "job",
+                start,
+                info.lastSequence(),
+                position,
+                0,
+                false));
     }
 
     private <T> DrivenReader<T> read(TidegateSource.Builder<T> source, List<PublisherSplit> splits) {
@@ -118,10 +131,12 @@ class PublisherReaderTest {
         assertThat(reader.await(5)).isEqualTo(ticks(1, 5));
     }
 
-    @Test
-    void aLogThatIsTrimmedPastTheCheckpointFailsUnlessThatIsTolerated() throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"read", "earliest", "2020-01-01T00:00:00Z"})
+    void aLogThatIsTrimmedPastTheCheckpointFailsUnlessThatIsTolerated(String start) throws Exception {
         Run<Tick> run = publishers.start("p", publishers.log("log") + ", log.keep=1MiB");
-        List<PublisherSplit> state = checkpointAfterThree(run);
+        List<PublisherSplit> state =
+                start.equals("read") ? checkpointAfterThree(run) : splitOf(run, start, PublisherSplit.UNREAD);
         Path oldest = publishers.root.resolve("log/0000000000000000001.events");
         patiently().until(() -> {
             long last = run.events().lastSequence();

@@ -27,9 +27,9 @@ import org.junit.jupiter.api.Test;
 /** The hexadecimal strings are what checkpoints hold. A new layout gets a new version, and these must still be read. */
 class StoredStateTest {
     private static final HexFormat HEX = HexFormat.of();
-    private static final PublisherSplit SPLIT = new PublisherSplit("s", 0x1234, true, "h:1", "n", "3", 7, 5, false);
+    private static final PublisherSplit SPLIT = new PublisherSplit("s", 0x1234, true, "h:1", "n", "3", 2, 7, 5, false);
     private static final String SPLIT_BYTES = "000173" + "0000000000001234" + "01" + "0003683a31" + "00016e" + "000133"
-            + "0000000000000007" + "0000000000000005" + "00";
+            + "0000000000000002" + "0000000000000007" + "0000000000000005" + "00";
     private static final String ONE_INT_CALLED_N = "0000000a" + "01000000" + "010000006e" + "05";
 
     record Count(int n) {}

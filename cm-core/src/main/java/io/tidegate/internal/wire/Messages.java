@@ -30,6 +30,7 @@ public final class Messages {
     private static final Key<Long> FORMAT =
             Key.integer("format", 0, Integer.MAX_VALUE).withDefault(0L);
     private static final Key<Long> SEQUENCE = count("sequence");
+    private static final Key<Long> FIRST = count("first");
     private static final Key<Long> PUBLISHER = count("publisher");
     private static final Key<Long> EVALUATED = count("evaluated");
     private static final Key<Long> UNEVALUATED = count("unevaluated");
@@ -295,7 +296,8 @@ public final class Messages {
     }
 
     /** One stream, in answer to LIST. The format is 0 if there is none yet. */
-    public record Listed(long list, String stream, int format, long publisher, boolean stored, long sequence)
+    public record Listed(
+            long list, String stream, int format, long publisher, boolean stored, long first, long sequence)
             implements Message {
         public static Listed read(AttrList fields) {
             return new Listed(
@@ -304,6 +306,7 @@ public final class Messages {
                     fields.get(FORMAT).intValue(),
                     fields.get(PUBLISHER),
                     fields.get(STORED),
+                    fields.get(FIRST),
                     fields.get(SEQUENCE));
         }
 
@@ -320,6 +323,7 @@ public final class Messages {
                     .with(FORMAT, (long) format)
                     .with(PUBLISHER, publisher)
                     .with(STORED, stored)
+                    .with(FIRST, first)
                     .with(SEQUENCE, sequence);
         }
     }

@@ -70,6 +70,8 @@ abstract class StoredStreams {
             run.manager.close();
         }
 
+        assertThat(logged).extracting(StreamInfo::firstSequence).containsExactly(1L, 1L);
+        assertThat(plain).extracting(StreamInfo::firstSequence).containsExactly(0L, 0L);
         assertThat(logged).extracting(StreamInfo::lastSequence).containsExactly(1L, 2L);
         assertThat(logged.get(1).origin()).isEqualTo(logged.get(0).origin());
         assertThat(plain).extracting(StreamInfo::lastSequence).containsExactly(1L, 1L);

@@ -25,7 +25,8 @@ final class Listings {
 
     private record Question(List<StreamInfo> streams, CompletableFuture<List<StreamInfo>> answer) {}
 
-    private record Published(String name, Optional<Format> format, long origin, boolean hasLog, long lastSequence)
+    private record Published(
+            String name, Optional<Format> format, long origin, boolean hasLog, long firstSequence, long lastSequence)
             implements StreamInfo {}
 
     Listings(ConnectionWriter writer, WireFormat.Received formats) {
@@ -53,6 +54,7 @@ final class Listings {
                 Optional.of(listed.format()).filter(id -> id != 0).map(formats::get),
                 listed.publisher(),
                 listed.stored(),
+                listed.first(),
                 listed.sequence()));
     }
 

@@ -300,6 +300,7 @@ final class PeerSubscribers implements FrameHandler.Outbound {
                                     format == null ? 0 : format.id,
                                     stream.origin(),
                                     stream.store != null,
+                                    stream.store == null ? 0 : stream.store.firstKept(),
                                     stream.lastVisible()));
         }
         peer.writer().sendNumber(FrameType.LISTED, 0, id);

@@ -38,6 +38,10 @@ final class StoredEvents implements KeptEvents {
         replayer = new Replayer(stream, folder, retain, disks.threads());
     }
 
+    long firstKept() {
+        return writing.first;
+    }
+
     @Override
     public SendCursor newCursor(DeliveryTerms terms, @Nullable Filter where, Messages.@Nullable Resume resume) {
         String name = StoredPlaces.nameOf(terms);
