@@ -77,6 +77,7 @@ final class SubscribeRequest implements Answer {
     private final Set<InChannel> channels = new LinkedHashSet<>();
 
     private final RequestedStreams streams;
+    private final LostPublishers lostPublishers;
 
     /** The channel that has brought a single stream's last end. */
     private @Nullable InChannel ended;
@@ -120,6 +121,7 @@ final class SubscribeRequest implements Answer {
         outcomes = subscription.outcomes;
         pattern = owner != null && (owner.isFound() || StreamNames.isPattern(subscription.name));
         redialTimeout = Keys.redialTimeout(subscription.settings);
+        lostPublishers = new LostPublishers(subscription, redialTimeout, this::tellOwner);
         deadline = loop.deadline(Keys.connectTimeout(subscription.settings));
         hintTimer = loop.timer(this::warnOfAbsence);
         returnTimer = loop.timer(this::giveUpOnStreams);
@@ -345,7 +347,10 @@ final class SubscribeRequest implements Answer {
             channel.position.lost();
             finish(why);
         } else if (!forGood && mayReturn && !redialTimeout.isZero()) {
-            awaitReturn(channel.position, channel.peer.peer(), channel.open.stream(), why);
+            String stream = channel.open.stream();
+            // A redial says so itself if it fails.
+            lostPublishers.awaitReturn(
+                    channel, why, () -> contact == null || (!cancelled && loss == null && streams.giveUp(stream)));
         } else if (forGood ? verdict == null : !broken || contact == null) {
             if (contact != null && !pattern) {
                 outcomes.recovering(channel.position, why.getMessage()); // the stream may be published again
@@ -422,7 +427,7 @@ final class SubscribeRequest implements Answer {
             var failure =
                     new PeerLostException(how + "; its contact answers again, but no longer publishes that stream");
             if (pattern) {
-                announceGivingUp(Objects.requireNonNull(lostPeer), stream, failure);
+                lostPublishers.announce(Objects.requireNonNull(lostPeer), stream, failure);
                 outcomes.failed(failure);
                 positionOf(stream).ifPresent(ResumePosition::lost);
             } else {
@@ -432,46 +437,12 @@ final class SubscribeRequest implements Answer {
         tellOwner();
     }
 
-    /** A publisher with a log, or one that dials in and resends or has a name, is lost only if it stays away. */
-    private void awaitReturn(ResumePosition position, Peer peer, String stream, TidegateException why) {
-        if (!position.isIdle()) {
-            return;
-        }
-        LOG.warn("{}; waiting {} for it to come back", why.getMessage(), Units.formatDuration(redialTimeout));
-        outcomes.recovering(position, why.getMessage());
-        long serial = position.serial();
-        loop.timer(() -> {
-                    if (position.serial() == serial && !outcomes.isClosed()) {
-                        outcomes.recovering(position, null);
-                        giveUpWaiting(position, peer, stream, why);
-                    }
-                })
-                .set(Deadline.nanos(redialTimeout));
-    }
-
-    /** A redial says so itself if it fails. */
-    private void giveUpWaiting(ResumePosition position, Peer peer, String stream, TidegateException why) {
-        if (contact == null || (!cancelled && loss == null && streams.giveUp(stream))) {
-            var failure = new PeerLostException(
-                    why.getMessage() + "; it did not come back within " + Units.formatDuration(redialTimeout), why);
-            announceGivingUp(peer, stream, failure);
-            outcomes.failed(failure);
-            position.lost();
-            tellOwner();
-        }
-    }
-
     private void giveUp(TidegateException failure) {
         if (!subscription.host.isClosing() && !outcomes.isClosed()) {
             LOG.warn("{}", failure.getMessage());
-            announceGivingUp(Objects.requireNonNull(lostPeer), subscription.name, failure);
+            lostPublishers.announce(Objects.requireNonNull(lostPeer), subscription.name, failure);
         }
         fail(failure);
-    }
-
-    private void announceGivingUp(Peer peer, String stream, TidegateException why) {
-        outcomes.gaveUp(String.valueOf(why.getMessage()));
-        subscription.host.notice(Notice.Kind.GAVE_UP, peer, stream, String.valueOf(why.getMessage()));
     }
 
     private void fail(TidegateException failure) {
