@@ -148,8 +148,10 @@ class Handshake:
             reason = f"the {self._other} requires transport={'|'.join(hello['asked'])}, and Python has only socket"
             if self._role == "dialler":
                 self._send("give-up", rejected=[])
+                self._receive("given-up")
             else:
                 self._receive("give-up")
+                self._send("given-up")
             raise TidegateError(printable(reason))
         if self._role == "dialler":
             self._send("propose", transport="socket", provider="", offer={})

@@ -46,6 +46,7 @@ final class Negotiation {
     private @Nullable OpenFailure failure;
     private @Nullable String refusal;
     private boolean agreed;
+    private boolean gaveUp;
 
     private long pause;
     private long timeLeft = Long.MAX_VALUE;
@@ -156,7 +157,14 @@ final class Negotiation {
         }
     }
 
-    private AttrList continueDialler(String type, AttrList message, TransportCandidates candidates) {
+    private @Nullable AttrList continueDialler(String type, AttrList message, TransportCandidates candidates) {
+        if (gaveUp) {
+            if (!type.equals("given-up")) {
+                throw unexpected(type);
+            }
+            failure = new OpenFailure(Kind.FINAL, candidates.explainFailure());
+            return null;
+        }
         Trial current = Objects.requireNonNull(trial);
         switch (type) {
             case "refuse" -> candidates.reject(current.candidate(), false, Text.printable(message.get(REASON)));
@@ -206,7 +214,8 @@ final class Negotiation {
                 candidates.reject(next, true, Faults.describe(e));
             }
         }
-        failure = new OpenFailure(Kind.FINAL, candidates.explainFailure());
+        // The listener's death may be what broke the candidates, so this is final only once it has answered.
+        gaveUp = true;
         return message("give-up").with(REJECTED, candidates.encodeRejections());
     }
 
@@ -214,13 +223,7 @@ final class Negotiation {
         if (type.equals("propose")) {
             var proposed = new Candidate(message.get(TRANSPORT), message.get(PROVIDER));
             AttrList offer = message.get(OFFER);
-            AttrList reply = replyOrRefuse(() -> answer(proposed, offer, candidates));
-            if (trial == null && candidates.isLast(proposed) && Faults.isExiting()) {
-                // A refusal would be final. A dialler that is hung up on waits for this process's successor.
-                failure = new OpenFailure(Kind.PASSING, "this process is exiting");
-                return null;
-            }
-            return reply;
+            return replyOrRefuse(() -> answer(proposed, offer, candidates));
         }
         if (type.equals("check") && trial != null) {
             return replyOrRefuse(() -> message("checked"));
@@ -228,9 +231,13 @@ final class Negotiation {
         if (type.equals("confirm") && trial != null) {
             candidates.adoptRejections(message.get(REJECTED));
             agreed = true;
+        } else if (type.equals("give-up") && Faults.isExiting()) {
+            // A dialler that is hung up on waits for this process's successor.
+            failure = new OpenFailure(Kind.PASSING, "this process is exiting");
         } else if (type.equals("give-up")) {
             candidates.adoptRejections(message.get(REJECTED));
             failure = new OpenFailure(Kind.FINAL, candidates.explainFailure());
+            return message("given-up");
         } else {
             throw unexpected(type);
         }

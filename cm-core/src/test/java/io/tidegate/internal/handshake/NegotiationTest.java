@@ -4,6 +4,7 @@ import static io.tidegate.internal.handshake.ScriptedCarrier.refusing;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tidegate.Contact;
 import io.tidegate.attr.AttrException;
 import io.tidegate.attr.AttrList;
 import io.tidegate.attr.Units;
@@ -126,6 +127,24 @@ class NegotiationTest extends OpenerFixture {
                         "fast/near: at the listener: java.lang.UnsatisfiedLinkError: no library",
                         "fast/far: at the dialler: java.lang.IllegalStateException: bug");
         assertThat(logged("fell back")).isEmpty();
+    }
+
+    @Test
+    void aProofThatFailsBecauseTheListenerHasGoneIsNotFinal() throws Exception {
+        var listener = new End("contact-file=" + folder.resolve("contact"));
+        var successor = new End("contact-file=" + folder.resolve("contact"));
+        var dialler = new End("fast.provider=far");
+        listener.listen();
+        dialler.fast.onCheck = provider -> {
+            dialler.fast.onCheck = unused -> {};
+            listener.opener.close();
+            successor.listen();
+            refusing("far", "connection reset").run(provider);
+        };
+
+        Opened opened = dialler.connect(Contact.of(folder.resolve("contact")));
+
+        assertThat(opened.peer().id()).isEqualTo(successor.opener.id());
     }
 
     @Test
