@@ -144,14 +144,15 @@ final class PublisherEnumerator implements SplitEnumerator<PublisherSplit, Enume
         served.add(contact.toString());
         if (found.putIfAbsent(PublisherSplit.idOf(info.name(), info.origin()), contact.toString()) == null) {
             String subscriber = name + "-" + Long.toHexString(info.origin());
+            String start = settings.start(info.hasLog());
             var split = new PublisherSplit(
                     info.name(),
                     info.origin(),
                     info.hasLog(),
                     contact.toString(),
                     subscriber,
-                    settings.start(info.hasLog()),
-                    info.lastSequence(),
+                    start,
+                    PublisherSplit.owedAfter(start, info),
                     // A later one is owed from its first event, and says how many of those are gone.
                     wasPresent ? PublisherSplit.UNREAD : 0,
                     0,

@@ -1,5 +1,6 @@
 package io.tidegate.flink;
 
+import io.tidegate.StreamInfo;
 import org.apache.flink.api.connector.source.SourceSplit;
 
 /**
@@ -9,7 +10,7 @@ import org.apache.flink.api.connector.source.SourceSplit;
  * @param contact where it was last seen
  * @param subscriber the name under which a publisher without a log holds the source's place
  * @param start where it begins while it is {@link #UNREAD}, as the attribute of that name says it
- * @param lastWhenFound the sequence of its last event when the source found it
+ * @param owedAfter the sequence after which a log must have kept every event, while it is {@link #UNREAD}
  * @param position the sequence of the last event that is not to be read, or {@link #UNREAD}
  * @param emitted how many events have entered the job
  * @param ended whether no event followed that one, as the publisher ended the stream or was given up
@@ -21,7 +22,7 @@ record PublisherSplit(
         String contact,
         String subscriber,
         String start,
-        long lastWhenFound,
+        long owedAfter,
         long position,
         long emitted,
         boolean ended)
@@ -33,6 +34,11 @@ record PublisherSplit(
         return stream + "@" + Long.toHexString(origin);
     }
 
+    /** A source that starts at the earliest is owed all that it finds. Any other is owed at least all that comes later. */
+    static long owedAfter(String start, StreamInfo found) {
+        return start.equals("earliest") ? found.firstSequence() - 1 : found.lastSequence();
+    }
+
     @Override
     public String splitId() {
         return idOf(stream, origin);
@@ -40,6 +46,6 @@ record PublisherSplit(
 
     PublisherSplit at(String contact, long position, long emitted, boolean ended) {
         return new PublisherSplit(
-                stream, origin, hasLog, contact, subscriber, start, lastWhenFound, position, emitted, ended);
+                stream, origin, hasLog, contact, subscriber, start, owedAfter, position, emitted, ended);
     }
 }

@@ -163,7 +163,7 @@ final class SplitFetcher<T> {
 
     /** Only a start that is a sequence is told what has been trimmed. Any other begins at the oldest event that is left. */
     private void checkUnreadAreKept(long firstKept) throws InterruptedException {
-        long trimmed = firstKept - 1 - split.lastWhenFound();
+        long trimmed = firstKept - 1 - split.owedAfter();
         if (position == PublisherSplit.UNREAD && trimmed > 0 && !split.start().matches("[0-9]+")) {
             lose(new TidegateException(trimmed + " events of " + describe() + " were missed before event " + firstKept
                     + ": log.keep has trimmed them"));

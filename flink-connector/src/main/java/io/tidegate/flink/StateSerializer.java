@@ -55,7 +55,7 @@ abstract class StateSerializer<S> implements SimpleVersionedSerializer<S> {
             out.writeUTF(split.contact());
             out.writeUTF(split.subscriber());
             out.writeUTF(split.start());
-            out.writeLong(split.lastWhenFound());
+            out.writeLong(split.owedAfter());
             out.writeLong(split.position());
             out.writeLong(split.emitted());
             out.writeBoolean(split.ended());

@@ -73,7 +73,7 @@ class PublisherReaderTest {
                 run.contact().toString(),
                 "job",
                 start,
-                info.lastSequence(),
+                PublisherSplit.owedAfter(start, info),
                 position,
                 0,
                 false));
@@ -129,6 +129,19 @@ class PublisherReaderTest {
         publishers.start("q", publishers.log("log")).submit(ticks(4, 5));
 
         assertThat(reader.await(5)).isEqualTo(ticks(1, 5));
+    }
+
+    @Test
+    void aSplitThatStartsAtTheEarliestIsOwedWhatWasThereWhenItWasFound() {
+        Run<Tick> run = publishers.start("p", publishers.log("log"));
+        run.events().awaitStored(run.events().submitAll(ticks(1, 3)), PATIENCE);
+
+        assertThat(splitOf(run, "earliest", PublisherSplit.UNREAD).get(0).owedAfter())
+                .isZero();
+        assertThat(splitOf(run, "2020-01-01T00:00:00Z", PublisherSplit.UNREAD)
+                        .get(0)
+                        .owedAfter())
+                .isEqualTo(3);
     }
 
     @ParameterizedTest
