@@ -151,7 +151,6 @@ class Handshake:
                 self._receive("given-up")
             else:
                 self._receive("give-up")
-                self._send("given-up")
             raise TidegateError(printable(reason))
         if self._role == "dialler":
             self._send("propose", transport="socket", provider="", offer={})
@@ -178,6 +177,8 @@ class Handshake:
             raise TidegateError("a handshake message failed its check: something between the two ends altered it")
         self._received += 1
         message = unpack_attributes(body)
+        if message["type"] == "give-up":
+            self._send("given-up")
         if message["type"] != type:
             cause = message.get("reason") or message.get("rejected") or message["type"]
             raise TidegateError(f"the {self._other} refused: {printable(cause)}")

@@ -104,7 +104,7 @@ class Request:
         if is_new and self.source.name:
             former = self._owner.newest.get(self.source.name)
             self._owner.newest[self.source.name] = self.source
-            if former and former is not self.source and fields.get("resumes"):
+            if former and former is not self.source and former.name == self.source.name and fields.get("resumes"):
                 former.overtaken = True
 
     def ended(self, channel: InChannel, flags: int, missed: int, broken: str) -> None:

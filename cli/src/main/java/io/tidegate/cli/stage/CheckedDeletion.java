@@ -24,7 +24,11 @@ final class CheckedDeletion {
     private static final Semaphore TURN = new Semaphore(1, true);
 
     static {
-        Runtime.getRuntime().addShutdownHook(new Thread(TURN::acquireUninterruptibly, "tidegate-removal"));
+        try {
+            Runtime.getRuntime().addShutdownHook(new Thread(TURN::acquireUninterruptibly, "tidegate-removal"));
+        } catch (IllegalStateException ending) {
+            TURN.acquireUninterruptibly();
+        }
     }
 
     private CheckedDeletion() {}

@@ -71,6 +71,21 @@ class FolderTest {
     }
 
     @Test
+    void aPatternAtANamedContactWaitsForTheSuccessorOfOneThatLeftItsStreamUnended() {
+        Publisher first = publisher("a");
+        Subscription<String> words = rig.manager("redial-timeout=1h")
+                .subscribe("s*", String.class)
+                .from(first.contact)
+                .open();
+        assertServes(first, words);
+        first.words.close();
+        assertThatThrownBy(() -> words.next(PATIENCE)).hasMessageContaining("without ending");
+        first.manager.close();
+
+        assertServes(publisher("a"), words);
+    }
+
+    @Test
     void aFolderThatIsNotThereYetIsFollowedAsPublishersComeGoAndComeBack() {
         Subscription<String> words = follow("");
         Publisher a = publisher("a");

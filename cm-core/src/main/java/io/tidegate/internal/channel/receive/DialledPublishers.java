@@ -30,7 +30,7 @@ public final class DialledPublishers {
         Named gone = named.remove(contact);
         if (gone != null) {
             gone.request.abandon();
-            subscription.outcomes.forget(gone);
+            gone.forget();
             return true;
         }
         PublisherFolder folder =
@@ -74,7 +74,7 @@ public final class DialledPublishers {
         named.put(contact, added);
         subscription.outcomes.expect(added, false);
         if (known != null) {
-            subscription.outcomes.forget(known);
+            known.forget();
         }
         added.request.dial();
         return added.request;
@@ -86,6 +86,8 @@ public final class DialledPublishers {
 
         private final Contact contact;
         private final boolean added;
+        /** Whether it failed before any stream came, and so has no position to be counted by. */
+        private boolean lost;
 
         @SuppressWarnings("NullAway") // the request asks only for the contact until it is dialled
         Named(Contact contact, boolean added) {
@@ -112,9 +114,7 @@ public final class DialledPublishers {
                 subscription.outcomes.forget(this);
             } else {
                 subscription.outcomes.sourceDone(this, failure);
-                if (failure != null && !over.hasHadChannel()) {
-                    subscription.outcomes.countLoss(true); // it has no position to be counted by
-                }
+                countLoss(failure != null && !over.hasHadChannel());
             }
         }
 
@@ -122,6 +122,18 @@ public final class DialledPublishers {
         public void changed(SubscribeRequest changed) {
             if (changed.isSingleAndDelivered()) {
                 subscription.outcomes.sourceDelivered(this);
+            }
+        }
+
+        void forget() {
+            countLoss(false);
+            subscription.outcomes.forget(this);
+        }
+
+        private void countLoss(boolean isLost) {
+            if (lost != isLost) {
+                lost = isLost;
+                subscription.outcomes.countLoss(isLost);
             }
         }
     }

@@ -361,7 +361,7 @@ final class SubscribeRequest implements Answer {
             if (contact == null || pattern) {
                 channel.position.lost();
             }
-            if (pattern && channel.position.isIdle()) {
+            if (isFound() && channel.position.isIdle()) {
                 streams.giveUp(channel.open.stream());
                 tellOwner();
             }
