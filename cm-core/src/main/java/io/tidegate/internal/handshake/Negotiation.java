@@ -46,7 +46,6 @@ final class Negotiation {
     private @Nullable OpenFailure failure;
     private @Nullable String refusal;
     private boolean agreed;
-    private boolean gaveUp;
 
     private long pause;
     private long timeLeft = Long.MAX_VALUE;
@@ -158,14 +157,14 @@ final class Negotiation {
     }
 
     private @Nullable AttrList continueDialler(String type, AttrList message, TransportCandidates candidates) {
-        if (gaveUp) {
+        Trial current = trial;
+        if (current == null) { // no candidate was left, and this end has sent give-up
             if (!type.equals("given-up")) {
                 throw unexpected(type);
             }
             failure = new OpenFailure(Kind.FINAL, candidates.explainFailure());
             return null;
         }
-        Trial current = Objects.requireNonNull(trial);
         switch (type) {
             case "refuse" -> candidates.reject(current.candidate(), false, Text.printable(message.get(REASON)));
             case "answer", "checked" -> {
@@ -215,7 +214,6 @@ final class Negotiation {
             }
         }
         // The listener's death may be what broke the candidates, so this is final only once it has answered.
-        gaveUp = true;
         return message("give-up").with(REJECTED, candidates.encodeRejections());
     }
 
