@@ -152,7 +152,9 @@ final class SplitFetcher<T> {
             long last = sighting.stream().lastSequence();
             if (!ended || !split.hasLog() || last != position) {
                 ended &= !split.hasLog();
-                checkUnreadAreKept(sighting.stream().firstSequence());
+                if (split.hasLog() && position == PublisherSplit.UNREAD) {
+                    beginInLog(sighting.stream().firstSequence());
+                }
                 read(last);
             }
         } catch (PeerLostException e) {
@@ -162,11 +164,14 @@ final class SplitFetcher<T> {
     }
 
     /** Only a start that is a sequence is told what has been trimmed. Any other begins at the oldest event that is left. */
-    private void checkUnreadAreKept(long firstKept) throws InterruptedException {
+    private void beginInLog(long firstKept) throws InterruptedException {
         long trimmed = firstKept - 1 - split.owedAfter();
-        if (position == PublisherSplit.UNREAD && trimmed > 0 && !split.start().matches("[0-9]+")) {
+        if (trimmed > 0 && !split.start().matches("[0-9]+")) {
             lose(new TidegateException(trimmed + " events of " + describe() + " were missed before event " + firstKept
                     + ": log.keep has trimmed them"));
+        }
+        if (split.start().equals("earliest")) {
+            position = firstKept - 1; // so it asks for a sequence, and is told of any trimming from now on
         }
     }
 

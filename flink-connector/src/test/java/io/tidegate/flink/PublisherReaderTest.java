@@ -17,7 +17,6 @@ import io.tidegate.attr.AttrList;
 import io.tidegate.flink.Publishers.Run;
 import io.tidegate.flink.Publishers.Tick;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -150,12 +149,7 @@ class PublisherReaderTest {
         Run<Tick> run = publishers.start("p", publishers.log("log") + ", log.keep=1MiB");
         List<PublisherSplit> state =
                 start.equals("read") ? checkpointAfterThree(run) : splitOf(run, start, PublisherSplit.UNREAD);
-        Path oldest = publishers.root.resolve("log/0000000000000000001.events");
-        patiently().until(() -> {
-            long last = run.events().lastSequence();
-            run.events().awaitStored(run.events().submitAll(ticks(last + 1, last + 5_000)), PATIENCE);
-            return Files.notExists(oldest);
-        });
+        publishers.fillUntilTrimmed(run, "log");
 
         read(source(), state).assertFails("were missed", "log.keep", "tolerateLoss()");
         DrivenReader<Tick> tolerant = read(source().tolerateLoss(), state);

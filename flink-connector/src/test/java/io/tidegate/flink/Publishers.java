@@ -96,6 +96,16 @@ final class Publishers implements AfterEachCallback {
         return new Run<>(manager, events, Contact.of(file));
     }
 
+    /** Publishes until the log of this name has lost its first file. */
+    void fillUntilTrimmed(Run<Tick> run, String log) {
+        Path oldest = root.resolve(log).resolve("0000000000000000001.events");
+        patiently().until(() -> {
+            long last = run.events().lastSequence();
+            run.events().awaitStored(run.events().submitAll(ticks(last + 1, last + 5_000)), PATIENCE);
+            return Files.notExists(oldest);
+        });
+    }
+
     private static void closeAnyway(ConnectionManager manager) {
         try {
             manager.close();
