@@ -163,7 +163,7 @@ final class SplitFetcher<T> {
         }
     }
 
-    /** Only a start that is a sequence is told what has been trimmed. Any other begins at the oldest event that is left. */
+    /** A publisher tells what has been trimmed only to a start that is a sequence, so any other is checked here. */
     private void beginInLog(long firstKept) throws InterruptedException {
         long trimmed = firstKept - 1 - split.owedAfter();
         if (trimmed > 0 && !split.start().matches("[0-9]+")) {
@@ -171,7 +171,8 @@ final class SplitFetcher<T> {
                     + ": log.keep has trimmed them"));
         }
         if (split.start().equals("earliest")) {
-            position = firstKept - 1; // so it asks for a sequence, and is told of any trimming from now on
+            // As a sequence, it is told of any trimming from now on. The listing may be older than the split.
+            position = Math.max(firstKept - 1, split.owedAfter());
         }
     }
 
@@ -271,6 +272,7 @@ final class SplitFetcher<T> {
     }
 
     private void takeOne(Subscription<T> subscription) throws InterruptedException {
+        boolean replaced = locator.wasReplaced(); // before the poll, which takes what the old log had sent
         T value;
         try {
             value = subscription.poll(POLL);
@@ -279,6 +281,11 @@ final class SplitFetcher<T> {
             return;
         }
         if (value == null) {
+            if (replaced) {
+                throw SplitLocator.replacement(split, contact);
+            } else if (split.hasLog()) {
+                locator.watch(contact); // another log at that contact sends nothing until it has a new event
+            }
             return;
         }
         EventInfo info = subscription.info();

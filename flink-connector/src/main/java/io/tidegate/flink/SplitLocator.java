@@ -21,6 +21,9 @@ final class SplitLocator {
     private final PublisherSplit split;
     private final Duration interval;
 
+    private CompletableFuture<Boolean> replacedThere = CompletableFuture.completedFuture(false);
+    private long askedAt;
+
     /** A contact, and what it says of the split's stream. */
     record Sighting(Contact contact, StreamInfo stream) {}
 
@@ -36,6 +39,8 @@ final class SplitLocator {
      * @throws PeerLostException if another has taken its place, or it is nowhere within the timeout
      */
     Sighting find(Contact last, Duration timeout) throws InterruptedException {
+        replacedThere = CompletableFuture.completedFuture(false);
+        askedAt = System.nanoTime();
         var question = directory.ask(last);
         Map<Contact, CompletableFuture<List<StreamInfo>>> open = new HashMap<>(Map.of(last, question));
         // A publisher that seems to be there is heard, however short the timeout.
@@ -69,6 +74,24 @@ final class SplitLocator {
             }
             Thread.sleep(PAUSE.toMillis());
         }
+    }
+
+    /** Asks whether the stream there is still the split's, at most once in an interval, and does not wait. */
+    void watch(Contact contact) {
+        long now = System.nanoTime();
+        if (now - askedAt >= interval.toNanos() && replacedThere.isDone() && !wasReplaced()) {
+            askedAt = now;
+            replacedThere = directory
+                    .ask(contact)
+                    .thenApply(streams -> streams.stream()
+                            .anyMatch(info -> info.name().equals(split.stream()) && info.origin() != split.origin()))
+                    .exceptionally(unanswered -> false); // the subscription reports a publisher that is away
+        }
+    }
+
+    /** Returns whether {@link #watch} has seen another stream in the split's place, since the last {@link #find}. */
+    boolean wasReplaced() {
+        return replacedThere.getNow(false);
     }
 
     private @Nullable StreamInfo takeAnswer(Map<Contact, CompletableFuture<List<StreamInfo>>> open, Contact contact) {

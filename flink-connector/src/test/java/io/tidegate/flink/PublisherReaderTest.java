@@ -185,6 +185,23 @@ class PublisherReaderTest {
         assertThat(reader.emitted()).isEqualTo(ticks(1, 1));
     }
 
+    @ParameterizedTest
+    @ValueSource(longs = {PublisherSplit.UNREAD, 0})
+    void aRunningReaderNoticesAnotherLogThatIsQuiet(long position) {
+        Run<Tick> other = publishers.start("q", publishers.log("other"));
+        other.events().awaitStored(other.events().submitAll(ticks(11, 12)), PATIENCE);
+        other.leave();
+        Run<Tick> run = publishers.start("p", publishers.log("log"));
+        DrivenReader<Tick> reader = read(source(), splitOf(run, "earliest", position));
+        run.submit(ticks(1, 1));
+        reader.await(1);
+        run.leave();
+        publishers.start("p", publishers.log("other"));
+
+        reader.assertFails("replaced by another");
+        assertThat(reader.emitted()).isEqualTo(ticks(1, 1));
+    }
+
     @Test
     void aLostPublisherFailsARunningReaderAndARestoredOne() {
         Run<Tick> run = publishers.start("p", publishers.log("log"));
