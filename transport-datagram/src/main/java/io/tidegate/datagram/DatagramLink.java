@@ -204,6 +204,7 @@ final class DatagramLink implements Link {
     public synchronized void beat(long nanos) {
         stuckNanos = session.awaitsAnswer() && session.progress() == progress ? stuckNanos + nanos : 0;
         progress = session.progress();
+        session.shrinkIfIdle();
         // Longer than peer-timeout, so that a peer that is merely paused is judged by its lifeline.
         if (stuckNanos / PATIENCE_FACTOR >= peerTimeout.toNanos()) {
             host.fail("no data has been acknowledged for " + Units.formatDuration(Duration.ofNanos(stuckNanos))

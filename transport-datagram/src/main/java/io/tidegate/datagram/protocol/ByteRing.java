@@ -4,15 +4,20 @@ import java.nio.ByteBuffer;
 
 /** A moving span of an endless run of bytes, by their offsets in that. Its owner guards it. */
 final class ByteRing {
+    private final int least;
+
     private byte[] bytes;
+    private long longestSpan;
 
     /** @param capacity a power of two */
     ByteRing(int capacity) {
+        least = capacity;
         bytes = new byte[capacity];
     }
 
     /** Makes room for the span from one offset to another, and keeps what it holds from the first on. */
     void cover(long from, long to) {
+        longestSpan = Math.max(longestSpan, to - from);
         if (to - from > bytes.length) {
             byte[] old = bytes;
             int at = index(from);
@@ -20,6 +25,14 @@ final class ByteRing {
             put(from, ByteBuffer.wrap(old), at, old.length - at);
             put(from + old.length - at, ByteBuffer.wrap(old), 0, at);
         }
+    }
+
+    /** Goes back to its first size, unless a span since the last call has used a fair part of it. It must hold nothing that is needed. */
+    void shrinkIfIdle() {
+        if (bytes.length > least && longestSpan < bytes.length / 16) {
+            bytes = new byte[least];
+        }
+        longestSpan = 0;
     }
 
     void put(long offset, ByteBuffer source, int from, int length) {

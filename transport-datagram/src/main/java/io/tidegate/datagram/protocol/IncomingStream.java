@@ -49,6 +49,12 @@ final class IncomingStream {
         return !early.isEmpty() || !missing.isEmpty();
     }
 
+    void shrinkIfIdle() {
+        if (read == whole && !hasHoles()) {
+            ring.shrinkIfIdle();
+        }
+    }
+
     /** Lists what is missing. A repair that comes in pieces may split a range, so the last one listed takes in any further. */
     void putMissing(ByteBuffer out) {
         long from = missing.isEmpty() ? Long.MAX_VALUE : missing.nextStart(0);

@@ -44,6 +44,12 @@ final class OutgoingStream {
         repaired.remove(0, acknowledged);
     }
 
+    void shrinkIfIdle() {
+        if (acknowledged == written) {
+            ring.shrinkIfIdle();
+        }
+    }
+
     void sendAgain(long from, long to) {
         again.add(Math.max(from, acknowledged), to);
     }

@@ -115,6 +115,12 @@ public final class Session {
         return Math.min(pacedUntil, Math.min(sent.dueAt(), received.dueAt()));
     }
 
+    /** Gives back the memory that a burst or a stall took, in each direction that has had little use since the last call. */
+    public void shrinkIfIdle() {
+        outgoing.shrinkIfIdle();
+        incoming.shrinkIfIdle();
+    }
+
     // Groups.
 
     public Set<Integer> members() {

@@ -3,6 +3,7 @@ package io.tidegate.datagram.protocol;
 import static io.tidegate.datagram.protocol.Network.MS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.InstanceOfAssertFactories.BYTE_ARRAY;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -44,6 +45,45 @@ class SessionTest {
         assertThat(ways.get(0).dropped).isPositive();
         assertThat(end.peer.read).isEqualTo(end.goal);
         assertThat(end.read).isEqualTo(end.peer.goal);
+    }
+
+    @Test
+    void theMemoryOfABurstIsKeptWhileItIsUsedAndThenGivenBack() {
+        out.loss = 0.05;
+        Network.End end = deliver(4 << 20);
+        List<Session> both = List.of(end.session, end.peer.session);
+
+        both.forEach(Session::shrinkIfIdle);
+        assertThat(end.session).extracting("outgoing.ring.bytes", BYTE_ARRAY).hasSizeGreaterThan(4096);
+        assertThat(end.peer.session)
+                .extracting("incoming.ring.bytes", BYTE_ARRAY)
+                .hasSizeGreaterThan(4096);
+
+        both.forEach(Session::shrinkIfIdle);
+        assertThat(end.session).extracting("outgoing.ring.bytes", BYTE_ARRAY).hasSize(4096);
+        assertThat(end.peer.session)
+                .extracting("incoming.ring.bytes", BYTE_ARRAY)
+                .hasSize(4096);
+    }
+
+    @Test
+    void shrinkingAtAnyMomentLosesNothing() {
+        out.loss = back.loss = 0.1;
+        out.jitter = MS;
+        Network.End end = network.connect(out, back);
+
+        for (int burst = 0; burst < 20; burst++) {
+            end.goal += 100_000;
+            network.runUntil(
+                    () -> {
+                        end.session.shrinkIfIdle();
+                        end.peer.session.shrinkIfIdle();
+                        return end.isDelivered();
+                    },
+                    600_000 * MS);
+        }
+
+        assertThat(end.peer.read).isEqualTo(2_000_000);
     }
 
     @Test
