@@ -68,8 +68,9 @@ class CommandChecks {
 
     @Test
     void theDemoPassesOnVerbs() {
-        try (Child demo = limitedTo(64, "demo", "--json", "--attrs", "fabric.provider=verbs, fabric.device=rxe0")
-                .start()) {
+        // Several JVMs start at once on an emulated CPU, which can outlast the default connect-timeout.
+        String settings = "fabric.provider=verbs, fabric.device=rxe0, connect-timeout=2m";
+        try (Child demo = limitedTo(64, "demo", "--json", "--attrs", settings).start()) {
             DynamicEvent summary = DynamicEvent.fromJson(demo.awaitSuccess().out());
 
             assertThat(summary.get("ok")).isEqualTo(true);
