@@ -7,12 +7,14 @@ import io.tidegate.DynamicEvent;
 import io.tidegate.EventCodec;
 import io.tidegate.EventInfo;
 import io.tidegate.Health;
+import io.tidegate.Notice;
 import io.tidegate.PeerLostException;
 import io.tidegate.Receipt;
 import io.tidegate.Statistics;
 import io.tidegate.SubscriberStatistics;
 import io.tidegate.Subscription;
 import io.tidegate.SubscriptionBuilder;
+import io.tidegate.Task;
 import io.tidegate.TidegateException;
 import io.tidegate.attr.AttrList;
 import java.time.Duration;
@@ -51,6 +53,11 @@ final class SplitFetcher<T> {
 
     record Failure<T>(Throwable cause) implements Item<T> {}
 
+    /** Another log is at the split's contact. The split's own may have moved. */
+    private static final class Displaced extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+
     private final PublisherSplit split;
     private final SourceSettings<T> settings;
     private final ConnectionManager manager;
@@ -64,6 +71,9 @@ final class SplitFetcher<T> {
 
     private volatile Contact contact;
     private volatile boolean stopped;
+    /** Until its publisher is lost, a subscription stays with it, whatever the contact leads to by now. */
+    private volatile boolean mayHaveRedialled;
+
     private long position;
     private boolean ended;
     private boolean keepsPlace;
@@ -134,12 +144,24 @@ final class SplitFetcher<T> {
     }
 
     private void follow() throws InterruptedException {
-        if (!ended || !split.hasLog()) {
-            readToEnd(); // a publisher that has ended may still be waiting for receipts
+        Task listening = manager.onNotice(this::noticed);
+        try {
+            if (!ended || !split.hasLog()) {
+                readToEnd(); // a publisher that has ended may still be waiting for receipts
+            }
+            while (split.hasLog() && !settings.isBounded()) {
+                Thread.sleep(settings.discoveryInterval().toMillis());
+                readToEnd();
+            }
+        } finally {
+            listening.close();
         }
-        while (split.hasLog() && !settings.isBounded()) {
-            Thread.sleep(settings.discoveryInterval().toMillis());
-            readToEnd();
+    }
+
+    private void noticed(Notice notice) {
+        if (notice.kind() == Notice.Kind.PUBLISHER_LOST
+                && notice.stream().filter(split.stream()::equals).isPresent()) {
+            mayHaveRedialled = true;
         }
     }
 
@@ -157,6 +179,8 @@ final class SplitFetcher<T> {
                 }
                 read(last);
             }
+        } catch (Displaced e) {
+            readToEnd(); // the locator asks the other contacts, and tells of the replacement if it is at none
         } catch (PeerLostException e) {
             lose(e);
             end(position);
@@ -182,6 +206,7 @@ final class SplitFetcher<T> {
         if (keepsPlace) {
             checkPlace(); // first, as a publisher with nothing to send may leave once it has a subscriber
         }
+        mayHaveRedialled = false;
         Subscription<T> subscription = subscribe();
         try {
             takeUntil(subscription, subscription::whenDelivered);
@@ -282,8 +307,8 @@ final class SplitFetcher<T> {
         }
         if (value == null) {
             if (replaced) {
-                throw SplitLocator.replacement(split, contact);
-            } else if (split.hasLog()) {
+                throw new Displaced();
+            } else if (split.hasLog() && mayHaveRedialled) {
                 locator.watch(contact); // another log at that contact sends nothing until it has a new event
             }
             return;
@@ -292,7 +317,7 @@ final class SplitFetcher<T> {
         if (info.origin() != split.origin()) {
             // The successor took this for its subscriber. Left with the place, it reports its events as lost too.
             keepsPlace &= !settings.toleratesLoss();
-            throw SplitLocator.replacement(split, contact);
+            throw split.hasLog() ? new Displaced() : SplitLocator.replacement(split, contact);
         }
         Receipt receipt = split.hasLog() ? null : info.defer();
         ended &= info.sequence() <= position; // one that was given up may be back

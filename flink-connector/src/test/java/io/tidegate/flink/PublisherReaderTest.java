@@ -202,6 +202,23 @@ class PublisherReaderTest {
         assertThat(reader.emitted()).isEqualTo(ticks(1, 1));
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aRunningReaderFollowsALogThatMovedThoughAnotherTookItsContact(boolean quiet) {
+        Run<Tick> run = publishers.start("p", publishers.log("log"));
+        DrivenReader<Tick> reader = join(source(), run);
+        run.events().awaitStored(run.events().submitAll(ticks(1, 1)), PATIENCE);
+        reader.await(1);
+        run.leave();
+        publishers.start("q", publishers.log("log")).submit(ticks(2, 3));
+        Run<Tick> other = publishers.start("p", publishers.log("other"));
+        if (!quiet) {
+            other.submit(ticks(11, 12));
+        }
+
+        assertThat(reader.await(3)).isEqualTo(ticks(1, 3));
+    }
+
     @Test
     void aLostPublisherFailsARunningReaderAndARestoredOne() {
         Run<Tick> run = publishers.start("p", publishers.log("log"));
